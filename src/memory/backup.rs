@@ -1,14 +1,16 @@
 //! Whole copies of the store.
 
-use std::path::Path;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use rusqlite::Connection;
 use rusqlite::backup::{Backup, StepResult};
 
 use super::schema::MIGRATIONS;
 use super::{Store, write_copy};
 use crate::env::Env;
+use crate::fs;
 use crate::problem::Problem;
 
 impl Store {
@@ -25,6 +27,44 @@ impl Store {
     /// Writes a consistent copy, even while others write. The file appears whole or not at all.
     pub fn backup(&self, path: &Path) -> Result<()> {
         write_copy(&self.env, path, |file| self.copy_into(&mut Connection::open(file)?))
+    }
+
+    /// Keeps the store as the earlier release left it, in place of any older such copy.
+    pub(super) fn back_up_before_upgrade(&self) -> Result<()> {
+        let may_hold_erased_text =
+            self.version()? == 1 || self.exists("SELECT 1 FROM chores", [])?;
+        write_copy(&self.env, &self.upgrade_backup(), |file| {
+            let mut copy = Connection::open(file)?;
+            self.copy_into(&mut copy)?;
+            if may_hold_erased_text {
+                copy.execute_batch(
+                    "INSERT INTO memory_terms (memory_terms) VALUES ('optimize');
+                     INSERT INTO turn_terms (turn_terms) VALUES ('optimize');
+                     VACUUM",
+                )?;
+            }
+            // Closing would do this too, but would not report a full disk.
+            Ok(copy.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?)
+        })
+    }
+
+    /// Deletes that copy, with the side files of anyone who has looked into it.
+    pub(super) fn delete_upgrade_backup(&self) -> Result<()> {
+        for suffix in ["", "-wal", "-shm"] {
+            let path = fs::side_file(&self.upgrade_backup(), suffix);
+            match fs::remove_file(&path) {
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                result => result.with_context(|| {
+                    let cause = format!("cannot delete {}", self.env.show(&path));
+                    Problem::new(cause, "delete it, since it holds what was erased")
+                })?,
+            }
+        }
+        Ok(())
+    }
+
+    fn upgrade_backup(&self) -> PathBuf {
+        fs::side_file(&Store::path(&self.env), ".before-upgrade")
     }
 
     fn copy_into(&self, copy: &mut Connection) -> Result<()> {

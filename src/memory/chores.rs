@@ -22,6 +22,7 @@ const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
 /// In the order in which they are done.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Chore {
+    DeleteBackup,
     IndexMemories,
     Expire,
     PurgeMemoryIndex,
@@ -32,7 +33,8 @@ pub(super) enum Chore {
 }
 
 impl Chore {
-    const ALL: [Chore; 7] = [
+    const ALL: [Chore; 8] = [
+        Chore::DeleteBackup,
         Chore::IndexMemories,
         Chore::Expire,
         Chore::PurgeMemoryIndex,
@@ -44,6 +46,7 @@ impl Chore {
 
     fn name(self) -> &'static str {
         match self {
+            Chore::DeleteBackup => "delete backup",
             Chore::IndexMemories => "index memories",
             Chore::Expire => "expire",
             Chore::PurgeMemoryIndex => "purge memory index",
@@ -114,7 +117,10 @@ impl Store {
 
     /// Call it in the transaction that makes the chores necessary.
     pub(super) fn schedule(&self, chores: &[Chore]) -> Result<()> {
-        for chore in chores {
+        // What has to leave an index has to leave the backup too.
+        let erases = [Chore::PurgeMemoryIndex, Chore::PurgeTurnIndex];
+        let backup = erases.iter().any(|purge| chores.contains(purge));
+        for chore in chores.iter().chain(if backup { Some(&Chore::DeleteBackup) } else { None }) {
             self.run("REPLACE INTO chores (name) VALUES (?1)", [chore.name()])?;
         }
         Ok(())
@@ -164,6 +170,10 @@ impl Store {
     /// Does one step. Returns false if a reader is in its way.
     fn advance(&self, due: &Due) -> Result<bool> {
         match due.chore {
+            Chore::DeleteBackup => {
+                self.delete_upgrade_backup()?;
+                self.batch(due, || Ok(None))?;
+            }
             Chore::IndexMemories => self.batch(due, || self.index_memories_after(due.position))?,
             Chore::IndexTurns => self.batch(due, || self.index_turns_after(due.position))?,
             Chore::Expire => self.batch(due, || self.expire())?,

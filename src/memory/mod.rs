@@ -5,6 +5,7 @@
 
 mod alike;
 mod anchor;
+mod background;
 mod backup;
 mod bundle;
 mod checkout;

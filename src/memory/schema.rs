@@ -10,8 +10,11 @@ use super::Store;
 use crate::fs::Lock;
 use crate::problem::Problem;
 
-pub(super) const MIGRATIONS: &[&str] =
-    &[include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
+pub(super) const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/1.sql"),
+    include_str!("migrations/2.sql"),
+    include_str!("migrations/3.sql"),
+];
 pub(super) const VERSION: usize = MIGRATIONS.len();
 
 impl Store {
@@ -53,8 +56,7 @@ impl Store {
         match self.version()? {
             version if version >= migrations.len() => return Ok(()),
             0 => self.switch_to_wal(timeout)?,
-            // One transaction that only adds needs no backup, which would outlive what is erased.
-            _ => {}
+            _ => self.back_up_before_upgrade()?,
         }
         self.apply(migrations)
     }

@@ -5,21 +5,24 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row};
 use rusqlite::{Transaction, TransactionBehavior};
 
-use super::Time;
 use super::checkout::Checkout;
 use super::file::{create_private, read_only};
 use super::schema::{MIGRATIONS, VERSION};
+use super::{Time, background};
 use crate::env::Env;
+use crate::fs::{MB, side_file};
 use crate::problem::Problem;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 /// In pages. A short run reads most of them once, and fresh memory for each costs more than the read.
 const SMALL_CACHE: i64 = 20;
+/// The size up to which a hook has time to back the store up and migrate it.
+const QUICK_UPGRADE: u64 = 2 * MB;
 
 pub struct Store {
     pub(super) db: Connection,
@@ -72,7 +75,18 @@ impl Store {
 
     /// For a hook. It creates no folder, and waits at most this long for each lock.
     pub fn open_for_hook(env: &Env, timeout: Duration) -> Result<Store> {
-        let store = Store::connect(env, timeout)?;
+        let store = Store::attach(env, timeout)?;
+        let size =
+            |suffix| side_file(&Store::path(env), suffix).metadata().map_or(0, |file| file.len());
+        let version = store.version()?;
+        if version < VERSION && size("") + size("-wal") > QUICK_UPGRADE {
+            background::start(env, None)?;
+            bail!(Problem::new(
+                format!("{} is being backed up and upgraded", store.shown()),
+                "what is said meanwhile is stored afterwards"
+            ));
+        }
+        store.upgrade(version, timeout)?;
         store.cache_pages(SMALL_CACHE)?;
         // A hook closes the store at once, which syncs what it wrote.
         store.db.pragma_update(None, "synchronous", "normal")?;
@@ -101,6 +115,20 @@ impl Store {
     }
 
     fn connect(env: &Env, timeout: Duration) -> Result<Store> {
+        let store = Store::attach(env, timeout)?;
+        store.upgrade(store.version()?, timeout)?;
+        Ok(store)
+    }
+
+    fn upgrade(&self, version: usize, timeout: Duration) -> Result<()> {
+        if version < VERSION {
+            self.migrate(MIGRATIONS, timeout).map_err(|error| explain(&self.env, error))?;
+        }
+        if version == VERSION { Ok(()) } else { self.require_current() }
+    }
+
+    /// Opens the file for writing, whatever its version.
+    fn attach(env: &Env, timeout: Duration) -> Result<Store> {
         let path = Store::path(env);
         create_private(&path).with_context(|| {
             Problem::new(
@@ -112,13 +140,6 @@ impl Store {
             let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
             let store = Store::new(env, Connection::open_with_flags(&path, flags)?)?;
             store.db.busy_timeout(timeout)?;
-            let version = store.version()?;
-            if version < VERSION {
-                store.migrate(MIGRATIONS, timeout)?;
-            }
-            if version != VERSION {
-                store.require_current()?;
-            }
             Ok(store)
         };
         open().map_err(|error| explain(env, error))

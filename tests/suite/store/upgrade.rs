@@ -20,14 +20,54 @@ fn version(shop: &Shop) -> i64 {
     shop.database().pragma_query_value(None, "user_version", |row| row.get(0)).unwrap()
 }
 
-#[test]
-fn the_first_session_gets_its_memory_and_no_copy_is_made() {
-    let shop = old_store();
+fn start(shop: &Shop) {
     let start = shop.run("hook claudecode session-start").at("app").stdin(r#"{"session_id":"s"}"#);
     start.ok().says("integer cents");
-    assert_eq!(version(&shop), 2);
-    let holders = shop.0.whole_tree().into_iter().filter(|file| file.1.contains("integer cents"));
-    assert_eq!(Vec::from_iter(holders.map(|file| file.0)), [format!("home/{FILE}")]);
+}
+
+fn backup(shop: &Shop) -> std::path::PathBuf {
+    shop.0.path(format!("{FILE}.before-upgrade"))
+}
+
+#[test]
+fn the_first_session_gets_its_memory_and_the_old_store_is_kept() {
+    let shop = old_store();
+    start(&shop);
+    assert_eq!(version(&shop), 3);
+    let export = shop.run("export").ok().stdout;
+
+    std::fs::rename(backup(&shop), shop.0.path(FILE)).unwrap();
+    assert_eq!(version(&shop), 1);
+    assert_eq!(shop.run("export").ok().stdout, export);
+}
+
+#[test]
+fn hooks_alone_upgrade_a_large_store_and_answer_meanwhile() {
+    let shop = old_store();
+    shop.database().execute_batch("CREATE TABLE ballast AS SELECT zeroblob(9000000)").unwrap();
+    start(&shop);
+    for _ in 0..1200 {
+        if version(&shop) == 3 {
+            break;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+    assert_eq!(version(&shop), 3);
+    assert!(backup(&shop).metadata().unwrap().len() > 9_000_000);
+}
+
+#[test]
+fn erasing_and_expiry_delete_the_backup() {
+    let (now, later) = ("1800000000", "1900000000");
+    for (command, time) in
+        [("forget 1 --hard", now), ("projects delete app -y", now), ("list", later)]
+    {
+        let shop = old_store();
+        shop.run("forget 1").at("app").env("MNEMO_TEST_NOW", now).ok();
+        assert!(backup(&shop).exists());
+        shop.run(command).at("app").env("MNEMO_TEST_NOW", time).ok();
+        assert!(!backup(&shop).exists(), "{command}");
+    }
 }
 
 #[test]
