@@ -12,59 +12,59 @@ use crate::edit::Item;
 use crate::fs;
 use crate::spec::{Moment, Shim};
 
-/// A shim is installed as one file, so the text of the module takes the place of this line.
-const IMPORT: &str = r#"import { run } from "./run.js";"#;
-const RUN: &str = include_str!("../../templates/shims/run.js");
+/// A shim is installed as one file, so the text of each module takes the place of its import.
+const MODULES: [(&str, &str); 2] = [
+    (r#"import { run } from "./run.js";"#, include_str!("../../templates/shims/run.js")),
+    (
+        r#"import { plugin } from "./opencode.js";"#,
+        include_str!("../../templates/shims/opencode.js"),
+    ),
+];
 
 /// Each placeholder is a list with one string, so that a template can be linted as it is.
 pub(super) fn file(shim: Shim, bindings: &[Binding]) -> Option<Item> {
     let Binding { command, timeout, .. } = bindings.first()?;
-    let tools = json!(Vec::from_iter(bindings.iter().flat_map(|it| &it.tools)));
-    let (template, lists) = match &command.job {
-        Job::Run { trigger, .. } => {
-            let template = match shim {
-                Shim::Plugin => include_str!("../../templates/shims/addon-plugin.js"),
-                Shim::Extension => include_str!("../../templates/shims/addon-extension.js"),
-                Shim::Turns => include_str!("../../templates/shims/addon-turns.js"),
-            };
-            let timeout = json!([timeout.map(|it| it.as_millis().to_string())]);
-            (
-                template,
-                [
-                    ("command", json!(command.words())),
-                    ("events", json!([trigger.name()])),
-                    ("tools", tools),
-                    ("timeout", timeout),
-                ],
-            )
+    let tools = Vec::from_iter(bindings.iter().flat_map(|binding| &binding.tools));
+    let mut lists = vec![("tools", json!(tools))];
+    let template = if let Job::Run { addon, trigger, .. } = &command.job {
+        lists.extend([
+            ("command", json!(command.words())),
+            ("name", json!([addon])),
+            ("events", json!([trigger.name()])),
+            ("timeout", json!([timeout.map(|time| time.as_millis().to_string())])),
+        ]);
+        match shim {
+            Shim::Plugin => include_str!("../../templates/shims/addon-plugin.js"),
+            Shim::Extension => include_str!("../../templates/shims/addon-extension.js"),
+            Shim::Turns => include_str!("../../templates/shims/addon-turns.js"),
         }
-        _ => {
-            let template = match shim {
-                Shim::Plugin => include_str!("../../templates/shims/plugin.js"),
-                Shim::Extension => include_str!("../../templates/shims/extension.js"),
-                Shim::Turns => include_str!("../../templates/shims/turns.js"),
-            };
-            // It puts each event's name between the command and the flags.
-            let events = json!(Vec::from_iter(bindings.iter().map(|it| it.event.means.name())));
-            (
-                template,
-                [
-                    ("command", json!(command.words().get(..3))),
-                    ("events", events),
-                    ("tools", tools),
-                    ("flags", json!(command.flags())),
-                ],
-            )
+    } else {
+        // It puts each event's name between the command and the flags.
+        let events = Vec::from_iter(bindings.iter().map(|binding| binding.event.means.name()));
+        lists.extend([
+            ("command", json!(command.words().get(..3))),
+            ("events", json!(events)),
+            ("flags", json!(command.flags())),
+        ]);
+        match shim {
+            Shim::Plugin => include_str!("../../templates/shims/plugin.js"),
+            Shim::Extension => include_str!("../../templates/shims/extension.js"),
+            Shim::Turns => include_str!("../../templates/shims/turns.js"),
         }
     };
-    let lists = lists.map(|(name, list)| (format!("[\"{{{name}}}\"]"), list.to_string()));
-    let fill = |line: &str| match lists.iter().find(|(placeholder, _)| line.contains(placeholder)) {
-        Some((placeholder, list)) => line.replace(placeholder, list),
-        None => line.to_owned(),
+    let lists = lists.iter().map(|(name, list)| (format!("[\"{{{name}}}\"]"), list.to_string()));
+    let lists = Vec::from_iter(lists);
+    let fill = |line: &str| {
+        if let Some((_, module)) = MODULES.iter().find(|(import, _)| line.starts_with(import)) {
+            // An agent may take each export for a plugin.
+            return module.replace("export ", "");
+        }
+        match lists.iter().find(|(placeholder, _)| line.contains(placeholder)) {
+            Some((placeholder, list)) => line.replace(placeholder, list),
+            None => line.to_owned(),
+        }
     };
-    // An agent may take each export for a plugin.
-    let whole = template.replace(IMPORT, RUN.replace("export ", "").trim_end());
-    Some(texts::signed(whole.split_inclusive('\n').map(fill).collect(), "//", ""))
+    Some(texts::signed(template.split_inclusive('\n').map(fill).collect(), "//", ""))
 }
 
 /// Whether the shim in this file was written without this moment.

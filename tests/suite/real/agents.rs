@@ -35,6 +35,9 @@ impl Agent {
     };
 
     pub fn named(id: &str) -> &'static Self {
+        if id == "opencode2" {
+            return &OPENCODE_2;
+        }
         let core = &[CLAUDECODE, CLINE, CODEX, COPILOT, CRUSH, GEMINI, KILO, OPENCODE, PI, QWEN];
         let more = super::more::ALL.iter().map(|row| &row.agent);
         core.iter().chain(more).find(|agent| agent.id == id).expect("a known id")
@@ -129,6 +132,18 @@ const OPENCODE: Agent = Agent {
         ("npm_config_offline", "true"),
     ],
     ..Agent::PLAIN
+};
+
+const OPENCODE_2: Agent = Agent {
+    command: &[
+        "sh",
+        "-c",
+        // The package has the program for each processor in a folder of its own.
+        r#"for program in {agents}/by-id/opencode2/node_modules/@opencode/cli-linux-*64/bin/opencode
+           do exec "$program" "$0" "$@"; done"#,
+        "run",
+    ],
+    ..OPENCODE
 };
 
 const PI: Agent = Agent {

@@ -12,8 +12,9 @@ fn exactly_the_installed_agents_claim_to_have_run() {
         .lines()
         .map(|row| Vec::from_iter(row.split_whitespace()));
     let rows = rows.filter(|row| matches!(row[..], [_, "core" | "more", ..]));
-    let mut installed = Vec::from_iter(rows.map(|row| row[0]));
+    let mut installed = Vec::from_iter(rows.map(|row| row[0].trim_end_matches(char::is_numeric)));
     installed.sort_unstable();
+    installed.dedup();
 
     let agents = Sandbox::new().mnemo("agents --json").ok().json();
     let have_run =

@@ -133,6 +133,12 @@ mod a_subagent_is_briefed_and_its_learning_is_kept {
         delegate("opencode", vec![Reply::call("task", task)]);
     }
 
+    #[test]
+    fn opencode2() {
+        let task = json!({"agent": "general", "description": "Inspect", "prompt": TASK});
+        delegate("opencode2", vec![Reply::call("subagent", task)]);
+    }
+
     fn delegate(id: &str, mut replies: Vec<Reply>) {
         Machine::sealed(|machine| {
             let agent = Agent::named(id);

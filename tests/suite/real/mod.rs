@@ -12,6 +12,7 @@ mod machine;
 mod marked;
 mod model;
 mod more;
+mod opencode_2;
 mod other_tools;
 mod past;
 mod scopes;

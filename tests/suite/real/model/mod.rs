@@ -105,7 +105,10 @@ impl State {
         let request = Request::new(&body, wire.offered_tools(&body));
         if request.is_side_request() {
             // Qwen Code wants these tags, and takes a summary of few tokens in for a failed one.
-            let summary = Reply::text("<state_snapshot>A title or a summary.</state_snapshot>");
+            // OpenCode 2 wants the heading.
+            let summary =
+                "<state_snapshot>A title or a summary.\n## Objective\nNone.</state_snapshot>";
+            let summary = Reply::text(summary);
             return Some(wire.encode(&body, &summary.filling_the_context()));
         }
         let reply = self.script.reply_to(&request);

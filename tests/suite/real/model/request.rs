@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 /// Most agents ask for a title or a summary without offering tools; the others are known by these words.
-const SIDE_PROMPTS: [&str; 3] = [
+const SIDE_PROMPTS: [&str; 4] = [
+    "summarize the conversation above into a structured summary",
     "create a detailed summary of the conversation so far",
     r#""request_kind":"compaction""#,
     "generating the session title",
