@@ -64,6 +64,15 @@ impl Machine {
         folder
     }
 
+    pub fn add_team_files(&self, memories: std::ops::Range<usize>) {
+        let folder = self.path("app/.agents/memory");
+        fs::create_dir_all(&folder).unwrap();
+        for index in memories {
+            let text = format!("# {}\n\n{}\n", corpus::title(index), corpus::content(index));
+            fs::write(folder.join(format!("note-{index}.md")), text).unwrap();
+        }
+    }
+
     pub fn start(&self, args: &str, input: &str) -> Child {
         let program = std::env::var_os("MNEMO_BENCH_BIN")
             .map_or(env!("CARGO_BIN_EXE_mnemo").into(), PathBuf::from);

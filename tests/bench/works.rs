@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
+use crate::growth::FIVE_AGENTS;
 use crate::machine::{Machine, Timing, peak_megabytes};
 use crate::{corpus, past};
 
@@ -46,6 +47,8 @@ pub fn run() {
         repeated(&small, "setup --agent claudecode", ROUNDS),
         "",
     );
+    small.run(&format!("setup --agent {FIVE_AGENTS}"), "");
+    row("The same for Codex, with five set up", repeated(&small, "setup codex", ROUNDS), "");
     let (short, long) = (end_of_turn(&small, 1), end_of_turn(&small, 100));
     row("End of turn, 1 MB transcript", short, "");
     row("End of turn, 100 MB transcript", long, &growth(long, short, "1 MB"));
@@ -74,6 +77,7 @@ pub fn run() {
     }
     let (timing, megabytes) = large_config(&Machine::with_memories(0));
     row("Setup into a 10 MB `~/.claude.json`", timing, &format!("{megabytes:.0} MB"));
+    crate::growth::run();
     let past::Import { time, megabytes, turns, slowest_hook } = past::import();
     let slowest = milliseconds(slowest_hook);
     row(
@@ -87,17 +91,12 @@ pub fn run() {
 
 fn with_team_files(count: usize) -> Machine {
     let machine = Machine::with_memories(count);
-    let folder = machine.path("app/.agents/memory");
-    fs::create_dir_all(&folder).unwrap();
-    for index in count..2 * count {
-        let text = format!("# {}\n\n{}\n", corpus::title(index), corpus::content(index));
-        fs::write(folder.join(format!("note-{index}.md")), text).unwrap();
-    }
+    machine.add_team_files(count..2 * count);
     assert!(machine.run("list", "").1.contains("team)"));
     machine
 }
 
-fn row(work: &str, timing: Timing, note: &str) {
+pub fn row(work: &str, timing: Timing, note: &str) {
     println!("| {work} | {} | {:.1} | {note} |", milliseconds(timing.time), timing.multiple());
 }
 
@@ -105,11 +104,11 @@ fn milliseconds(time: Duration) -> String {
     format!("{:.2} ms", time.as_secs_f64() * 1000.0)
 }
 
-fn growth(large: Timing, small: Timing, base: &str) -> String {
+pub fn growth(large: Timing, small: Timing, base: &str) -> String {
     format!("{:.1} times that of {base}", large.multiple() / small.multiple())
 }
 
-fn repeated(machine: &Machine, args: &str, rounds: usize) -> Timing {
+pub fn repeated(machine: &Machine, args: &str, rounds: usize) -> Timing {
     machine.run(args, "");
     machine.race(rounds, |_| machine.run(args, "").0)
 }
@@ -125,7 +124,7 @@ fn unmarked_hook(machine: &Machine) -> Timing {
     })
 }
 
-fn start_session(machine: &Machine, id: &str) -> Duration {
+pub fn start_session(machine: &Machine, id: &str) -> Duration {
     let payload = json!({ "session_id": id, "cwd": machine.folder, "source": "startup" });
     let (time, reply) = machine.run("hook claudecode session-start", &payload.to_string());
     assert!(reply.contains("<mnemo-memory>") && reply.len() > 5000);

@@ -1,0 +1,85 @@
+//! Works at a usual size and at ten times that, which should take at most ten times as long.
+
+use std::fs;
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::corpus;
+use crate::machine::{Machine, Timing};
+use crate::works::{growth, repeated, row, start_session};
+
+pub const FIVE_AGENTS: &str = "claudecode,codex,cursor,gemini,opencode";
+const ROUNDS: usize = 11;
+
+pub fn run() {
+    let hook = |name: &str| format!("[hooks.{name}]\non = 'before-shell'\ncommand = ['true']\n");
+    let server = |name: &str| format!("[servers.{name}]\ncommand = 'some-mcp'\n");
+    tenfold("`setup status`, five agents, {} hooks", 50, |count| status(count, hook));
+    tenfold("`setup status`, five agents, {} servers", 50, |count| status(count, server));
+    tenfold("`import`, {} notes beside a list of them", 200, notes);
+    tenfold("`import --from-agents`, a session of {} turns", 4000, long_session);
+    tenfold("First start after a pull of {} shared files", 200, pull);
+}
+
+fn tenfold(work: &str, usual: usize, measure: impl Fn(usize) -> Timing) {
+    let (small, large) = (measure(usual), measure(10 * usual));
+    row(&work.replace("{}", &usual.to_string()), small, "");
+    let large_work = work.replace("{}", &(10 * usual).to_string());
+    row(&large_work, large, &growth(large, small, &usual.to_string()));
+}
+
+fn status(count: usize, declaration: impl Fn(&str) -> String) -> Timing {
+    let machine = Machine::with_memories(0);
+    let declarations: String =
+        (0..count).map(|index| declaration(&format!("own{index}"))).collect();
+    fs::create_dir_all(machine.path(".config/mnemo")).unwrap();
+    fs::write(machine.path(".config/mnemo/addons.toml"), declarations).unwrap();
+    machine.run(&format!("setup --agent {FIVE_AGENTS}"), "");
+    repeated(&machine, "setup status --check", ROUNDS)
+}
+
+/// For work that can be done only once, so that each round needs a new machine.
+fn on_new_machines(memories: usize, work: impl Fn(&Machine) -> Duration) -> Timing {
+    let clock = Machine::with_memories(0);
+    let time = clock.race(3, |_| work(&Machine::with_memories(memories))).time;
+    Timing { time, ..clock.race(ROUNDS, |_| Duration::ZERO) }
+}
+
+fn notes(count: usize) -> Timing {
+    on_new_machines(0, |machine| {
+        let (folder, mut list) = (machine.path("notes"), String::new());
+        fs::create_dir(&folder).unwrap();
+        for index in 0..count {
+            fs::write(folder.join(format!("{index}.md")), corpus::content(index)).unwrap();
+            list += &format!("- [{}]({index}.md)\n", corpus::title(index));
+        }
+        fs::write(folder.join("MEMORY.md"), list).unwrap();
+        let (time, report) = machine.run(&format!("import {}", folder.display()), "");
+        assert!(report.contains(&count.to_string()), "{report}");
+        time
+    })
+}
+
+fn long_session(turns: usize) -> Timing {
+    on_new_machines(0, |machine| {
+        let turn = |index| {
+            let message = json!({ "content": corpus::title(index) });
+            let row = json!({ "type": "user", "sessionId": "s", "cwd": machine.folder, "message": message });
+            format!("{row}\n")
+        };
+        let folder = machine.path(".claude/projects/app");
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(folder.join("s.jsonl"), String::from_iter((0..turns).map(turn))).unwrap();
+        let (time, report) = machine.run("import --from-agents", "");
+        assert!(report.contains(&turns.to_string()), "{report}");
+        time
+    })
+}
+
+fn pull(count: usize) -> Timing {
+    on_new_machines(1000, |machine| {
+        machine.add_team_files(1000..1000 + count);
+        start_session(machine, "first")
+    })
+}
