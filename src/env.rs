@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
+use directories::BaseDirs;
 
 use crate::fs::{self, Lock};
 use crate::problem::Problem;
@@ -37,22 +38,27 @@ impl Os {
         }
     }
 
-    /// mnemo's data and config folders. `moved` says where one of the system's variables leads.
-    fn own_folders(self, home: &Path, moved: fn(&str) -> Option<PathBuf>) -> [PathBuf; 2] {
-        let base = |variable, usual| moved(variable).unwrap_or_else(|| home.join(usual));
+    /// Where programs keep their data and their settings, unless the user has moved those folders.
+    fn usual_bases(self, home: &Path) -> [PathBuf; 2] {
+        let below_home = match self {
+            Os::Linux => [".local/share", ".config"],
+            Os::Macos => ["Library/Application Support"; 2],
+            Os::Windows => ["AppData/Local", "AppData/Roaming"],
+        };
+        below_home.map(|folder| home.join(folder))
+    }
+
+    /// mnemo's data and config folders, within the system's.
+    fn own_folders(self, [data, config]: [PathBuf; 2]) -> [PathBuf; 2] {
+        let (data, config) = (data.join("mnemo"), config.join("mnemo"));
         let folders = match self {
-            Os::Linux => [
-                base("XDG_DATA_HOME", ".local/share").join("mnemo"),
-                base("XDG_CONFIG_HOME", ".config").join("mnemo"),
-            ],
-            Os::Macos => ["Library/Application Support/mnemo"; 2].map(|both| home.join(both)),
+            Os::Linux | Os::Macos => [data, config],
             Os::Windows => {
                 // The roaming folder may be on a share, where SQLite's log does not work. Only a
                 // store that an earlier release put there stays there.
-                let local = base("LOCALAPPDATA", "AppData/Local").join("mnemo/data");
-                let roaming = base("APPDATA", "AppData/Roaming").join("mnemo");
-                let stays = !local.exists() && roaming.join("data").is_dir();
-                [if stays { roaming.join("data") } else { local }, roaming.join("config")]
+                let (local, roaming) = (data.join("data"), config.join("data"));
+                let stays = !local.exists() && roaming.is_dir();
+                [if stays { roaming } else { local }, config.join("config")]
             }
         };
         folders.map(|folder| fs::native(&folder))
@@ -92,7 +98,7 @@ pub struct Env {
 impl Env {
     /// A machine with this home folder and no variables.
     pub fn bare(os: Os, home: &Path) -> Env {
-        let [data_dir, config_dir] = os.own_folders(home, |_| None);
+        let [data_dir, config_dir] = os.own_folders(os.usual_bases(home));
         Env {
             os,
             home: home.into(),
@@ -124,10 +130,7 @@ impl Env {
             })?,
         };
         if !env.confined {
-            let moved = |name: &str| {
-                std::env::var_os(name).map(PathBuf::from).filter(|it| it.is_absolute())
-            };
-            [env.data_dir, env.config_dir] = env.os.own_folders(&home, moved);
+            [env.data_dir, env.config_dir] = env.os.own_folders(env.bases());
         }
         if let Some(dir) = env.chosen(&overrides.data_dir, "MNEMO_DATA_DIR") {
             env.data_dir = std::path::absolute(dir).context("--data-dir names no folder")?;
@@ -136,6 +139,26 @@ impl Env {
             env.config_dir = std::path::absolute(dir).context("--config-dir names no folder")?;
         }
         Ok(env)
+    }
+
+    /// Where this user's programs keep their data and their settings.
+    fn bases(&self) -> [PathBuf; 2] {
+        let mut bases = match BaseDirs::new() {
+            Some(host) if self.os == Os::HOST => {
+                [host.data_local_dir().into(), host.config_dir().into()]
+            }
+            _ => self.os.usual_bases(&self.home),
+        };
+        // The crate asks Windows itself, but there too a variable moves the folder.
+        if self.os == Os::Windows {
+            for (base, variable) in bases.iter_mut().zip(["LOCALAPPDATA", "APPDATA"]) {
+                if let Some(moved) = self.var(variable).filter(|path| Path::new(path).is_absolute())
+                {
+                    *base = moved.into();
+                }
+            }
+        }
+        bases
     }
 
     fn chosen(&self, flag: &Option<PathBuf>, variable: &str) -> Option<PathBuf> {

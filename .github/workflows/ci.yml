@@ -29,7 +29,7 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - run: cargo fmt --check
       - run: cargo clippy --locked --all-targets -- -D warnings
-      - run: cargo test --locked --no-fail-fast
+      - run: cargo test --locked --no-fail-fast --features reftable
 
   minimum-rust:
     runs-on: ubuntu-latest

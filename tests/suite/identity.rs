@@ -233,7 +233,7 @@ fn a_clone_cannot_opt_in_by_holding_what_looks_like_a_repository() {
 #[test]
 fn a_repository_that_git_refuses_is_not_called_tracked() {
     let sandbox = Sandbox::new();
-    sandbox.git("", "init -q --ref-format=reftable app");
+    sandbox.git("", "init -q --object-format=sha256 app");
     sandbox.write("app/.mnemo", r#"{"id": "theirs"}"#);
     // git's own switch for this, since only root could give the folder away.
     let run =

@@ -15,6 +15,7 @@ fn on<'a>(system: &str, sandbox: &'a Sandbox, args: &str) -> Run<'a> {
 fn a_new_store_goes_where_each_system_keeps_local_data() {
     for (system, variable, folder) in [
         ("linux", "", ".local/share/mnemo"),
+        #[cfg(target_os = "linux")]
         ("linux", "XDG_DATA_HOME", "moved/mnemo"),
         ("macos", "", "Library/Application Support/mnemo"),
         ("macos", "XDG_DATA_HOME", "Library/Application Support/mnemo"),
@@ -30,6 +31,24 @@ fn a_new_store_goes_where_each_system_keeps_local_data() {
         }
         save.ok();
         assert!(sandbox.home.join(folder).join("memory.db").is_file(), "{system} {variable}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn only_a_whole_path_in_a_variable_moves_a_folder() {
+    for (value, data, config) in [
+        ("", ".local/share", ".config"),
+        ("relative", ".local/share", ".config"),
+        ("~/tilde", ".local/share", ".config"),
+        ("$HOME/my files/", "my files", "my files"),
+    ] {
+        let sandbox = Sandbox::new();
+        let value = value.replace("$HOME", sandbox.home.to_str().unwrap());
+        let add = sandbox.mnemo("add server db -- db-mcp");
+        add.env("XDG_DATA_HOME", &value).env("XDG_CONFIG_HOME", &value).ok();
+        assert!(sandbox.home.join(data).join("mnemo/addons.lock").is_file(), "{value}");
+        assert!(sandbox.home.join(config).join("mnemo/addons.toml").is_file(), "{value}");
     }
 }
 

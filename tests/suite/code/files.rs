@@ -42,7 +42,12 @@ fn files_outside_the_project_are_refused_and_missing_ones_reported() {
 
 #[test]
 fn renames_are_followed_with_either_kind_of_refs() {
-    for refs in ["files", "reftable"] {
+    let kinds = [
+        "files",
+        #[cfg(feature = "reftable")]
+        "reftable",
+    ];
+    for refs in kinds {
         let shop = shop_with_files(&["src/money.rs", "src/tax.rs"]);
         if refs == "reftable" {
             shop.0.shell(
