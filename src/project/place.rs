@@ -116,10 +116,15 @@ impl Place {
         real_home(env).starts_with(&self.root) && self.git_dir.is_none()
     }
 
+    /// A git folder that only serves the folder around it, as `shop/.bare` does, goes by that one's name.
     pub fn name(&self) -> String {
-        let names = self.root.iter().rev().map(|name| name.to_string_lossy());
-        let mut names = names.filter(|name| name != ".git" && name != ".bare");
-        names.next().unwrap_or_default().trim_end_matches(".git").to_owned()
+        let name_of = |folder: &Path| folder.file_name().unwrap_or_default().display().to_string();
+        let (own, around) = (name_of(&self.root), self.root.parent().unwrap_or(&self.root));
+        let serves_it = || GitDirs::of(around).is_some_and(|dirs| dirs.own == self.root);
+        let is_inner =
+            self.git_dir.as_ref() == Some(&self.root) && (own.starts_with('.') || serves_it());
+        let name = if is_inner { name_of(around) } else { own };
+        name.trim_end_matches(".git").to_owned()
     }
 }
 

@@ -33,7 +33,13 @@ impl Sandbox {
 
 /// With a repository `app`, in each format that git has.
 pub fn in_every_format(test: impl Fn(&Sandbox)) {
-    for format in ["", "--ref-format=reftable", "--object-format=sha256"] {
+    let formats = [
+        "",
+        "--object-format=sha256",
+        #[cfg(feature = "reftable")]
+        "--ref-format=reftable",
+    ];
+    for format in formats {
         let sandbox = Sandbox::new();
         sandbox.git("", &format!("init -q -b main {format} app"));
         sandbox.git("app", "commit -q --allow-empty -m first");
@@ -210,5 +216,29 @@ fn a_bad_marker_is_no_project() {
         fs::remove_file(&marker).unwrap();
         sandbox.program("sh", "-c").arg(make).at("app").ok();
         sandbox.mnemo("list").at("app").exits(1).says("not a plain file");
+    }
+}
+
+#[test]
+fn a_bare_layout_is_named_after_its_project() {
+    for (git_folder, has_pointer) in [
+        ("shop/.bare", true),
+        ("shop/.git", false),
+        ("shop/.git-bare", true),
+        ("shop/.repo", false),
+        ("shop/repo.git", true),
+        ("shop.git", false),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.repo("source");
+        sandbox.git("", &format!("clone -q --bare source {git_folder}"));
+        if has_pointer {
+            sandbox.write("shop/.git", format!("gitdir: ../{git_folder}"));
+        }
+        sandbox.git(
+            "",
+            &format!("-C {git_folder} worktree add -q {}", sandbox.path("main").display()),
+        );
+        sandbox.mnemo("init --agent cursor").at("main").ok().says("shop is opted in");
     }
 }
