@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::ValueEnum;
 
 use super::table::Table;
-use super::{Addon, AddonKind, secrets};
+use super::{Addon, AddonKind, relative_scripts, secrets};
 use crate::command::Trigger;
 use crate::markdown::FrontMatter;
 use crate::package::{Hook, Launch, Package, Phrase, RuleText, Server, Skill, is_variable_name};
@@ -49,12 +49,28 @@ fn launch(table: &Table, program: &str, args: &[String]) -> Result<Launch, Probl
         secrets::refuse_in_pair(table, "env", &name, &name, &value)?;
         env.push((name, Phrase(value)));
     }
+    let per_project = table.flag("per_project")?;
+    let whole = |path: &str| table.file.resolve(path).to_string_lossy().into_owned();
+    let words = Vec::from_iter([program].into_iter().chain(args.iter().map(String::as_str)));
+    let mut args = Vec::from_iter(
+        args.iter().map(|arg| Phrase(if arg.starts_with("~/") { whole(arg) } else { arg.clone() })),
+    );
+    for script in relative_scripts(&words) {
+        if !script.is_in_shell_line && table.file.resolve(script.path).exists() {
+            let start = words[script.position].strip_suffix(script.path).unwrap_or_default();
+            args[script.position - 1] = Phrase(format!("{start}{}", whole(script.path)));
+        } else if !per_project {
+            return Err(table.fault(
+                if table.has("args") { "args" } else { "command" },
+                &format!("`{}` would be the file of whichever project is open", script.path),
+                "give its whole path, or make the add-on per_project if that is what you want",
+            ));
+        }
+    }
     // A relative path must not start another program in each project.
-    let is_path = program.contains('/') && !program.starts_with("${");
-    let program =
-        if is_path { table.file.resolve(program).to_string_lossy().into() } else { program.into() };
-    let args = args.iter().cloned().map(Phrase).collect();
-    Ok(Launch { program: Phrase(program), args, env, per_project: table.flag("per_project")? })
+    let is_path = program.contains(std::path::is_separator) && !program.starts_with("${");
+    let program = if is_path { whole(program) } else { program.into() };
+    Ok(Launch { program: Phrase(program), args, env, per_project })
 }
 
 fn remote(name: &str, table: &Table) -> Result<Server, Problem> {

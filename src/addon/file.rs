@@ -58,7 +58,7 @@ impl<'a> AddonFile<'a> {
 
     pub fn write(&self) -> Result<(), Problem> {
         let written = std::fs::create_dir_all(&self.env.config_dir)
-            .and_then(|()| fs::replace(&self.path, &self.bytes, Access::Usual));
+            .and_then(|()| fs::replace(&self.path, &self.bytes, Access::Private));
         written.map_err(|error| {
             Problem::new(
                 format!("cannot write {}: {error}", self.shown()),

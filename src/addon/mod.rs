@@ -3,6 +3,7 @@
 mod declaration;
 mod file;
 mod launch;
+mod scripts;
 mod secrets;
 mod table;
 
@@ -16,6 +17,7 @@ use crate::spec::{MNEMO, Registry};
 
 pub use file::{AddonFile, Declaration};
 pub use launch::{command_for, program_for};
+pub use scripts::relative_scripts;
 pub use secrets::{holds_secret, option_and_value, variable_for};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

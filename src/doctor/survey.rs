@@ -64,7 +64,7 @@ impl<'a> Survey<'a> {
     }
 
     pub(super) fn rules(&self, project: &Project, dry_run: bool) -> Result<Goal> {
-        let (Project { place, marker }, Survey { env, registry, record, .. }) = (project, self);
+        let (Project { place, marker, .. }, Survey { env, registry, record, .. }) = (project, self);
         let block = if dry_run { projection::preview(env, marker)? } else { None };
         Ok(Rules { env, registry, record, place, marker, preview: block.as_deref() }.goal())
     }

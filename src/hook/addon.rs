@@ -149,7 +149,7 @@ fn start(
         bail!(Problem::new("it is declared for another event now", "run `mnemo setup refresh`"));
     }
     let has_chosen =
-        |project: &&Project| !launch.per_project || project.marker.addons.contains(&call.addon);
+        |project: &&Project| !launch.per_project || project.addons.contains(&call.addon);
     let Some(project) = projects.iter().find(has_chosen) else { return Ok(None) };
     event["project"] = project.place.tree.to_string_lossy().into();
     let mut command = addon::command_for(env, launch)?;

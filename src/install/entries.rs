@@ -88,12 +88,27 @@ pub(super) fn remote(
         }
     }
     let url = spelt(mcp, EntryPart::Url, url).ok_or("it cannot take a variable in an address")?;
+    if mcp.refuses.insecure_address && !is_secure(&url) {
+        return Err("it takes only a plain https address, or http to a port of this machine".into());
+    }
     let mut entry = template::fill_object(shape, &[("url", &url)]);
+    let mut names = Vec::new();
     let table = leaves(shape).into_iter().find(|(_, value)| value == "{headers}").map(|it| it.0);
     entry.retain(|key, _| Some(key) != table.as_ref().and_then(|path| path.first()));
     for (name, value) in headers {
-        let is_authorization = name.eq_ignore_ascii_case("authorization");
+        let small = name.to_lowercase();
+        if names.contains(&small) {
+            return Err(format!("it would get the header `{name}` twice"));
+        }
+        let is_authorization = small == "authorization";
+        let is_refused = mcp.refuses.headers.iter().any(|pattern| {
+            glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(&small))
+        });
+        names.push(small);
         let field = match (spelt(mcp, EntryPart::Headers, value), &value.parts()[..]) {
+            (Some(_), _) if is_refused => {
+                return Err(format!("it does not take the header `{name}`"));
+            }
             (Some(text), _) => table.as_ref().map(|path| {
                 path.iter().rev().fold(json!({ name: text }), |inner, key| json!({ key: inner }))
             }),
@@ -111,6 +126,18 @@ pub(super) fn remote(
         template::merge(&mut entry, field);
     }
     Ok(entry)
+}
+
+fn is_secure(url: &str) -> bool {
+    let Some((scheme, rest)) = url.split_once("://") else { return false };
+    let host = rest.split(['/', '?']).next().unwrap_or_default();
+    let is_local = host.rsplit_once(':').is_some_and(|(name, port)| {
+        ["localhost", "127.0.0.1", "[::1]"].contains(&name) && port.parse::<u16>().is_ok()
+    });
+    !host.is_empty()
+        && !host.contains('@')
+        && !rest.contains('#')
+        && (scheme == "https" || is_local)
 }
 
 /// `None` if it refers to a variable where the agent cannot.

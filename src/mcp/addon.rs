@@ -29,7 +29,7 @@ pub fn serve_addon(env: &Env, name: &str) -> Result<()> {
     let workspace = env.folder_var("MNEMO_WORKSPACE").filter(|folder| folder.is_dir());
     let is_chosen = || {
         let project = Project::find(env, workspace.as_ref().unwrap_or(&env.cwd));
-        project.is_ok_and(|project| project.marker.addons.iter().any(|it| it == name))
+        project.is_ok_and(|project| project.addons.iter().any(|chosen| chosen == name))
     };
     if launch.per_project && !is_chosen() {
         return super::answer_with(NoTools(name.into()));

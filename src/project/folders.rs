@@ -14,7 +14,7 @@ use crate::problem::Problem;
 use crate::record;
 
 const FILE: &str = "folders.json";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 /// How many former ids are kept for one folder.
 const FORMER_LIMIT: usize = 16;
 
@@ -25,6 +25,10 @@ pub struct Folders {
     /// The ids that a folder held before, newest first. Only `init` goes by them.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     former: BTreeMap<String, Vec<String>>,
+    /// The per-project add-ons that the user chose in each folder. A marker cannot hold that consent,
+    /// since a clone, a pull or an archive may bring one. Version 2 had no such list.
+    #[serde(default)]
+    addons: BTreeMap<String, Vec<String>>,
 }
 
 impl Folders {
@@ -64,9 +68,29 @@ impl Folders {
         self.holders(id).find(elsewhere).map(Path::to_owned)
     }
 
-    /// Records that this folder holds the id, and forgets the folders that it moved from.
-    pub fn assign(env: &Env, folder: &Path, id: &str) -> Result<()> {
-        Folders::update(env, |record| record.put(folder, id))
+    /// The per-project add-ons that run in the folder with this marker, also after it was moved.
+    pub fn chosen_addons(&self, folder: &Path, marker: &Marker) -> Vec<String> {
+        let is_here = self.id_of(folder) == Some(&marker.id);
+        let mut earlier = self.opted_in().filter(|(_, id)| *id == marker.id).map(|(old, _)| old);
+        let holder =
+            if is_here { Some(folder) } else { earlier.find(|old| has_moved(old, folder)) };
+        let Some(holder) = holder else { return Vec::new() };
+        // A folder that version 2 recorded has its choice in the marker, until it is next used.
+        self.addons.get(&*holder.to_string_lossy()).unwrap_or(&marker.addons).clone()
+    }
+
+    pub(super) fn is_up_to_date(&self, folder: &Path, id: &str) -> bool {
+        self.id_of(folder).is_some_and(|held| held == id)
+            && self.addons.contains_key(&*folder.to_string_lossy())
+    }
+
+    /// Records that this folder holds the id and has chosen these add-ons, and forgets the folders
+    /// that it moved from.
+    pub fn assign(env: &Env, folder: &Path, id: &str, addons: &[String]) -> Result<()> {
+        Folders::update(env, |record| {
+            record.put(folder, id);
+            record.addons.insert(folder.to_string_lossy().into(), addons.into());
+        })
     }
 
     /// Ends the folder's consent. `id` is that of its marker, which may not be on record yet.
@@ -84,9 +108,7 @@ impl Folders {
         if self.id_of(folder).is_some_and(|held| held != id) {
             self.retire(folder);
         }
-        // What a move leaves behind is nothing, or a link.
-        let remains = |old: &Path| old.exists() && fs::real(old) != folder;
-        self.folders.retain(|old, held| held != id || remains(Path::new(old)));
+        self.folders.retain(|old, held| held != id || !has_moved(Path::new(old), folder));
         self.folders.insert(folder.to_string_lossy().into(), id.into());
     }
 
@@ -109,8 +131,14 @@ impl Folders {
         let before = Folders::load(env)?;
         let mut after = before.clone();
         change(&mut after);
+        after.addons.retain(|folder, _| after.folders.contains_key(folder));
         if after == before { Ok(()) } else { record::save(env, FILE, VERSION, &after) }
     }
+}
+
+/// What a move leaves behind is nothing, or a link.
+fn has_moved(old: &Path, new: &Path) -> bool {
+    !old.exists() || fs::real(old) == new
 }
 
 pub(super) fn holds(folder: &Path, id: &str) -> bool {

@@ -62,9 +62,9 @@ impl Identity {
 }
 
 /// After `init` has written the marker.
-pub fn opt_in(env: &Env, place: &Place, id: &str) -> Result<()> {
+pub fn opt_in(env: &Env, place: &Place, id: &str, addons: &[String]) -> Result<()> {
     Lineage::record(env, id, place)?;
-    Folders::assign(env, &place.root, id)
+    Folders::assign(env, &place.root, id, addons)
 }
 
 /// After `deinit`. `id` is that of the marker, if one counted.

@@ -31,7 +31,7 @@ pub struct Marker {
     /// The agents whose projection file is kept fresh.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub projections: Vec<String>,
-    /// The `per_project` add-ons that run here. Only names: what they run is the user's to declare.
+    /// The `per_project` add-ons that the project asks for. The folder record has those that run.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub addons: Vec<String>,
     #[serde(flatten)]

@@ -33,6 +33,8 @@ pub use projection_file::{Exposure, ProjectionFile};
 pub struct Project {
     pub marker: Marker,
     pub place: Place,
+    /// The per-project add-ons that the user chose here.
+    pub addons: Vec<String>,
 }
 
 /// Why a folder is in no project.
@@ -71,7 +73,7 @@ impl Project {
         if env.data_dir.is_dir() {
             // Failing only means that the next call records it.
             if !recorded {
-                let _ = Folders::assign(env, &project.place.root, project.id());
+                let _ = Folders::assign(env, &project.place.root, project.id(), &project.addons);
             }
             let _ = Lineage::complete(env, project.id(), &project.place);
         }
@@ -125,7 +127,9 @@ impl Project {
                 return Err(Unmarked::Copied { path, original });
             }
         }
-        Ok((Project { marker, place }, recorded))
+        let is_up_to_date = folders.is_up_to_date(&place.root, &marker.id);
+        let addons = folders.chosen_addons(&place.root, &marker);
+        Ok((Project { marker, place, addons }, is_up_to_date))
     }
 
     pub fn id(&self) -> &str {

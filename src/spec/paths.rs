@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::AgentSpec;
 use crate::config_file::value_in;
 use crate::env::{Env, Os};
+use crate::{fs, text};
 
 /// Candidates in order. One that starts with an unset `$VARIABLE` is passed over.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -27,15 +28,27 @@ pub enum Folder {
     /// For an agent whose builds differ in their folder. If none exists, the last counts.
     FirstExisting {
         first_existing: Vec<String>,
+        /// A file that names the path instead, if it exists.
+        named_in: Option<String>,
+        /// Where that file has the path. If left out, the path is all of its text.
+        #[serde(default)]
+        key: Vec<String>,
     },
 }
 
 impl Folder {
+    pub fn named_in(&self) -> Option<&String> {
+        match self {
+            Folder::FirstExisting { named_in, .. } => named_in.as_ref(),
+            _ => None,
+        }
+    }
+
     pub fn candidates(&self, os: Os) -> &[String] {
         match (self, os) {
             (Folder::PerSystem { macos: Some(list), .. }, Os::Macos)
             | (Folder::PerSystem { windows: Some(list), .. }, Os::Windows)
-            | (Folder::FirstExisting { first_existing: list }, _)
+            | (Folder::FirstExisting { first_existing: list, .. }, _)
             | (Folder::PerSystem { default: list, .. } | Folder::Everywhere(list), _) => list,
         }
     }
@@ -99,11 +112,29 @@ impl<'a> Paths<'a> {
     fn folder(&self, folder: &Folder) -> Option<PathBuf> {
         let mut paths = folder.candidates(self.env.os).iter().filter_map(|it| self.resolve(it));
         match folder {
-            Folder::FirstExisting { .. } => {
-                paths.clone().find(|path| path.exists()).or_else(|| paths.next_back())
+            Folder::FirstExisting { named_in, key, .. } => {
+                let named = named_in.as_ref().and_then(|file| self.named_in(file, key));
+                named.or_else(|| paths.clone().find(|path| path.exists())).or(paths.next_back())
             }
             _ => paths.next(),
         }
+    }
+
+    /// As with a variable, under `--home` no file may lead outside the home folder.
+    fn named_in(&self, file: &str, key: &[String]) -> Option<PathBuf> {
+        let file = self.resolve(file)?;
+        let text = if key.is_empty() {
+            let bytes = fs::read(&file, fs::MB).ok()??;
+            String::from_utf8_lossy(text::without_bom(&bytes)).trim().to_owned()
+        } else {
+            value_in(&file, key)?.as_str()?.to_owned()
+        };
+        let path = match text.strip_prefix("~/") {
+            Some(rest) => join(&self.env.home, rest),
+            None => PathBuf::from(text),
+        };
+        let is_allowed = !self.env.is_confined() || fs::real(&path).starts_with(&self.env.home);
+        if path.is_absolute() && is_allowed { Some(path) } else { None }
     }
 
     /// As `resolve`, with relative paths below `folder`.

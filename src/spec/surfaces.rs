@@ -49,6 +49,8 @@ pub struct Mcp {
     /// `"{headers}"` its table of headers.
     pub remote: Option<Object>,
     #[serde(default)]
+    pub refuses: Refuses,
+    #[serde(default)]
     pub variables: Variables,
     /// Fields that are written once and are then the user's to change.
     #[serde(default)]
@@ -91,6 +93,16 @@ impl Mcp {
     pub fn stands_for_arguments(element: &serde_json::Value) -> bool {
         element == "{args}" || element == "mcp"
     }
+}
+
+/// Remote servers that the agent is not given, since it would refuse them or its whole file.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Refuses {
+    /// An address with a user or a fragment, and `http:` to anything but a port of this machine.
+    pub insecure_address: bool,
+    /// The headers that it does not take among the others, in small letters. `*` stands for any text.
+    pub headers: Vec<String>,
 }
 
 fn servers_key() -> Vec<String> {

@@ -85,7 +85,7 @@ fn folders(spec: &AgentSpec) -> Result<(), Fault> {
             Problem::new(format!("`{name}` is built in"), "choose another name")
         })?;
         for candidates in [Os::Linux, Os::Macos, Os::Windows].map(|os| folder.candidates(os)) {
-            for path in candidates {
+            for path in candidates.iter().chain(folder.named_in()) {
                 let on_own =
                     matches!(split(path).0, Start::Folder(name) if spec.folders.contains_key(name));
                 require(!on_own, path, || {

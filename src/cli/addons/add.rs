@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use super::edit_and_refresh;
-use crate::addon::{AddonKind, Declaration};
+use crate::addon::{AddonKind, Declaration, relative_scripts};
 use crate::cli::change::Mode;
 use crate::cli::choose;
 use crate::cli::ui::Exit;
@@ -130,35 +130,24 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
 
 impl What {
     fn declaration(self, env: &Env) -> Result<Declaration> {
-        let at = |path: &Path| {
-            // Links stay as they were named, unless only following them tells where `..` leads.
-            let path = env.cwd.join(path);
-            if path.iter().any(|part| part == "..") {
-                fs::real(&path)
-            } else {
-                path.components().collect()
-            }
-        };
-        let program = |word: &String| match word.contains('/') && !word.starts_with(['~', '$']) {
-            true => portable(env, &at(word.as_ref())),
-            false => word.clone(),
-        };
+        let at = |path: &Path| whole_path(env, path);
         let (kind, name, fields) = match self {
             What::Server { name, url: Some(url), header, .. } => (
                 AddonKind::Server,
                 name,
                 json!({ "url": url, "headers": pairs(&header, ':', "--header")? }),
             ),
-            What::Server { name, env, command, .. } => {
-                let (first, args) = (command.first().map(program), command.get(1..));
+            What::Server { name, env: variables, command, .. } => {
+                let command = with_whole_paths(env, command);
+                let (first, args) = (command.first(), command.get(1..));
                 (
                     AddonKind::Server,
                     name,
-                    json!({ "command": first, "args": args, "env": pairs(&env, '=', "--env")? }),
+                    json!({ "command": first, "args": args, "env": pairs(&variables, '=', "--env")? }),
                 )
             }
-            What::Hook { name, on, timeout, mut command } => {
-                command.iter_mut().take(1).for_each(|first| *first = program(first));
+            What::Hook { name, on, timeout, command } => {
+                let command = with_whole_paths(env, command);
                 (
                     AddonKind::Hook,
                     name,
@@ -186,6 +175,41 @@ impl What {
         fields.retain(|_, value| ![Value::Null, json!([]), json!({})].contains(value));
         Ok(Declaration { kind, name, fields })
     }
+}
+
+/// Links stay as they were named, unless only following them tells where `..` leads.
+fn whole_path(env: &Env, path: &Path) -> PathBuf {
+    let path = env.cwd.join(path);
+    if path.iter().any(|part| part == "..") { fs::real(&path) } else { path.components().collect() }
+}
+
+/// The command will run in other folders, where its words must still name the files that they name here.
+fn with_whole_paths(env: &Env, words: Vec<String>) -> Vec<String> {
+    let scripts = relative_scripts(&Vec::from_iter(words.iter().map(String::as_str)))
+        .iter()
+        .filter(|script| !script.is_in_shell_line)
+        .map(|script| script.position)
+        .collect::<Vec<_>>();
+    let with_whole_path = |(position, word): (usize, &String)| {
+        let (option, value) = match word.split_once('=') {
+            Some((option, value)) if option.starts_with('-') => (format!("{option}="), value),
+            _ => (String::new(), word.as_str()),
+        };
+        let path = whole_path(env, value.as_ref());
+        let names_a_file = match position {
+            0 => value.contains(std::path::is_separator),
+            _ if scripts.contains(&position) => path.exists(),
+            _ => value.contains(['.', '/']) && path.is_file(),
+        };
+        if !names_a_file || value.starts_with(['~', '$']) {
+            word.clone()
+        } else if option.is_empty() {
+            portable(env, &path)
+        } else {
+            format!("{option}{}", path.display())
+        }
+    };
+    words.iter().enumerate().map(with_whole_path).collect()
 }
 
 /// Whether a value looks like a reference in another program's spelling, such as `$TOKEN`.

@@ -149,9 +149,9 @@ fn print(registry: &Registry, found: &[Candidate]) {
                         .map(String::from),
                 );
                 lines.extend(
-                    it.variables
-                        .iter()
-                        .map(|name| format!("Its secret is not copied: set {name}.")),
+                    it.variables.iter().map(|name| {
+                        format!("A value that may be secret is not copied: set {name}.")
+                    }),
                 );
                 if !it.left_behind.is_empty() {
                     lines.push(format!("Not passed on: {}.", it.left_behind.join(", ")));

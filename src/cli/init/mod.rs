@@ -15,7 +15,7 @@ use crate::install::{Rules, Setup};
 use crate::memory::Store;
 use crate::plan::{Record, Request, Scope};
 use crate::problem::{self, Problem};
-use crate::project::{self, Identity, Marker, Place, git};
+use crate::project::{self, Folders, Identity, Marker, Place, git};
 use crate::spec::{AgentSpec, Registry, names_of};
 use agents::Agents;
 
@@ -122,6 +122,23 @@ impl<'a> Init<'a> {
         self.args.identity(self.env, self.place, &self.agents)
     }
 
+    /// Those chosen before, with this run's changes. They are asked for before the marker is written.
+    fn chosen_addons(&self, id: &str) -> Result<Vec<String>> {
+        // A folder whose marker is gone keeps its choice.
+        let marker = Marker::read(&self.place.marker_path()).ok().flatten();
+        let mut marker = marker.unwrap_or_else(|| Marker::new(id.into()));
+        // Without `--id`, another id means another repository at this path.
+        if self.args.id.is_none() {
+            marker.id = id.into();
+        }
+        let mut addons = Folders::load(self.env)?.chosen_addons(&self.place.root, &marker);
+        addons.extend(self.args.with.iter().cloned());
+        addons.retain(|name| !self.args.without.contains(name));
+        addons.sort();
+        addons.dedup();
+        Ok(addons)
+    }
+
     fn request(&self, record: &Record, marker: &Marker) -> Result<Request> {
         let Init { env, registry, place, args, .. } = *self;
         let mut request = Setup::new(env, registry, Scope::User, record)
@@ -180,6 +197,7 @@ impl<'a> Init<'a> {
     fn apply(&self) -> Result<()> {
         let Init { env, registry, place, args, .. } = *self;
         let mut identity = self.identity()?;
+        let addons = self.chosen_addons(&identity.marker.id)?;
         let mut report = self.change().run(|record| {
             identity = self.identity()?;
             self.request(record, &identity.marker)
@@ -193,7 +211,7 @@ impl<'a> Init<'a> {
         if args.mode.dry_run {
             report.notes.extend(self.archive_note.clone());
         } else if is_marked {
-            project::opt_in(env, place, &marker.id)?;
+            project::opt_in(env, place, &marker.id, &addons)?;
             if let Err(error) =
                 Store::open(env).and_then(|store| store.ensure_name(&marker.id, &place.name()))
             {
@@ -205,9 +223,10 @@ impl<'a> Init<'a> {
                 let is_set_up = set_up.iter().any(|spec| spec.id == *id);
                 report.notes.push(notes::dropped(registry, id, is_set_up));
             }
-            if !args.with.is_empty() || !args.without.is_empty() {
-                report.notes.push(notes::chosen_addons(&marker));
+            if !addons.is_empty() || !args.without.is_empty() {
+                report.notes.push(notes::chosen_addons(&addons));
             }
+            report.notes.extend(notes::unchosen_addons(&marker, &addons));
             report.notes.extend(self.archive_note.clone());
             past = past::found(env, registry);
             report.notes.extend(past.clone());

@@ -29,9 +29,21 @@ pub fn team(place: &Place) -> Option<String> {
     })
 }
 
-pub fn chosen_addons(marker: &Marker) -> String {
-    let names = if marker.addons.is_empty() { "none".into() } else { marker.addons.join(", ") };
+pub fn chosen_addons(chosen: &[String]) -> String {
+    let names = if chosen.is_empty() { "none".into() } else { chosen.join(", ") };
     format!("Per-project add-ons that run here: {names}.")
+}
+
+pub fn unchosen_addons(marker: &Marker, chosen: &[String]) -> Option<String> {
+    let mut asked = marker.addons.clone();
+    asked.retain(|name| !chosen.contains(name));
+    if asked.is_empty() {
+        return None;
+    }
+    let names = text::one_line(&asked.join(", "));
+    Some(format!(
+        "The marker asks for add-ons that you have not chosen here: {names}. `mnemo init --with NAME` switches one on."
+    ))
 }
 
 pub fn dropped(registry: &Registry, id: &str, is_set_up: bool) -> String {

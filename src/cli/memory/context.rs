@@ -52,7 +52,7 @@ fn write(env: &Env, mode: Mode) -> Result<()> {
     let project = || Project::peek(env, &env.cwd).map_err(|why| why.problem(env));
     project()?;
     let mut report = Change { env, registry: &registry, mode, confirm: false }.run(|record| {
-        let Project { mut marker, place } = project()?;
+        let Project { mut marker, place, .. } = project()?;
         for spec in registry.specs.iter().filter(|spec| spec.project.projection.is_some()) {
             if spec.project.default_projection || marker.agents.contains(&spec.id) {
                 marker.add_projection(&spec.id);

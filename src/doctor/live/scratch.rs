@@ -39,7 +39,7 @@ impl Scratch {
             store.ensure_name(PROJECT, PROJECT)?;
             store.save(PROJECT, draft, &Origin::person())
         })?;
-        Folders::assign(&env, &env.cwd, PROJECT)?;
+        Folders::assign(&env, &env.cwd, PROJECT, &[])?;
         Ok(Scratch { env, _home: home })
     }
 

@@ -1,5 +1,6 @@
 //! What the user has set up by hand in one agent, as declarations that would give it to the others.
 
+mod harmless;
 mod server;
 
 use std::collections::BTreeSet;
@@ -21,7 +22,7 @@ use crate::spec::{MNEMO, Object, Registry};
 pub struct Candidate {
     pub declaration: Declaration,
     pub agents: Vec<String>,
-    /// The variables that now stand for the secrets that it held.
+    /// The variables that now stand for the values that may be secret.
     pub variables: Vec<String>,
     /// Why it cannot be given to others.
     pub obstacle: Option<String>,

@@ -4,7 +4,8 @@ use regex_lite::{Captures, Regex};
 use serde_json::{Value, json};
 
 use super::Candidate;
-use crate::addon::{AddonKind, holds_secret, option_and_value, variable_for};
+use super::harmless::{Arguments, is_harmless};
+use crate::addon::{AddonKind, option_and_value, relative_scripts, variable_for};
 use crate::command::command_words;
 use crate::install::entries::variables_key;
 use crate::package::{Phrase, is_named_mnemo};
@@ -89,22 +90,30 @@ impl Reading<'_> {
         let words = command_words(&json!({ "exec": command, "args": args }));
         let (program, args) =
             words.split_first().filter(|(program, _)| !is_named_mnemo(program))?;
-        if program.contains('/')
+        let is_relative = program.contains('/')
             && !program.starts_with(['/', '~', '$'])
-            && program.get(1..2) != Some(":")
-        {
+            && program.get(1..2) != Some(":");
+        let words = Vec::from_iter(words.iter().map(String::as_str));
+        if is_relative || !relative_scripts(&words).is_empty() {
             self.obstacle = Some("its program is named by a relative path".into());
+        }
+        // Some agents take a whole command line here, which may hold anything.
+        if program.contains(' ') && program.contains(['=', '-']) && !is_harmless("", program) {
+            self.obstacle = Some("its program and its arguments are written as one".into());
         }
         let mut fields = Object::from_iter([("command".into(), self.unspelt(program).into())]);
         let mut read = Vec::new();
+        let mut arguments = Arguments::of(program);
         for (index, word) in args.iter().enumerate() {
             let word = self.unspelt(word);
             let (option, value) = option_and_value(&args[..index], &word);
-            let variable = variable_for(self.name, option);
-            read.push(
-                word[..word.len() - value.len()].to_owned()
-                    + &self.without_secret(option, value, variable),
-            );
+            read.push(if arguments.is_harmless(option, value) {
+                word.clone()
+            } else {
+                let name = if option.is_empty() { "argument" } else { option };
+                let start = &word[..word.len() - value.len()];
+                start.to_owned() + &self.new_reference(variable_for(self.name, name))
+            });
         }
         let mut env = Object::new();
         for (key, value) in self.pairs(variables_key(self.mcp)) {
@@ -206,9 +215,10 @@ impl Reading<'_> {
     }
 
     fn without_secret(&mut self, name: &str, value: &str, variable: String) -> String {
-        if !holds_secret(name, value) {
-            return value.into();
-        }
+        if is_harmless(name, value) { value.into() } else { self.new_reference(variable) }
+    }
+
+    fn new_reference(&mut self, variable: String) -> String {
         let numbered = (2..).map(|number| format!("{variable}_{number}"));
         let free =
             [variable.clone()].into_iter().chain(numbered).find(|it| !self.variables.contains(it));

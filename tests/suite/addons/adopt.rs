@@ -96,3 +96,71 @@ fn secrets_of_one_name_get_a_variable_each() {
     let work = sandbox.json(".gemini/settings.json")["mcpServers"]["work"].take();
     assert_eq!(work["env"], json!({ "API_KEY": "${WORK_API_KEY}" }));
 }
+
+/// `zq` marks each made-up secret.
+#[test]
+fn only_what_is_plainly_harmless_is_copied() {
+    let local = |line: &str| {
+        let words = Vec::from_iter(line.split(' '));
+        json!({ "command": words[0], "args": words[1..] })
+    };
+    let variable = |name: &str, value: &str| json!({ "command": "x", "env": { name: value } });
+    let remote = |url: &str| json!({ "type": "http", "url": url });
+    let header = |name: &str, value: &str| json!({ "type": "http", "url": "https://example.com", "headers": { name: value } });
+    let secret = [
+        local("x zqswordfish"),
+        local("x -k zq7A9c1D77e04B5"),
+        local("x -pzqhunter"),
+        local("x --pw=zqhunter"),
+        local("x --license zq-horse-battery"),
+        local("x scott/zqtiger@db.example.com:1521/shop"),
+        local(r#"x --config {"a":"zq"}"#),
+        local("npx -y db-mcp zqswordfish"),
+        local("docker run -e DB_PW=zqhunter image"),
+        variable("ACME", "zqhunter"),
+        variable("DSN", "https://zq@example.com/4"),
+        variable("HOOK", "https://example.com/T0/zq7A9c1D77e0"),
+        variable("BOTH", "${USER}:zqhunter"),
+        variable("SALT", "/zq7A9c1D77e04B5a8C2"),
+        remote("https://example.com/zq7a7a7f-3a9c-4d77-a04b-5a8c2d6e1f90/mcp"),
+        remote("https://zq7a9c1d77.example.com/mcp"),
+        remote("https://example.com/mcp?code=zqhunter"),
+        remote("https://example.com/mcp#zq"),
+        header("X-Acme", "zqhunter"),
+    ];
+    let harmless = [
+        local("npx -y @modelcontextprotocol/server-filesystem /srv/Shared ~/code"),
+        local("npx @playwright/mcp@latest --headless --browser firefox"),
+        local("uvx mcp-server-time --local-timezone=Europe/Paris"),
+        local("docker run -i --rm -e GITHUB_TOKEN ghcr.io/github/github-mcp-server:v1.2"),
+        local("python3 -m shop.server --port 8080"),
+        local("db-mcp stdio --read-only postgresql://localhost:5432/shop"),
+        variable("LOG_LEVEL", "debug"),
+        variable("VERBOSE", "true"),
+        variable("DB", "postgres://${DB_USER}:${DB_PASSWORD}@localhost/shop"),
+        remote("https://mcp.context7.com/v1/mcp?read_only=true"),
+        header("Authorization", "Bearer ${TOKEN}"),
+    ];
+    let sandbox = Sandbox::new();
+    let entries = secret.iter().chain(&harmless).enumerate();
+    let servers = entries.map(|(number, entry)| (format!("s{number:02}"), entry.clone()));
+    let servers = serde_json::Map::from_iter(servers);
+    sandbox.write(".claude.json", json!({ "mcpServers": servers }).to_string());
+    sandbox.mnemo("setup claudecode gemini").ok();
+
+    let output = sandbox.mnemo("adopt --yes --json").ok();
+    let candidates = output.json()["candidates"].take();
+    for (number, entry) in secret.iter().chain(&harmless).enumerate() {
+        assert_eq!(candidates[number]["adopted"], true, "{entry}: {}", candidates[number]);
+        let has_variable = candidates[number]["variables"] != json!([]);
+        assert_eq!(has_variable, number < secret.len(), "{entry}");
+    }
+    for text in [output.stdout, sandbox.read(FILE), sandbox.read(".gemini/settings.json")] {
+        assert!(!text.replace(sandbox.root.to_str().unwrap(), "").contains("zq"), "{text}");
+    }
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        assert_eq!(sandbox.path(FILE).metadata().unwrap().mode() & 0o777, 0o600);
+    }
+}

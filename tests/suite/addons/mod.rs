@@ -4,6 +4,7 @@ mod adopt;
 mod declaring;
 mod hooks;
 mod page;
+mod repository;
 mod servers;
 mod texts;
 

@@ -193,3 +193,45 @@ fn doctor_names_a_missing_program_beside_an_unset_variable() {
     report.says("`docs` needs what is not set here: DOCS_HOME");
     assert_eq!(report.stdout.matches("[addon.no-program]").count(), 1);
 }
+
+#[test]
+fn an_entry_that_would_void_an_agents_file_is_left_out() {
+    let sandbox = Sandbox::new();
+    sandbox.mnemo("setup fx warp").ok();
+    sandbox.mnemo("add server db --env DB_URL=${SHOP_DB_URL} -- db-mcp").ok();
+    assert!(!sandbox.read(".warp/.mcp.json").contains("${"));
+    assert_eq!(state(&sandbox, "server db", "warp"), "wired");
+
+    for (options, in_fx) in [
+        ("--url https://example.com/mcp --header X-Team:shop", "wired"),
+        ("--url https://example.com/mcp --header Authorization:Bearer·${TOKEN}", "wired"),
+        ("--url http://localhost:8080/mcp", "wired"),
+        ("--url http://localhost/mcp", "impossible"),
+        ("--url http://tools.example.com:8080/mcp", "impossible"),
+        ("--url https://me@example.com/mcp", "impossible"),
+        ("--url https://example.com/mcp#tools", "impossible"),
+        ("--url https://example.com/mcp --header Accept:text/plain", "impossible"),
+        ("--url https://example.com/mcp --header MCP-Session-Id:1", "impossible"),
+        ("--url https://example.com/mcp --header X-Team:a --header x-team:b", "impossible"),
+    ] {
+        let words = options.split(' ').map(|word| word.replace('·', " "));
+        words.fold(sandbox.mnemo("add server api"), Run::arg).ok();
+        assert_eq!(state(&sandbox, "server api", "fx"), in_fx, "{options}");
+        assert_eq!(sandbox.read(".fx/mcp.json").contains("api"), in_fx == "wired", "{options}");
+        sandbox.mnemo("remove api").ok();
+    }
+}
+
+#[test]
+fn a_file_that_moves_an_agents_config_is_followed() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".lmstudio-home-pointer", format!("{}\r\n", sandbox.path("models").display()));
+    sandbox.write(".rovodev/config.yml", "mcp:\n  mcpConfigPath: ~/.rovodev/mine.json\n");
+    sandbox.mnemo("setup lmstudio rovodev").ok();
+    for file in ["models/mcp.json", ".rovodev/mine.json"] {
+        assert!(sandbox.json(file)["mcpServers"]["mnemo"].is_object(), "{file}");
+    }
+    sandbox.write(".rovodev/config.yml", "mcp:\n  disabledMcpServers: [mnemo]\n");
+    sandbox.mnemo("setup refresh").ok();
+    assert!(sandbox.mnemo("doctor --json").output().stdout.contains("mcp.off"));
+}

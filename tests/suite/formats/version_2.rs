@@ -42,6 +42,17 @@ fn the_specs_and_the_add_ons_mean_what_they_meant() {
 }
 
 #[test]
+fn a_project_keeps_the_add_ons_that_its_marker_had_chosen() {
+    let sandbox = Sandbox::new();
+    sandbox.repo("app");
+    upgrade(&sandbox);
+    sandbox.mnemo("list").at("app").ok();
+    let marker = sandbox.read("app/.mnemo");
+    sandbox.write("app/.mnemo", marker.replace("db", "other"));
+    sandbox.mnemo("init --agent codex").at("app").ok().says("add-ons that run here: db.");
+}
+
+#[test]
 fn the_folder_record_gives_a_project_its_id_back() {
     let sandbox = Sandbox::new();
     sandbox.repo("app");
