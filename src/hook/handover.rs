@@ -7,6 +7,7 @@ use crate::config::Config;
 use crate::env::{DAY, Env};
 use crate::memory::{Role, SessionInfo, Store, Time, defuse};
 use crate::project::Project;
+use crate::redact;
 use crate::spec::Registry;
 use crate::text::{self, clip, squeeze};
 
@@ -93,7 +94,8 @@ impl NoteLine {
     /// It stays one line, so that no quoted text can pass for another line or for the frame.
     fn new(lead: impl AsRef<str>, quoted: &str, longest: usize) -> NoteLine {
         let safe = |text: &str| defuse(&text::one_line(text));
-        let start = squeeze(text::first_bytes(quoted, longest * 8));
+        // An earlier release may have stored it, which knew fewer secrets.
+        let start = squeeze(&redact::text(text::first_bytes(quoted, longest * 8)));
         NoteLine { lead: safe(lead.as_ref()), quoted: clip(&safe(&start), longest) }
     }
 }

@@ -10,6 +10,7 @@ mod keys;
 mod literal;
 mod names;
 mod private;
+mod sentences;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -49,9 +50,23 @@ pub fn is_secret(name: &str, value: &str) -> bool {
 }
 
 fn once(text: &str) -> String {
-    let finders =
-        [private::find, keys::find, tokens::find, urls::find, assignments::find, commands::find];
-    let mut spans: Vec<Span> = finders.iter().flat_map(|find| find(text)).collect();
+    without(text, secrets(text))
+}
+
+fn secrets(text: &str) -> Vec<Span> {
+    let finders = [
+        private::find,
+        keys::find,
+        tokens::find,
+        urls::find,
+        assignments::find,
+        commands::find,
+        sentences::find,
+    ];
+    finders.iter().flat_map(|find| find(text)).collect()
+}
+
+fn without(text: &str, mut spans: Vec<Span>) -> String {
     spans.sort_by_key(|span| span.start);
     let (mut kept, mut from) = (String::with_capacity(text.len()), 0);
     for span in spans {
