@@ -211,8 +211,8 @@ impl Capture {
             } else if !self.holds(&message) {
                 self.buffer.push(message);
             }
+            self.buffer.drain(..self.buffer.len().saturating_sub(MOST_BUFFERED));
         }
-        self.buffer.drain(..self.buffer.len().saturating_sub(MOST_BUFFERED));
     }
 
     /// A prompt that comes again after another is kept again, since it is now the latest.

@@ -2,6 +2,7 @@
 //! a prompt write nothing to the store, so a new session and an interrupted turn are only among the latter.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
@@ -153,13 +154,9 @@ impl<'a> Sessions<'a> {
     /// Each once, the last to be edited first.
     pub fn edited_files(&self, info: &SessionInfo) -> Result<Vec<String>> {
         let edits = self.journal(info, Some(EntryKind::Edit))?;
-        let mut files = Vec::new();
-        for file in edits.into_iter().rev().filter_map(|edit| edit.subject) {
-            if !files.contains(&file) {
-                files.push(file);
-            }
-        }
-        Ok(files)
+        let mut seen = HashSet::new();
+        let files = edits.into_iter().rev().filter_map(|edit| edit.subject);
+        Ok(files.filter(|file| seen.insert(file.clone())).collect())
     }
 
     /// The last that its model wrote, unless that was forgotten.

@@ -1,6 +1,6 @@
 //! Turns on their way into the store. They are cleaned on all cores while the store is free.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -40,6 +40,8 @@ pub struct PastSession {
 struct OpenSession {
     session: PastSession,
     waiting: Vec<Said>,
+    /// Where in `waiting` each row with an id is.
+    rows: HashMap<String, usize>,
     /// Read from the store for the first turn, and dropped with the session.
     held: Option<HeldTurns>,
 }
@@ -58,10 +60,12 @@ pub struct TurnBatch {
 impl TurnBatch {
     /// Takes back the row with this id, and all after it.
     pub fn rewind_to(&mut self, row: &str) {
-        if let Some(OpenSession { waiting, .. }) = self.sessions.last_mut()
-            && let Some(at) = waiting.iter().position(|said| said.row.as_deref() == Some(row))
+        if let Some(OpenSession { waiting, rows, .. }) = self.sessions.last_mut()
+            && let Some(&at) = rows.get(row)
         {
-            waiting.truncate(at);
+            for row in waiting.drain(at..).filter_map(|said| said.row) {
+                rows.remove(&row);
+            }
         }
     }
 
@@ -95,7 +99,8 @@ impl Importer<'_> {
             self.outcome.details.off_the_record += 1;
             return Ok(false);
         }
-        self.batch.sessions.push(OpenSession { session, waiting: Vec::new(), held: None });
+        let (waiting, rows) = Default::default();
+        self.batch.sessions.push(OpenSession { session, waiting, rows, held: None });
         Ok(true)
     }
 
@@ -108,15 +113,13 @@ impl Importer<'_> {
             self.store_turns()?;
         }
         self.batch.bytes += said.text.len() + TURN_BYTES;
-        let Some(OpenSession { waiting, .. }) = self.batch.sessions.last_mut() else {
+        let Some(OpenSession { waiting, rows, .. }) = self.batch.sessions.last_mut() else {
             return Ok(());
         };
-        let same_row = said
-            .row
-            .as_ref()
-            .and_then(|row| waiting.iter().rposition(|earlier| earlier.row.as_ref() == Some(row)));
-        match same_row {
-            Some(at) => waiting[at] = said,
+        let end = waiting.len();
+        let at = said.row.clone().map_or(end, |row| *rows.entry(row).or_insert(end));
+        match waiting.get_mut(at) {
+            Some(earlier) => *earlier = said,
             None => waiting.push(said),
         }
         Ok(())
@@ -152,7 +155,8 @@ impl Importer<'_> {
 
     /// Counts what waits in a session, and returns what the store lacks of it.
     fn new_turns(&mut self, open: &mut OpenSession) -> Result<Vec<PreparedTurn>> {
-        let OpenSession { session, waiting, held } = open;
+        let OpenSession { session, waiting, rows, held } = open;
+        rows.clear();
         let (cutoff, now) = (self.store.history_cutoff()?, Time(self.env.now()));
         let cleaned = |Said { role, text, at, .. }| {
             let kind = if role == Role::User { MessageKind::Prompt } else { MessageKind::Response };
@@ -169,7 +173,7 @@ impl Importer<'_> {
         for turn in turns {
             if turn.at.0 < cutoff {
                 old += 1;
-            } else if held.admit(self.store, &turn)? {
+            } else if held.admit(&turn) {
                 new.push(turn);
             }
         }

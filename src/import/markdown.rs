@@ -20,7 +20,7 @@ const INDEX: &str = "MEMORY.md";
 const LONG: usize = 4000;
 const TITLE: usize = 100;
 
-pub fn read(path: &Path, source: &str) -> Result<Vec<ImportedNote>> {
+pub fn read(path: &Path, source: &str, indexes: &mut Indexes) -> Result<Vec<ImportedNote>> {
     let file = NoteFile::read(path, source)?;
     let (front, body) = FrontMatter::split(&file.text);
     if path.ends_with(INDEX) {
@@ -33,7 +33,7 @@ pub fn read(path: &Path, source: &str) -> Result<Vec<ImportedNote>> {
     let field = |name| front.text(name);
     let heading = leading_heading(body.trim_start()).map(|(heading, _)| heading.to_owned());
     let name = path.file_stem().unwrap_or_default().to_string_lossy().replace(['_', '-'], " ");
-    let title = field("title").or_else(|| title_in_index(path)).or(field("description"));
+    let title = field("title").or_else(|| indexes.title_of(path)).or(field("description"));
     let title = title.or(heading).or(field("name")).unwrap_or(name);
     let category = match field("type").as_deref() {
         Some("user" | "feedback") => "preference".into(),
@@ -187,9 +187,31 @@ fn link(text: &str) -> Option<(&str, &str)> {
     (is_markdown(Path::new(target)) && !target.contains("://")).then_some((words, target))
 }
 
-fn title_in_index(path: &Path) -> Option<String> {
-    let index = NoteFile::read(&path.with_file_name(INDEX), SOURCE).ok()?;
-    let mut links = index.text.lines().filter_map(|line| link(item(line)?));
-    let (words, _) = links.find(|(words, target)| path.ends_with(target) && words != target)?;
-    (!words.trim().is_empty()).then(|| words.into())
+/// The titles that each folder's index gives to the notes beside it. Each index is read once.
+#[derive(Default)]
+pub struct Indexes(HashMap<PathBuf, HashMap<PathBuf, String>>);
+
+impl Indexes {
+    fn title_of(&mut self, note: &Path) -> Option<String> {
+        let titles =
+            self.0.entry(note.with_file_name(INDEX)).or_insert_with_key(|index| titles(index));
+        titles.get(Path::new(note.file_name()?)).cloned()
+    }
+}
+
+/// By file name. A folder need not have an index, and one that is unreadable is reported as a note.
+fn titles(index: &Path) -> HashMap<PathBuf, String> {
+    let Ok(file) = NoteFile::read(index, SOURCE) else { return HashMap::new() };
+    let mut titles = HashMap::new();
+    for (words, target) in file.text.lines().filter_map(|line| link(item(line)?)) {
+        let target = Path::new(target);
+        if let Some(name) = target.file_name()
+            && index.with_file_name(name).ends_with(target)
+            && Path::new(words) != target
+            && !words.trim().is_empty()
+        {
+            titles.entry(name.into()).or_insert_with(|| words.into());
+        }
+    }
+    titles
 }

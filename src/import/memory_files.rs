@@ -24,7 +24,7 @@ pub fn find(
     folders: &ProjectFolders,
     problems: &mut Vec<String>,
 ) -> Vec<ImportedNote> {
-    let mut notes = Vec::new();
+    let (mut notes, mut indexes) = (Vec::new(), markdown::Indexes::default());
     let mut keep = |file: &Path, read: Result<Vec<ImportedNote>>, is_loaded: bool| match read {
         Ok(read) => {
             let loaded_from = is_loaded.then(|| file.to_owned());
@@ -39,7 +39,7 @@ pub fn find(
         for file in files(env, spec, format, folders) {
             let read = match &format.blocks {
                 Some(blocks) => read_blocks(&file, &spec.id, blocks, folders),
-                None => markdown::read(&file, &spec.id),
+                None => markdown::read(&file, &spec.id, &mut indexes),
             };
             keep(&file, read, true);
         }
@@ -48,7 +48,7 @@ pub fn find(
     for tree in &folders.trees {
         let files = files_matching(&tree.join(folder), "**/*.md").into_iter();
         for file in files.filter(|file| !leads_out(file, folders)) {
-            keep(&file, markdown::read(&file, source), false);
+            keep(&file, markdown::read(&file, source, &mut indexes), false);
         }
     }
     notes

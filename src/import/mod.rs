@@ -193,8 +193,9 @@ impl<'a> Importer<'a> {
             files.len() <= markdown::MOST_FILES,
             Problem::new("it holds over 10,000 Markdown files", "name a folder inside it")
         );
+        let mut indexes = markdown::Indexes::default();
         for file in &files {
-            match markdown::read(file, markdown::SOURCE) {
+            match markdown::read(file, markdown::SOURCE, &mut indexes) {
                 Ok(notes) => notes.into_iter().try_for_each(|note| self.add_note(note))?,
                 Err(error) if file == path => return Err(error),
                 Err(error) => self.outcome.details.problems.push(unread(self.env, file, &error)),

@@ -1,6 +1,6 @@
 //! The databases of claude-mem and engram. Their columns come from migrations, so any may be missing.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use anyhow::Result;
@@ -208,8 +208,8 @@ impl Importer<'_> {
             }
             Ok(())
         })?;
-        // The session whose prompts are being read, and whether they may be kept.
-        let mut reading: Option<(String, bool)> = None;
+        // Sessions that ran side by side have their prompts mixed.
+        let mut prompts = BTreeMap::<String, Vec<Said>>::new();
         for table in ["observations", "session_summaries", "user_prompts"] {
             tool.each_row(table, |row| {
                 (self.progress)(row.0.values().map(|value| value.len() as u64).sum());
@@ -219,38 +219,28 @@ impl Importer<'_> {
                 }
                 let id = selection.session(&row).id;
                 if table == "user_prompts" {
-                    return self.add_prompt(tool, &row, id, &mut reading);
+                    let text = row.first(&["prompt_text", "content"]).into();
+                    let said = Said { role: Role::User, text, at: row.time(), row: None };
+                    prompts.entry(id).or_default().push(said);
+                    return Ok(());
                 }
                 match tool.note(table, &row) {
-                    // A summary would retell the session.
+                    // What the tool took from a session would retell it.
                     Some(note)
-                        if note.kind == MemoryKind::Summary && self.is_off_the_record(&id)? => {}
+                        if note.kind != MemoryKind::Saved && self.is_off_the_record(&id)? => {}
                     Some(note) => self.add_note(note)?,
                     None => self.outcome.details.other_rows += 1,
                 }
                 Ok(())
             })?;
         }
-        self.finish()
-    }
-
-    fn add_prompt(
-        &mut self,
-        tool: &Tool,
-        row: &ToolRow,
-        id: String,
-        reading: &mut Option<(String, bool)>,
-    ) -> Result<()> {
-        if reading.as_ref().is_none_or(|(current, _)| *current != id) {
-            self.end_session()?;
+        for (id, prompts) in prompts {
             let (agent, tags) = (tool.name().into(), Tags::default());
-            let session = PastSession { agent, id: id.clone(), place: None, tags };
-            *reading = Some((id, self.begin_session(session)?));
+            if self.begin_session(PastSession { agent, id, place: None, tags })? {
+                prompts.into_iter().try_for_each(|said| self.add_turn(said))?;
+                self.end_session()?;
+            }
         }
-        if let Some((_, true)) = reading {
-            let text = row.first(&["prompt_text", "content"]).into();
-            self.add_turn(Said { role: Role::User, text, at: row.time(), row: None })?;
-        }
-        Ok(())
+        self.finish()
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::history::turn_digest;
-use super::{Role, Store, TEXT_LIMIT, Time, index};
+use super::{Role, Session, Store, TEXT_LIMIT, Time, index};
 use crate::text::first_bytes;
 
 pub struct PreparedTurn {
@@ -29,51 +29,61 @@ impl PreparedTurn {
 }
 
 /// What the store has of one session, under whichever agent's name.
+#[derive(Default)]
 pub struct HeldTurns {
-    keys: Vec<i64>,
     stored: HashSet<String>,
+    /// The stored replies, sorted.
+    replies: Vec<String>,
+    /// The one that joins the replies of the turn under way.
+    joined: Option<usize>,
     admitted: HashSet<String>,
     prompt_is_stored: bool,
 }
 
 impl HeldTurns {
     /// Whether a turn is new. Call it for each turn in order.
-    pub fn admit(&mut self, store: &Store, turn: &PreparedTurn) -> Result<bool> {
+    pub fn admit(&mut self, turn: &PreparedTurn) -> bool {
         let is_stored = self.stored.contains(&turn.digest);
         if turn.role == Role::User {
-            self.prompt_is_stored = is_stored;
+            (self.prompt_is_stored, self.joined) = (is_stored, None);
+        } else if self.prompt_is_stored && self.is_part_of_a_reply(&turn.text) {
+            return false;
         }
-        if is_stored || (self.prompt_is_stored && self.is_part_of_a_reply(store, turn)?) {
-            return Ok(false);
-        }
-        Ok(self.admitted.insert(turn.digest.clone()))
+        !is_stored && self.admitted.insert(turn.digest.clone())
     }
 
-    /// Some agents give a hook all of a turn's replies as one.
-    fn is_part_of_a_reply(&self, store: &Store, turn: &PreparedTurn) -> Result<bool> {
-        let sql =
-            "SELECT 1 FROM turns WHERE session = ? AND role = 'assistant' AND instr(content, ?)";
-        for key in &self.keys {
-            if store.read(|| store.exists(sql, (key, &turn.text)))? {
-                return Ok(true);
-            }
+    /// Some agents give a hook all of a turn's replies as one, which then starts with the first.
+    fn is_part_of_a_reply(&mut self, text: &str) -> bool {
+        if self.joined.is_some_and(|at| self.replies[at].contains(text)) {
+            return true;
         }
-        Ok(false)
+        let after = self.replies.partition_point(|reply| reply.as_str() <= text);
+        let is_start = self.replies.get(after).is_some_and(|reply| reply.starts_with(text));
+        if is_start {
+            self.joined = Some(after);
+        }
+        is_start
     }
 }
 
 impl Store {
     pub fn held_turns(&self, project: &str, session: &str) -> Result<HeldTurns> {
         self.read(|| {
-            let sql = "SELECT key FROM sessions WHERE (project, id) = (?, ?)";
-            let keys =
-                self.all(sql, (self.project_key(Some(project))?, session), |row| row.get(0))?;
-            let mut stored = HashSet::new();
-            for key in &keys {
-                let sql = "SELECT digest FROM turns WHERE session = ?";
-                stored.extend(self.all(sql, [key], |row| row.get::<_, String>(0))?);
+            let mut held = HeldTurns::default();
+            for agent in self.agents_of_session(project, session)? {
+                let key =
+                    self.known_session_key(&Session { project, agent: &agent, id: session })?;
+                let sql = "SELECT digest, iif(role = 'assistant', content, NULL) FROM turns
+                           WHERE session = ?";
+                for (digest, reply) in
+                    self.all(sql, [key], |row| <(String, Option<String>)>::try_from(row))?
+                {
+                    held.stored.insert(digest);
+                    held.replies.extend(reply);
+                }
             }
-            Ok(HeldTurns { keys, stored, admitted: HashSet::new(), prompt_is_stored: false })
+            held.replies.sort();
+            Ok(held)
         })
     }
 

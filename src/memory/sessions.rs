@@ -99,7 +99,12 @@ impl Store {
 
     /// The agents that have had a session with this id in the project.
     pub fn agents_of_session(&self, project: &str, session: &str) -> Result<Vec<String>> {
-        let sql = "SELECT agent FROM sessions WHERE (project, id) = (?, ?)";
+        // The index has the agent before the id, so this steps from agent to agent.
+        let sql = "WITH RECURSIVE agents (name) AS (
+              SELECT min(agent) FROM sessions WHERE project = ?1 UNION ALL
+              SELECT (SELECT min(agent) FROM sessions WHERE project = ?1 AND agent > name)
+              FROM agents WHERE name IS NOT NULL
+            ) SELECT name FROM agents CROSS JOIN sessions ON (project, agent, id) = (?1, name, ?2)";
         self.read(|| self.all(sql, (self.project_key(Some(project))?, session), |row| row.get(0)))
     }
 
