@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::event::HookEvent;
 use crate::config::Config;
-use crate::memory::TEXT_LIMIT;
+use crate::memory::{Marks, TEXT_LIMIT};
+use crate::redact::KnownSecrets;
 use crate::spec::Moment;
 use crate::text::first_bytes;
 use crate::transcript::{Bookmark, Delta, Message, MessageKind};
@@ -63,9 +64,31 @@ pub struct Capture {
     pub has_private_past: bool,
     /// Redacted words that wait for the next write to the store.
     pub buffer: Vec<Message>,
+    /// It was resumed or forked before any hook knew it.
+    #[serde(default)]
+    pub began_elsewhere: bool,
+    #[serde(default)]
+    pub secrets: KnownSecrets,
+    /// Fingerprints: of the last prompt that an event brought, and of the transcript's first as of
+    /// the last summary.
+    #[serde(default)]
+    pub last_prompt: Option<String>,
+    #[serde(default)]
+    pub opening: Option<String>,
 }
 
 impl Capture {
+    /// For a conversation that has no file. If it had one before, its marks tell what matters.
+    pub fn anew(marks: &Marks, session: &str) -> Capture {
+        let mut capture =
+            Capture { has_private_past: marks.has_private(session), ..Capture::default() };
+        if marks.has(session) {
+            capture.close_past(None);
+            capture.turn.open = true;
+        }
+        capture
+    }
+
     pub fn bookmark(&self) -> Option<&Bookmark> {
         match &self.read_up_to {
             ReadUpTo::Bookmark(bookmark) => Some(bookmark),
@@ -115,6 +138,8 @@ impl Capture {
         if now == Recording::Nothing {
             return self.pass_over(moment, event.transcript_end(self));
         }
+        // History is on again, and a summary would retell the turns that it lacks.
+        self.has_private_past |= self.turn.recording < now;
         self.turn.recording = self.turn.recording.min(now);
         let lags =
             delta.as_ref().is_some_and(|delta| event.awaits_transcript() && !delta.caught_up);
@@ -122,9 +147,15 @@ impl Capture {
         match moment {
             Moment::SessionStart if event.is_fresh_start() => {}
             // No hook may have run while it was away.
-            Moment::SessionStart => self.skip_to(event.transcript_end(self)),
+            Moment::SessionStart => {
+                self.began_elsewhere |= matches!(self.read_up_to, ReadUpTo::Start);
+                self.skip_to(event.transcript_end(self));
+            }
             Moment::Prompt => self.begin_turn(event, own, delta),
-            Moment::SubagentStop => self.keep(own.to_vec(), of_turn.min(Recording::Memories)),
+            // It may outlast the turn that started it.
+            Moment::SubagentStop => {
+                self.keep(own.to_vec(), self.turn.recording.min(Recording::Memories))
+            }
             _ => {
                 self.turn.replies_in_events |= moment == Moment::Response;
                 if let Some(delta) = delta {
@@ -195,6 +226,7 @@ impl Capture {
         if recording == Recording::Nothing {
             return;
         }
+        messages.retain(|message| !message.is_withheld);
         if self.has_private_past {
             messages.retain(|message| message.kind != MessageKind::Summary);
         }
@@ -204,7 +236,7 @@ impl Capture {
             if message.text.len() > TEXT_LIMIT {
                 // A long reply's learnings are at its end.
                 let text = first_bytes(&message.text, TEXT_LIMIT).into();
-                self.buffer.push(Message { kind: message.kind, text });
+                self.buffer.push(Message::of_redacted(message.kind, text));
                 if message.kind == MessageKind::Response {
                     self.buffer.extend(message.kept(false));
                 }

@@ -86,22 +86,6 @@ impl HookEvent<'_> {
         self.dialect.reply("").filter(|_| ours)
     }
 
-    /// The words in the payload itself.
-    pub fn messages(&self) -> Vec<Message> {
-        let (fields, tags) = (&self.dialect.hooks.payload, &self.dialect.hooks.tags);
-        let (prompt, response) =
-            ((MessageKind::Prompt, &fields.prompt), (MessageKind::Response, &fields.response));
-        let expected = match self.moment() {
-            Moment::Prompt if !self.dialect.is_repeat(self.payload) => vec![prompt],
-            Moment::Stop => vec![prompt, response],
-            Moment::Response | Moment::SubagentStop => vec![response],
-            Moment::PostCompact => vec![(MessageKind::Summary, &fields.summary)],
-            _ => Vec::new(),
-        };
-        let message = |(kind, sources)| Message::new(kind, &self.payload.text(sources)?, tags);
-        expected.into_iter().filter_map(message).collect()
-    }
-
     pub fn transcript_end(&self, capture: &Capture) -> Option<Bookmark> {
         Bookmark::at_end(&self.transcript_path(capture)?)
     }
@@ -125,6 +109,14 @@ impl HookEvent<'_> {
         self.moment() == Moment::Stop && format.is_some_and(|format| format.caught_up.is_some())
     }
 
+    /// All that was said within the transcript's newest `window` bytes.
+    pub fn whole_transcript(&self, capture: &Capture, window: u64) -> Vec<Message> {
+        match Reader::of(self.env, self.dialect.hooks).zip(self.transcript_path(capture)) {
+            Some((reader, path)) => reader.read_on(&path, &Bookmark::default(), window).messages,
+            None => Vec::new(),
+        }
+    }
+
     /// What the transcript has gained, if this event is one that reads it.
     pub fn delta(&self, capture: &Capture) -> Option<Delta> {
         let window = match self.moment() {
@@ -135,9 +127,7 @@ impl HookEvent<'_> {
             Moment::PreCompact => 16 * MB,
             _ => return None,
         };
-        let hooks = self.dialect.hooks;
-        let reader =
-            Reader { env: self.env, format: hooks.transcript.as_ref()?, tags: &hooks.tags };
+        let reader = Reader::of(self.env, self.dialect.hooks)?;
         let path = self.transcript_path(capture)?;
         let waits = self.awaits_transcript() && self.recording() != Recording::Nothing;
         let (since, start) = (capture.bookmark().cloned().unwrap_or_default(), Instant::now());
@@ -149,4 +139,20 @@ impl HookEvent<'_> {
             std::thread::sleep(Duration::from_millis(20));
         }
     }
+}
+
+/// The words in the payload itself.
+pub fn own_messages(dialect: &Dialect, payload: &Payload) -> Vec<Message> {
+    let (fields, tags) = (&dialect.hooks.payload, &dialect.hooks.tags);
+    let (prompt, response) =
+        ((MessageKind::Prompt, &fields.prompt), (MessageKind::Response, &fields.response));
+    let expected = match dialect.moment(payload) {
+        Moment::Prompt if !dialect.is_repeat(payload) => vec![prompt],
+        Moment::Stop => vec![prompt, response],
+        Moment::Response | Moment::SubagentStop => vec![response],
+        Moment::PostCompact => vec![(MessageKind::Summary, &fields.summary)],
+        _ => Vec::new(),
+    };
+    let message = |(kind, sources)| Message::new(kind, &payload.text(sources)?, tags);
+    expected.into_iter().filter_map(message).collect()
 }

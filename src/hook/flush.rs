@@ -7,7 +7,9 @@ use anyhow::Result;
 use super::state::{Conversation, Phase, StateFile};
 use super::trail::Trail;
 use crate::env::Env;
-use crate::memory::{EntryKind, JournalEntry, Origin, Session, Store, TEXT_LIMIT, Time};
+use crate::memory::{
+    EntryKind, JournalEntry, Origin, SaveStatus, Session, Store, TEXT_LIMIT, Time,
+};
 use crate::text::first_bytes;
 use crate::transcript::{Message, MessageKind};
 
@@ -43,7 +45,7 @@ pub fn drain(store: &Store, session: &Session, state: &mut Conversation) -> Resu
         store.add_to_journal(session, entry)?;
     }
     for message in &messages {
-        store_message(store, session, message, at)?;
+        store_message(store, session, message, at, state.capture.opening.as_deref())?;
     }
     if let Some(status) = status {
         store.set_session_status(session, &status)?;
@@ -51,7 +53,13 @@ pub fn drain(store: &Store, session: &Session, state: &mut Conversation) -> Resu
     Ok(messages.iter().any(Message::holds_memory))
 }
 
-fn store_message(store: &Store, session: &Session, message: &Message, at: Time) -> Result<()> {
+fn store_message(
+    store: &Store,
+    session: &Session,
+    message: &Message,
+    at: Time,
+    opening: Option<&str>,
+) -> Result<()> {
     let by = Origin::hook(session.agent);
     let note = |kind, id| {
         store.add_to_journal(
@@ -64,10 +72,16 @@ fn store_message(store: &Store, session: &Session, message: &Message, at: Time) 
     }
     if message.kind == MessageKind::Summary {
         let summary = first_bytes(&message.text, TEXT_LIMIT / 2);
-        note(EntryKind::Summary, store.summarize(session, summary, &by)?.id)?;
+        let id = store.summarize(session, summary, &by)?.id;
+        store.link_to_session(session.project, session.id, id, opening)?;
+        note(EntryKind::Summary, id)?;
     }
     for learning in message.learnings() {
-        note(EntryKind::Save, store.capture(session.project, &learning, &by)?.id)?;
+        let saved = store.capture(session.project, &learning, &by)?;
+        if saved.outcome == SaveStatus::Created {
+            store.link_to_session(session.project, session.id, saved.id, None)?;
+        }
+        note(EntryKind::Save, saved.id)?;
     }
     Ok(())
 }

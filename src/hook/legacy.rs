@@ -7,7 +7,6 @@ use super::capture::{Capture, CurrentTurn, ReadUpTo};
 use super::reminder::Reminder;
 use super::state::{Conversation, Phase};
 use super::trail::Trail;
-use crate::redact;
 use crate::transcript::{Bookmark, Message};
 
 #[derive(Default, Deserialize)]
@@ -60,14 +59,9 @@ impl From<Version1> for Conversation {
                     replies_in_events: old.replies_heard,
                     ..CurrentTurn::default()
                 },
-                has_private_past: false,
-                buffer: old.unstored.into_iter().map(redacted_anew).collect(),
+                buffer: old.unstored,
+                ..Capture::default()
             },
         }
     }
-}
-
-/// Version 1 knew fewer shapes of secrets.
-fn redacted_anew(message: Message) -> Message {
-    Message { text: redact::text(&message.text), ..message }
 }

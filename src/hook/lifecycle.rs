@@ -9,16 +9,17 @@ use super::briefing::Briefing;
 use super::capture::Recording;
 use super::cited::Cited;
 use super::dialect::UNNAMED;
-use super::event::HookEvent;
+use super::event::{HookEvent, own_messages};
 use super::injection::Injection;
 use super::recorder::Recorder;
 use super::reminder::Reminder;
+use super::screen::Screen;
 use super::state::{Conversation, StateFile};
 use super::watchdog;
-use crate::memory::{Session, Store};
+use crate::memory::{Marks, Session, Store};
 use crate::problem;
 use crate::spec::Moment;
-use crate::transcript::Message;
+use crate::transcript::{Message, fingerprints};
 
 pub fn run(event: &HookEvent, answer: impl Fn(Option<String>)) -> Result<()> {
     let HookEvent { env, project, dialect, .. } = event;
@@ -41,8 +42,8 @@ pub fn run(event: &HookEvent, answer: impl Fn(Option<String>)) -> Result<()> {
     if event.moment() == Moment::AfterTool {
         return after_tool(event, session, timeout, answer);
     }
-    let own = event.messages();
-    let (file, state) = match capture(event, &session, &own, timeout) {
+    let mut own = own_messages(dialect, event.payload);
+    let (file, state) = match capture(event, &session, &mut own, timeout) {
         Ok((file, state)) => (Ok(file), state),
         Err(error) => (Err(error), assumed_state(event)),
     };
@@ -72,7 +73,7 @@ fn after_tool(
     answer: impl Fn(Option<String>),
 ) -> Result<()> {
     if !event.edited().is_empty() {
-        capture(event, &session, &[], timeout)?;
+        capture(event, &session, &mut [], timeout)?;
     }
     let Some(Cited { store, files, memories }) = Cited::find(event, timeout)? else {
         return Ok(());
@@ -90,14 +91,14 @@ fn after_tool(
 
 /// Puts the event's words into the conversation's file, where they outlast a busy store and the
 /// deadline.
-fn capture(
-    event: &HookEvent,
+fn capture<'a>(
+    event: &HookEvent<'a>,
     session: &Session,
-    own: &[Message],
+    own: &mut [Message],
     timeout: Duration,
-) -> Result<(StateFile, Conversation)> {
+) -> Result<(StateFile<'a>, Conversation)> {
     let (mut file, mut state) = StateFile::open(event.env, session, timeout)?;
-    let delta = event.delta(&state.capture);
+    let mut delta = event.delta(&state.capture);
     if delta.as_ref().is_some_and(|delta| delta.compacted) {
         state.briefing = Briefing::Missing;
         state.reminder = state.reminder.compacted();
@@ -107,8 +108,13 @@ fn capture(
     if is_subagents {
         return Ok((file, state));
     }
+    state.drop_expired(event);
+    Screen { event, session, capture: &mut state.capture }.run(own, delta.as_mut());
     if state.capture.recording(event) == Recording::Everything {
         state.trail.follow(event);
+    } else {
+        let read = delta.iter().flat_map(|delta| &delta.messages);
+        Marks::of(event.env, session.project)?.add(session.id, &fingerprints(read.chain(&*own)))?;
     }
     state.capture.take_in(event, own, delta);
     file.save(&state)?;

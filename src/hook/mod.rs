@@ -22,10 +22,12 @@ mod own_notes;
 mod probe;
 mod recorder;
 mod reminder;
+mod screen;
 mod sessions;
 mod state;
 mod tool_use;
 mod trail;
+mod unstored;
 mod watchdog;
 mod witness;
 
@@ -35,12 +37,13 @@ use anyhow::Result;
 
 use crate::config::{self, Config};
 use crate::env::{Env, Overrides};
-use crate::memory::Session;
+use crate::fs::MB;
+use crate::memory::{Marks, Session};
 use crate::payload::{self, Payload};
 use crate::problem::{self, Problem};
 use crate::project::Project;
 use crate::spec::{Moment, Registry};
-use crate::transcript::Bookmark;
+use crate::transcript::{Bookmark, Reader, fingerprints};
 use dialect::Dialect;
 use event::HookEvent;
 use gate::Caller;
@@ -56,8 +59,8 @@ pub use handover::{Handover, Newcomer};
 pub use log::{Activity, LogEntry};
 pub use probe::{Probe, reply_text};
 pub use sessions::{Sessions, Words};
-pub use state::{forget_all_unstored, forget_unstored};
-pub use witness::{is_in_a_turn, was_off};
+pub use unstored::{forget_all_unstored, forget_unstored};
+pub use witness::is_in_a_turn;
 
 /// The command line of a hook, as far as it could be read.
 #[derive(Debug, Default)]
@@ -143,15 +146,24 @@ fn admit(call: &Call, watchdog: &Watchdog) -> Result<(), Idle> {
     Ok(())
 }
 
-/// Notes how far the conversation has come, so that no later hook takes these words from the transcript.
+/// Notes how far the conversation has come, and a fingerprint of each turn, so that no later hook or
+/// import takes these words from its transcript or from a fork's.
 fn pass_over(env: &Env, dialect: &Dialect, payload: &Payload, project: &Project) -> Result<()> {
     let (moment, id) = (dialect.moment(payload), &dialect.session_id(payload));
     let session = Session { project: project.id(), agent: dialect.agent, id };
-    let (mut file, mut state) =
-        StateFile::open(env, &session, watchdog::timeout(Some(moment)) / 2)?;
-    let path = dialect.transcript_path(payload, state.capture.bookmark());
+    let opened = StateFile::open(env, &session, watchdog::timeout(Some(moment)) / 2);
+    let marks = Marks::of(env, project.id())?;
+    let was_marked = marks.has(id);
+    marks.add(id, &fingerprints(&event::own_messages(dialect, payload)))?;
+    let (mut file, mut state) = opened?;
+    let known = state.capture.bookmark().cloned();
+    let path = dialect.transcript_path(payload, known.as_ref());
     state.capture.pass_over(moment, path.as_deref().and_then(Bookmark::at_end));
-    file.save(&state)
+    file.save(&state)?;
+    let Some((reader, path)) = Reader::of(env, dialect.hooks).zip(path) else { return Ok(()) };
+    // A fork is best known by its first turns, so those count too.
+    let since = if was_marked { known.unwrap_or_default() } else { Bookmark::default() };
+    marks.add(id, &fingerprints(&reader.read_on(&path, &since, MB).messages))
 }
 
 fn handle(

@@ -117,6 +117,7 @@ impl Recorder<'_> {
             };
             match flush::commit(env, store, session, Duration::ZERO, drain) {
                 Ok(stored) => remembered |= stored,
+                Err(_) if other.is_later(env) => {}
                 // It stays flagged for the next event.
                 Err(_) => break,
             }

@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::briefing::Briefing;
@@ -16,16 +16,15 @@ use super::files;
 use super::legacy::Version1;
 use super::reminder::Reminder;
 use super::trail::Trail;
-use super::witness;
 use crate::env::{DAY, Env};
 use crate::fs::{self, Lock};
-use crate::memory::{JournalEntry, Session};
+use crate::memory::{JournalEntry, Marks, Session};
 use crate::problem::Problem;
-use crate::text;
-use crate::transcript::Bookmark;
+use crate::{redact, text};
 
-/// It is named for the first version, and holds both.
+/// It is named for the first version, and holds all.
 const FOLDER: &str = "sessions-v1";
+const VERSION: u64 = 3;
 const WAITING: &str = "waiting";
 const LOCKS: &str = "locks";
 const STATE_LIMIT: u64 = 32 * fs::MB;
@@ -39,7 +38,14 @@ pub enum Phase {
     Closed,
 }
 
-/// The fields without a default tell this version from the first.
+#[derive(Serialize, Deserialize)]
+struct Stored<State> {
+    version: u64,
+    #[serde(flatten)]
+    state: State,
+}
+
+/// The fields without a default tell version 2 from version 1.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Conversation {
     pub phase: Phase,
@@ -70,6 +76,16 @@ impl Conversation {
         !self.capture.buffer.is_empty() || !self.trail.is_empty()
     }
 
+    /// Turns that waited for longer than history is kept must not get this event's date.
+    pub fn drop_expired(&mut self, event: &HookEvent) {
+        let cutoff = event.env.now() - DAY * event.config.history_days as i64;
+        if self.trail.status.as_ref().is_some_and(|status| status.active_at.0 < cutoff) {
+            let waiting = std::mem::take(&mut self.capture.buffer).into_iter();
+            self.capture.buffer = waiting.filter_map(|message| message.kept(false)).collect();
+            self.trail = Trail::default();
+        }
+    }
+
     pub fn note_given(&mut self, event: &HookEvent, given: Vec<JournalEntry>) {
         let on_record = self.capture.recording(event) == Recording::Everything;
         for entry in given.into_iter().filter(|_| !event.ambiguous) {
@@ -79,7 +95,7 @@ impl Conversation {
 }
 
 /// A conversation's file, which no other hook can use meanwhile.
-pub struct StateFile {
+pub struct StateFile<'a> {
     file: File,
     _lock: Option<File>,
     shown: String,
@@ -87,8 +103,8 @@ pub struct StateFile {
     /// While words wait, a file here tells other conversations' hooks whose they are.
     flag: PathBuf,
     owner: Waiting,
-    /// Is left once any of the conversation is off the record.
-    mark: PathBuf,
+    /// These outlast the file.
+    marks: Marks<'a>,
 }
 
 /// A conversation whose words have not reached the store.
@@ -109,6 +125,11 @@ impl Waiting {
         peek(&path(env, &self.session()))
     }
 
+    /// Whether only a newer mnemo can store its words.
+    pub fn is_later(&self, env: &Env) -> bool {
+        is_later_file(&path(env, &self.session()))
+    }
+
     pub fn in_project(env: &Env, project: &str) -> Vec<Waiting> {
         let flags = std::fs::read_dir(files::path(env, WAITING)).into_iter().flatten().flatten();
         let flags = flags.filter_map(|flag| fs::read(&flag.path(), fs::MB).ok()?);
@@ -117,13 +138,13 @@ impl Waiting {
     }
 }
 
-impl StateFile {
-    /// A damaged file counts as a new conversation.
+impl<'a> StateFile<'a> {
+    /// A damaged file counts as a new conversation. That of a later version is left as it is.
     pub fn open(
-        env: &Env,
+        env: &'a Env,
         session: &Session,
         timeout: Duration,
-    ) -> Result<(StateFile, Conversation)> {
+    ) -> Result<(StateFile<'a>, Conversation)> {
         let Session { project, agent, id } = *session;
         let name = file_name(session);
         let path = files::path(env, FOLDER).join(&name);
@@ -138,21 +159,27 @@ impl StateFile {
         };
         let shown = env.show(&path);
         let (file, _lock, written) = open().with_context(|| unusable(&shown))?;
-        let state = parse(&written).unwrap_or_default();
+        let (state, marks) = (parse(&written), Marks::of(env, project)?);
+        ensure!(
+            state.is_some() || !is_later(&written),
+            Problem::new(format!("{shown} was written by a newer mnemo"), "upgrade this one")
+        );
+        let anew =
+            || Conversation { capture: Capture::anew(&marks, id), ..Conversation::default() };
+        let state = state.unwrap_or_else(anew);
         let owner = Waiting { project: project.into(), agent: agent.into(), id: id.into() };
         let flag = files::path(env, WAITING).join(name);
-        let mark = witness::mark(env, project, id);
-        Ok((StateFile { file, _lock, shown, written, flag, owner, mark }, state))
+        Ok((StateFile { file, _lock, shown, written, flag, owner, marks }, state))
     }
 
     pub fn save(&mut self, state: &Conversation) -> Result<()> {
-        let bytes = serde_json::to_vec(state)?;
+        let bytes = serde_json::to_vec(&Stored { version: VERSION, state })?;
         if bytes != self.written {
             files::overwrite(&self.file, &bytes).with_context(|| unusable(&self.shown))?;
             self.written = bytes;
         }
-        if state.capture.turn.recording != Recording::Everything {
-            files::open_to_edit(&self.mark).with_context(|| unusable(&self.shown))?;
+        if state.capture.has_private_past && !self.marks.has_private(&self.owner.id) {
+            self.marks.add_private(&self.owner.id)?;
         }
         if !state.is_waiting() {
             let _ = std::fs::remove_file(&self.flag);
@@ -180,51 +207,47 @@ fn file_name(Session { project, agent, id }: &Session) -> String {
 }
 
 fn parse(bytes: &[u8]) -> Option<Conversation> {
+    if let Ok(Stored { version: VERSION, state }) = serde_json::from_slice(bytes) {
+        return Some(state);
+    }
+    if is_later(bytes) {
+        return None;
+    }
     let version_1 = |_| serde_json::from_slice::<Version1>(bytes).map(Conversation::from);
-    serde_json::from_slice(bytes).or_else(version_1).ok()
+    let mut state = serde_json::from_slice(bytes).or_else(version_1).ok()?;
+    // Earlier versions knew fewer shapes of secrets.
+    for message in &mut state.capture.buffer {
+        message.text = redact::text(&message.text);
+    }
+    Some(state)
+}
+
+/// Whether a newer mnemo wrote it. Versions 1 and 2 do not name themselves.
+fn is_later(bytes: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    struct Header {
+        version: u64,
+    }
+    serde_json::from_slice(bytes).is_ok_and(|header: Header| header.version > VERSION)
+}
+
+fn is_later_file(path: &Path) -> bool {
+    matches!(fs::read(path, STATE_LIMIT), Ok(Some(bytes)) if is_later(&bytes))
 }
 
 fn unusable(shown: &str) -> Problem {
     Problem::new(format!("cannot use {shown}"), "run `mnemo doctor`")
 }
 
-/// Deletes a session's words that have not reached the store, and sees to it that its transcript
-/// does not bring them back. `agents` are those that the store knows it from. Returns the number of turns.
-pub fn forget_unstored(
-    env: &Env,
-    project: &str,
-    id: &str,
-    mut agents: Vec<String>,
-) -> Result<usize> {
-    let waiting = Waiting::in_project(env, project).into_iter().filter(|it| it.id == id);
-    agents.extend(waiting.map(|it| it.agent));
-    let mut turns = 0;
-    for agent in &agents {
-        let session = Session { project, agent, id };
-        let (mut file, mut state) = StateFile::open(env, &session, Duration::from_secs(5))?;
-        let end = state.capture.bookmark().and_then(|known| Bookmark::at_end(&known.path));
-        turns += state.capture.buffer.iter().filter(|it| it.kind.role().is_some()).count();
-        state.capture.buffer.clear();
-        state.trail = Trail::default();
-        state.capture.close_past(end);
-        file.save(&state)?;
-    }
-    Ok(turns)
-}
-
-/// As `forget_unstored`, for each session of a project.
-pub fn forget_all_unstored(env: &Env, project: &str) -> Result<()> {
-    let waiting = Waiting::in_project(env, project);
-    waiting.iter().try_for_each(|it| forget_unstored(env, project, &it.id, Vec::new()).map(drop))
-}
-
-/// Deletes the state of conversations that have been quiet for this long.
+/// Deletes the state of conversations that have been quiet for this long, but for a later version's.
 pub fn expire(env: &Env, days: usize) {
     let cutoff = (env.now() - DAY * days as i64).max(0);
     let cutoff = UNIX_EPOCH + Duration::from_secs(cutoff as u64);
     let folders = [FOLDER, WAITING, LOCKS].map(|name| std::fs::read_dir(files::path(env, name)));
     for entry in folders.into_iter().flatten().flatten().flatten() {
-        if entry.metadata().and_then(|it| it.modified()).is_ok_and(|time| time < cutoff) {
+        let is_old =
+            entry.metadata().and_then(|file| file.modified()).is_ok_and(|time| time < cutoff);
+        if is_old && !is_later_file(&files::path(env, FOLDER).join(entry.file_name())) {
             let _ = std::fs::remove_file(entry.path());
         }
     }

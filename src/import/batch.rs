@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use super::transcripts::FoundSession;
 use super::{Details, Importer};
 use crate::hook;
-use crate::memory::{HeldTurns, PreparedTurn, Role, Session, Time};
+use crate::memory::{Comparison, HeldTurns, PreparedTurn, Role, Session, Time, turn_fingerprint};
+use crate::redact::KnownSecrets;
 use crate::spec::Tags;
 use crate::transcript::{Message, MessageKind};
 
@@ -39,11 +40,14 @@ pub struct PastSession {
 
 struct OpenSession {
     session: PastSession,
+    is_off_the_record: bool,
     waiting: Vec<Said>,
     /// Where in `waiting` each row with an id is.
     rows: HashMap<String, usize>,
     /// Read from the store for the first turn, and dropped with the session.
     held: Option<HeldTurns>,
+    secrets: KnownSecrets,
+    comparison: Comparison,
 }
 
 #[derive(Default)]
@@ -89,23 +93,23 @@ impl Importer<'_> {
         })
     }
 
-    /// Returns whether its words may be kept.
+    /// Returns whether to read it. Of one that is off the record, only fingerprints are taken.
     pub(super) fn begin_session(&mut self, session: PastSession) -> Result<bool> {
         if !self.keeps_history {
             self.outcome.details.history_off += 1;
             return Ok(false);
         }
-        if self.is_off_the_record(&session.id)? {
-            self.outcome.details.off_the_record += 1;
-            return Ok(false);
-        }
-        let (waiting, rows) = Default::default();
-        self.batch.sessions.push(OpenSession { session, waiting, rows, held: None });
+        let is_off_the_record = self.is_off_the_record(&session.id)?;
+        self.outcome.details.off_the_record += usize::from(is_off_the_record);
+        let (waiting, rows, held, secrets, comparison) = Default::default();
+        let open =
+            OpenSession { session, is_off_the_record, waiting, rows, held, secrets, comparison };
+        self.batch.sessions.push(open);
         Ok(true)
     }
 
     pub(super) fn is_off_the_record(&self, session: &str) -> Result<bool> {
-        super::is_off_the_record(self.env, self.store, self.project, session)
+        self.store.is_off_the_record(self.project, session)
     }
 
     pub(super) fn add_turn(&mut self, said: Said) -> Result<()> {
@@ -153,17 +157,37 @@ impl Importer<'_> {
         Ok(())
     }
 
-    /// Counts what waits in a session, and returns what the store lacks of it.
-    fn new_turns(&mut self, open: &mut OpenSession) -> Result<Vec<PreparedTurn>> {
-        let OpenSession { session, waiting, rows, held } = open;
-        rows.clear();
+    /// What waits in a session, redacted, and without what must not be kept.
+    fn cleaned_turns(&mut self, open: &mut OpenSession) -> Result<Vec<PreparedTurn>> {
+        let OpenSession { session, is_off_the_record, waiting, rows, secrets, comparison, .. } =
+            open;
         let (cutoff, now) = (self.store.history_cutoff()?, Time(self.env.now()));
         let cleaned = |Said { role, text, at, .. }| {
             let kind = if role == Role::User { MessageKind::Prompt } else { MessageKind::Response };
-            let message = Message::new(kind, &text, &session.tags)?;
-            Some(PreparedTurn::of_redacted(role, &message.text, now.min(at)))
+            Some((role, Message::new(kind, &text, &session.tags)?, now.min(at)))
         };
-        let turns: Vec<_> = std::mem::take(waiting).into_par_iter().filter_map(cleaned).collect();
+        rows.clear();
+        let messages: Vec<_> =
+            std::mem::take(waiting).into_par_iter().filter_map(cleaned).collect();
+        let mut turns = Vec::new();
+        for (role, mut message, at) in messages {
+            message.redact_echoes(secrets);
+            let text = &message.text;
+            if *is_off_the_record {
+                self.withheld.add(turn_fingerprint(role, text));
+            } else if self.withheld.holds(self.store, comparison, role, text)? && at.0 >= cutoff {
+                self.outcome.details.withheld += 1;
+            } else {
+                turns.push(PreparedTurn::of_redacted(role, text, at));
+            }
+        }
+        Ok(turns)
+    }
+
+    /// Counts what waits in a session, and returns what the store lacks of it.
+    fn new_turns(&mut self, open: &mut OpenSession) -> Result<Vec<PreparedTurn>> {
+        let (turns, cutoff) = (self.cleaned_turns(open)?, self.store.history_cutoff()?);
+        let OpenSession { session, held, .. } = open;
         let held = match held {
             Some(held) => held,
             None => held.insert(self.store.held_turns(self.project, &session.id)?),

@@ -105,6 +105,7 @@ impl<'a> NoteFile<'a> {
             key: key.trim_end_matches('#').into(),
             source: self.source.into(),
             loaded_from: None,
+            session: None,
             title: text::clip(&text::squeeze(title), TITLE),
             content: content.into(),
             category: String::new(),

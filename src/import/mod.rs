@@ -20,7 +20,7 @@ use crate::config::Config;
 use crate::env::Env;
 use crate::hook;
 use crate::markdown::is_markdown;
-use crate::memory::{ImportedNote, NoteOutcome, Store, Tally, Time};
+use crate::memory::{ImportedNote, NoteOutcome, Store, Tally, Time, Withheld};
 use crate::problem::{self, Problem};
 use crate::project::Project;
 use crate::spec::{Registry, files_matching};
@@ -55,6 +55,8 @@ pub struct Details {
     pub expired_sessions: usize,
     /// Sessions that were erased, or during which mnemo was switched off.
     pub off_the_record: usize,
+    /// Turns that a fork had copied from such a session, or that had expired before.
+    pub withheld: usize,
     /// Sessions that were not read, since history is off.
     pub history_off: usize,
     /// Lines that are torn, too large or no JSON object.
@@ -118,17 +120,13 @@ impl<'a> Past<'a> {
             let id = hook::plain_session_id(found.session.clone());
             if !known.contains(&id)
                 && Time::of_file(&found.path).0 >= cutoff
-                && !is_off_the_record(env, store, project, &id)?
+                && !store.is_off_the_record(project, &id)?
             {
                 news.entry(found.spec.id.clone()).or_default().sessions += 1;
             }
         }
         Ok(news)
     }
-}
-
-fn is_off_the_record(env: &Env, store: &Store, project: &str, session: &str) -> Result<bool> {
-    Ok(hook::was_off(env, project, session) || store.was_erased(project, session)?)
 }
 
 /// One import into one project. It commits in small steps, and a second run goes on where an
@@ -143,6 +141,7 @@ pub struct Importer<'a> {
     progress: &'a dyn Fn(u64),
     notes: Vec<ImportedNote>,
     batch: TurnBatch,
+    withheld: Withheld,
     pace: Pace,
     outcome: Imported,
 }
@@ -166,6 +165,7 @@ impl<'a> Importer<'a> {
             progress,
             notes,
             batch,
+            withheld: store.withheld(project, None)?,
             pace,
             outcome,
         })
@@ -175,7 +175,16 @@ impl<'a> Importer<'a> {
         self.outcome.details.problems = past.problems;
         past.notes.into_iter().try_for_each(|note| self.add_note(note))?;
         self.store_notes()?;
+        // Those that are off the record come first, so that their turns are known in their forks.
+        let mut on_record = Vec::new();
         for transcript in &past.transcripts {
+            if self.is_off_the_record(&hook::plain_session_id(transcript.session.clone()))? {
+                self.read_transcript(transcript)?;
+            } else {
+                on_record.push(transcript);
+            }
+        }
+        for transcript in on_record {
             self.read_transcript(transcript)?;
         }
         self.finish()

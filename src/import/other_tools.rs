@@ -92,6 +92,7 @@ impl Tool {
             key: format!("{} {table} {} of {}", self.name(), row.get("id"), row.get("created_at")),
             source: self.name().into(),
             loaded_from: None,
+            session: None,
             title: clip(&squeeze(&redact::text(title)), 200),
             content,
             category: category.into(),
@@ -228,7 +229,7 @@ impl Importer<'_> {
                     // What the tool took from a session would retell it.
                     Some(note)
                         if note.kind != MemoryKind::Saved && self.is_off_the_record(&id)? => {}
-                    Some(note) => self.add_note(note)?,
+                    Some(note) => self.add_note(ImportedNote { session: Some(id), ..note })?,
                     None => self.outcome.details.other_rows += 1,
                 }
                 Ok(())

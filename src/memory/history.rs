@@ -6,7 +6,8 @@ use serde::Serialize;
 use super::chores::{BATCH, Chore};
 use super::index::{self, TURNS};
 use super::rows::digest;
-use super::{PreparedTurn, Role, Session, Store, Time, redacted_start};
+use super::withheld::EXPIRED_DIGITS;
+use super::{Marks, PreparedTurn, Role, Session, Store, Time, redacted_start};
 use crate::config::Config;
 use crate::env::DAY;
 
@@ -109,7 +110,13 @@ impl Store {
     /// Deletes the oldest of the expired turns, in all projects. Returns whether there may be more.
     pub(super) fn delete_expired_batch(&self) -> Result<bool> {
         let Ok(cutoff) = self.history_cutoff() else { return Ok(false) };
-        if self.delete_turns("at < ?1 ORDER BY at LIMIT ?2", [cutoff, BATCH as i64])? == BATCH {
+        let (oldest, batch) = ("at < ?1 ORDER BY at, t.id LIMIT ?2", [cutoff, BATCH as i64]);
+        let sql = format!(
+            "INSERT OR IGNORE INTO expired_turns
+             SELECT project, substr(digest, 1, {EXPIRED_DIGITS}) {FROM} WHERE {oldest}"
+        );
+        self.run(&sql, batch)?;
+        if self.delete_turns(oldest, batch)? == BATCH {
             return Ok(true);
         }
         self.run("DELETE FROM journal WHERE at < ?1", [cutoff])?;
@@ -130,27 +137,6 @@ impl Store {
         Ok(turns.last().map(|turn| turn.0))
     }
 
-    /// Deletes a session with its journal, and returns the number of turns. `scrub`, or
-    /// else a later run, clears their text from the files.
-    pub fn forget_session(&self, project: &str, session: &str) -> Result<usize> {
-        self.write(|| {
-            let (condition, key) =
-                ("s.project = ?1 AND s.id = ?2", (self.project_key(Some(project))?, session));
-            let sql = format!(
-                "INSERT OR IGNORE INTO erased_turns
-                 SELECT project, s.id, substr(digest, 1, 8) {FROM} WHERE {condition}"
-            );
-            self.run(&sql, key)?;
-            let deleted = self.delete_turns(condition, key)?;
-            let sql = "DELETE FROM sessions WHERE (project, id) = (?, ?)";
-            if self.run(sql, key)? == 0 {
-                return Ok(0);
-            }
-            self.schedule(&[Chore::PurgeTurnIndex, Chore::Vacuum, Chore::EmptyLog])?;
-            Ok(deleted)
-        })
-    }
-
     /// Hands one project's history to another.
     pub(super) fn move_history(&self, from: &str, into: &str) -> Result<()> {
         let project_key = [self.project_key(Some(from))?];
@@ -161,6 +147,11 @@ impl Store {
         self.delete_turns("s.project = ?1", project_key)?;
         let sql = "UPDATE OR REPLACE erased_turns SET project = ?2 WHERE project = ?1";
         self.run(sql, [project_key[0], self.ensure_project_key(Some(into))?])?;
+        for table in ["expired_turns", "session_memories"] {
+            let sql = format!("UPDATE OR REPLACE {table} SET project = ?2 WHERE project = ?1");
+            self.run(&sql, [project_key[0], self.ensure_project_key(Some(into))?])?;
+        }
+        Marks::of(&self.env, into)?.inherit(&Marks::of(&self.env, from)?)?;
         self.schedule(&[Chore::PurgeTurnIndex])?;
         self.move_sessions(from, into)
     }

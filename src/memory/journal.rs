@@ -30,6 +30,11 @@ impl Store {
         let memories = serde_json::to_string(memories)?;
         self.write(|| {
             let key = self.session_key(session, *at)?;
+            if *kind == EntryKind::Summary {
+                for &summary in &entry.memories {
+                    self.link_to_session(session.project, session.id, summary, None)?;
+                }
+            }
             self.run(sql, (key, at.0, kind.name(), subject, memories, *chars as i64)).map(drop)
         })
     }

@@ -19,6 +19,8 @@ pub struct ImportedNote {
     pub source: String,
     /// The file from which that agent loads it by itself.
     pub loaded_from: Option<PathBuf>,
+    /// The session that another tool took it from.
+    pub session: Option<String>,
     pub title: String,
     pub content: String,
     pub category: String,
@@ -98,7 +100,11 @@ impl Store {
                     if !self.topic_holders(&new)?.is_empty() {
                         new.topic_key = None;
                     }
-                    self.put(&new)?
+                    let id = self.put(&new)?;
+                    if let Some(session) = &note.session {
+                        self.link_to_session(project, session, id, None)?;
+                    }
+                    id
                 }
                 NoteAction::Update(old) => {
                     let Memory { title, content, category, updated_at, .. } = new;

@@ -87,11 +87,6 @@ impl Store {
         })
     }
 
-    pub fn was_erased(&self, project: &str, session: &str) -> Result<bool> {
-        let sql = "SELECT 1 FROM erased_turns WHERE (project, session) = (?, ?)";
-        self.read(|| self.exists(sql, (self.project_key(Some(project))?, session)))
-    }
-
     pub fn session_ids(&self, project: &str) -> Result<HashSet<String>> {
         let sql = "SELECT id FROM sessions WHERE project = ?";
         let ids =

@@ -60,6 +60,7 @@ impl Store {
             for id in self.all(sql, [project_key], |row| row.get(0))? {
                 self.remove(id)?;
             }
+            self.mark_all_sessions(project)?;
             self.delete_turns("s.project = ?1", [project_key])?;
             self.delete_project_rows(project_key)?;
             self.schedule(&[

@@ -5,6 +5,7 @@
 
 mod assignments;
 mod commands;
+mod echoes;
 mod joints;
 mod keys;
 mod literal;
@@ -18,6 +19,8 @@ mod urls;
 mod values;
 
 use std::ops::Range;
+
+pub use echoes::KnownSecrets;
 
 pub const MARK: &str = "[redacted]";
 /// How many bytes decide whether something is a secret. One that is longer still goes whole.
@@ -47,6 +50,10 @@ pub fn is_secret(name: &str, value: &str) -> bool {
     let quote = if value.contains('"') { '\'' } else { '"' };
     let setting = format!("{name}={quote}{value}{quote}");
     once(&setting) != setting
+}
+
+pub fn has_private_part(text: &str) -> bool {
+    !private::find(text).is_empty()
 }
 
 fn once(text: &str) -> String {

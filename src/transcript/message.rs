@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{learnings, notices};
-use crate::memory::{Role, redacted_start};
-use crate::redact;
+use crate::memory::{Role, TEXT_LIMIT, redacted_start, turn_fingerprint};
+use crate::redact::{self, KnownSecrets};
 use crate::spec::Tags;
 use crate::text::first_bytes;
 
@@ -34,14 +34,34 @@ impl MessageKind {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Message {
     pub kind: MessageKind,
     /// Redacted, and never empty.
     pub text: String,
+    /// The user put some of it between `<private>` tags.
+    #[serde(skip)]
+    pub had_private_part: bool,
+    /// It is a copy of something that must not be kept.
+    #[serde(skip)]
+    pub is_withheld: bool,
+    /// Those that the user typed in it.
+    #[serde(skip)]
+    secrets: KnownSecrets,
+}
+
+impl PartialEq for Message {
+    fn eq(&self, other: &Message) -> bool {
+        (self.kind, &self.text) == (other.kind, &other.text)
+    }
 }
 
 impl Message {
+    pub fn of_redacted(kind: MessageKind, text: String) -> Message {
+        let secrets = KnownSecrets::default();
+        Message { kind, text, had_private_part: false, is_withheld: false, secrets }
+    }
+
     pub fn new(kind: MessageKind, text: &str, tags: &Tags) -> Option<Message> {
         let mut text = first_bytes(text, SCANNED_BYTES).to_owned();
         if kind == MessageKind::Prompt && notices::is_command_output(&text) {
@@ -63,7 +83,28 @@ impl Message {
         // Redacting a pasted log would outlast a prompt's deadline, and only a reply's end can matter.
         let text =
             if kind == MessageKind::Response { redact::text(words) } else { redacted_start(words) };
-        (!text.is_empty()).then_some(Message { kind, text })
+        if text.is_empty() {
+            return None;
+        }
+        let mut message = Message::of_redacted(kind, text);
+        if kind == MessageKind::Prompt {
+            message.had_private_part = redact::has_private_part(words);
+            if message.text.contains(redact::MARK) {
+                message.secrets = KnownSecrets::in_text(first_bytes(words, TEXT_LIMIT));
+            }
+        }
+        Some(message)
+    }
+
+    /// Takes out the secrets of the conversation so far, to which it adds its own.
+    pub fn redact_echoes(&mut self, known: &mut KnownSecrets) {
+        known.learn(&self.secrets);
+        known.redact(&mut self.text);
+    }
+
+    /// `None` unless it is a turn.
+    pub fn fingerprint(&self) -> Option<String> {
+        Some(turn_fingerprint(self.kind.role()?, &self.text))
     }
 
     /// What may be kept of it. Without an archive, that is only what becomes a memory.
@@ -72,7 +113,7 @@ impl Message {
             MessageKind::Prompt if !archive => None,
             MessageKind::Response if !archive => {
                 let text = self.learnings().join("\n");
-                (!text.is_empty()).then_some(Message { kind: MessageKind::Learnings, text })
+                (!text.is_empty()).then_some(Message::of_redacted(MessageKind::Learnings, text))
             }
             _ => Some(self),
         }
@@ -89,6 +130,10 @@ impl Message {
             MessageKind::Prompt | MessageKind::Summary => Vec::new(),
         }
     }
+}
+
+pub fn fingerprints<'a>(messages: impl IntoIterator<Item = &'a Message>) -> Vec<String> {
+    messages.into_iter().filter_map(Message::fingerprint).collect()
 }
 
 fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {

@@ -12,10 +12,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::env::Env;
 use crate::payload::{self, PAYLOAD_LIMIT, Payload};
-use crate::spec::{Rows, Tags, Transcript, When};
+use crate::spec::{Hooks, Rows, Tags, Transcript, When};
 use crate::text;
 
-pub use message::{Message, MessageKind};
+pub use message::{Message, MessageKind, fingerprints};
 
 /// How many bytes before a bookmark must be as they were. Some agents rewrite the file.
 const LANDMARK: u64 = 256;
@@ -37,6 +37,10 @@ impl Bookmark {
         let file = open(path).ok()?;
         let offset = file.metadata().ok()?.len();
         Some(Bookmark { path: path.into(), offset, landmark: landmark(&file, offset).ok()? })
+    }
+
+    pub fn is_at_start(&self) -> bool {
+        self.offset == 0
     }
 
     /// Where to read on: nowhere, if the file has been rewritten.
@@ -64,7 +68,12 @@ pub struct Reader<'a> {
     pub tags: &'a Tags,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    /// `None` for an agent whose hooks have no transcript.
+    pub fn of(env: &'a Env, hooks: &'a Hooks) -> Option<Reader<'a>> {
+        Some(Reader { env, format: hooks.transcript.as_ref()?, tags: &hooks.tags })
+    }
+
     /// What follows the bookmark, within the newest `window` bytes. A transcript that cannot be
     /// read has gained nothing.
     pub fn read_on(&self, path: &Path, since: &Bookmark, window: u64) -> Delta {

@@ -8,7 +8,7 @@ use super::project_store::{self, Common, Intent, ProjectStore};
 use crate::cli::change::Consent;
 use crate::cli::ui;
 use crate::env::Env;
-use crate::memory::{Memory, Origin, Store};
+use crate::memory::{ForgottenSession, Memory, Origin, Store};
 use crate::problem::Problem;
 use crate::projection::Affected;
 use crate::{hook, text};
@@ -25,7 +25,7 @@ pub struct Args {
     /// The memories' numbers
     #[arg(value_name = "ID", value_parser = arguments::id, required_unless_present = "session")]
     ids: Vec<i64>,
-    /// Delete this session's history; `mnemo sessions` shows session ids
+    /// Delete this session's history, summaries and learnings; `mnemo sessions` shows session ids
     #[arg(long, value_name = "ID", conflicts_with = "ids")]
     session: Option<String>,
     /// Erase the text, and its earlier versions, from the store's files
@@ -49,24 +49,47 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
         }
         return memories.iter().try_for_each(|it| display::report(&args.common, verb, it));
     }
-    let id = &args.session.unwrap_or_default();
-    let agents = store.agents_of_session(&project, id)?;
-    let was_stored = !agents.is_empty();
-    let turns =
-        hook::forget_unstored(env, &project, id, agents)? + store.forget_session(&project, id)?;
+    let id = args.session.as_deref().unwrap_or_default();
+    let done = forget_session(env, &store, &project, id, args.hard)?;
+    finish().context(UNFINISHED)?;
+    if args.common.json {
+        return ui::json(&done);
+    }
+    let numbers = |ids: &[i64]| Vec::from_iter(ids.iter().map(|id| format!("#{id}"))).join(", ");
+    say!("{verb} {} of that session.", text::count(done.turns, "turn", "turns"));
+    if done.copies > 0 {
+        say!("{verb} {} that its forks had copied.", text::count(done.copies, "turn", "turns"));
+    }
+    if !done.memories.is_empty() {
+        say!("{verb} the memories that were taken from it: {}.", numbers(&done.memories));
+    }
+    if !done.kept.is_empty() {
+        say!("These were saved on purpose, and stay: {}.", numbers(&done.kept));
+    }
+    Ok(())
+}
+
+fn forget_session(
+    env: &Env,
+    store: &Store,
+    project: &str,
+    id: &str,
+    hard: bool,
+) -> Result<ForgottenSession> {
+    let unstored = hook::forget_unstored(env, project, id, store.agents_of_session(project, id)?)?;
+    let mut done = project_store::change(env, store, || {
+        let done = store.forget_session(project, id, &unstored.fingerprints, hard)?;
+        Ok((done, Affected::Project(project.into())))
+    })?;
     ensure!(
-        was_stored || turns > 0,
+        done.was_known,
         Problem::new(
             format!("this project has no history of a session {id:?}"),
             "`mnemo sessions` shows session ids"
         )
     );
-    finish().context(UNFINISHED)?;
-    if args.common.json {
-        return ui::json(&serde_json::json!({ "turns": turns }));
-    }
-    say!("{verb} {} of that session.", text::count(turns, "turn", "turns"));
-    Ok(())
+    done.turns += unstored.turns;
+    Ok(done)
 }
 
 /// All of them, or none if a number is wrong.

@@ -109,6 +109,10 @@ impl Run<'_> {
                 vec![sessions(details.expired_sessions), turns(tally.expired)],
             ),
             ("Left out, as forgotten or said while mnemo was off", vec![sessions(off_the_record)]),
+            (
+                "Left out, as copies of what is forgotten, off the record or expired",
+                vec![turns(details.withheld)],
+            ),
             ("Left out, since `history.enabled` is false", vec![sessions(history_off)]),
             (
                 "Left out, as of other projects (--here takes them)",

@@ -8,7 +8,7 @@ use crate::cli::change::Consent;
 use crate::cli::prompt;
 use crate::cli::ui::{self, BOLD, DIM, Exit, paint};
 use crate::env::Env;
-use crate::memory::{ProjectInfo, Store};
+use crate::memory::{ProjectInfo, Store, Time};
 use crate::problem::Problem;
 use crate::project::Folders;
 use crate::projection::Affected;
@@ -130,7 +130,7 @@ fn delete(
         ensure!(ui::is_interactive(), usage);
         ensure!(prompt::no_or_yes(&format!("Erase {what}, for good?"))?, Exit::Cancelled);
     }
-    hook::forget_all_unstored(env, &id)?;
+    hook::forget_all_unstored(env, &id, &store.sessions(&id, Time(i64::MIN))?)?;
     project_store::change(env, store, || {
         Ok((store.delete_project(&id)?, Affected::by(Some(&id))))
     })?;

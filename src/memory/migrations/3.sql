@@ -27,3 +27,21 @@ CREATE TABLE erased_memories (
 
 -- A survey that ran out of time has yet to ask about the memories below this id.
 ALTER TABLE surveys ADD COLUMN resume_below INTEGER;
+
+-- The summaries and learnings that were taken from each session, for as long as they last.
+-- `opening` is the fingerprint of the first prompt that a summary retells; see forget_session.rs.
+CREATE TABLE session_memories (
+  project INTEGER NOT NULL,
+  session TEXT NOT NULL,
+  memory INTEGER NOT NULL,
+  opening TEXT,
+  PRIMARY KEY (project, session, memory)
+) WITHOUT ROWID;
+
+-- Turns that have expired, which a transcript may offer again under a newer date. The fingerprint
+-- is the start of the turn's digest.
+CREATE TABLE expired_turns (
+  project INTEGER NOT NULL,
+  fingerprint TEXT NOT NULL,
+  PRIMARY KEY (project, fingerprint)
+) WITHOUT ROWID;

@@ -1,0 +1,78 @@
+//! Forgetting what hooks hold of a session, and what they could still read in its transcript.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::state::{self, StateFile, Waiting};
+use super::trail::Trail;
+use crate::env::Env;
+use crate::memory::{Marks, Session, SessionInfo};
+use crate::spec::Registry;
+use crate::transcript::{Bookmark, Message, Reader, fingerprints};
+
+/// What a session said that the store may not have.
+#[derive(Default)]
+pub struct Unstored {
+    /// How many turns waited for the store.
+    pub turns: usize,
+    /// Of those, and of all in its transcript.
+    pub fingerprints: Vec<String>,
+}
+
+/// `agents` are those that the store knows the session from.
+pub fn forget_unstored(
+    env: &Env,
+    project: &str,
+    id: &str,
+    agents: Vec<String>,
+) -> Result<Unstored> {
+    let waiting = Waiting::in_project(env, project);
+    let waiting = waiting.iter().map(Waiting::session).filter(|session| session.id == id);
+    let agents = agents.iter().map(String::as_str).chain(waiting.map(|session| session.agent));
+    let mut unstored = Unstored::default();
+    for agent in BTreeSet::from_iter(agents) {
+        let Unstored { turns, fingerprints } = close(env, &Session { project, agent, id })?;
+        unstored.turns += turns;
+        unstored.fingerprints.extend(fingerprints);
+    }
+    Ok(unstored)
+}
+
+/// As `forget_unstored`, for the sessions that are stored and those that wait.
+pub fn forget_all_unstored(env: &Env, project: &str, stored: &[SessionInfo]) -> Result<()> {
+    let waiting = Waiting::in_project(env, project);
+    let stored = stored.iter().map(|info| info.session(project));
+    for session in stored.chain(waiting.iter().map(Waiting::session)) {
+        close(env, &session)?;
+    }
+    Ok(())
+}
+
+fn close(env: &Env, session: &Session) -> Result<Unstored> {
+    if !state::path(env, session).exists() {
+        return Ok(Unstored::default());
+    }
+    let (mut file, mut state) = StateFile::open(env, session, Duration::from_secs(5))?;
+    let mut said = std::mem::take(&mut state.capture.buffer);
+    let turns = said.iter().filter(|message| message.kind.role().is_some()).count();
+    let path = state.capture.bookmark().map(|known| known.path.clone());
+    if let Some(path) = &path {
+        said.extend(transcript(env, session.agent, path));
+    }
+    let fingerprints = fingerprints(&said);
+    Marks::of(env, session.project)?.add(session.id, &fingerprints)?;
+    state.trail = Trail::default();
+    state.capture.close_past(path.as_deref().and_then(Bookmark::at_end));
+    file.save(&state)?;
+    Ok(Unstored { turns, fingerprints })
+}
+
+fn transcript(env: &Env, agent: &str, path: &std::path::Path) -> Vec<Message> {
+    let hooks = Registry::load_one(env, agent).and_then(|spec| spec.hooks);
+    let Some(reader) = hooks.as_ref().and_then(|hooks| Reader::of(env, hooks)) else {
+        return Vec::new();
+    };
+    reader.read_on(path, &Bookmark::default(), u64::MAX).messages
+}
