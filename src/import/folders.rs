@@ -1,11 +1,14 @@
-//! Which folders are this project's, by the same rule that hooks go by.
+//! Which folders are this project's, by the same rule that hooks go by, and since when.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
+
 use crate::env::Env;
-use crate::project::{Folders, Project};
+use crate::memory::{ImportedNote, Marks, NoteOutcome, Store};
+use crate::project::{Folders, Period, Project, Tenure};
 use crate::{fs, text};
 
 /// Each question is answered with the checkout that the folder lies in, if that is the project's.
@@ -15,13 +18,64 @@ pub struct ProjectFolders<'a> {
     record: Folders,
     pub(super) trees: Vec<PathBuf>,
     answers: RefCell<HashMap<String, Option<PathBuf>>>,
+    /// By checkout.
+    tenures: HashMap<PathBuf, Tenure>,
+    /// The projects of other repositories that have lain in those folders, and their sessions.
+    strangers: Vec<(String, Marks<'a>)>,
+    their_sessions: HashSet<String>,
 }
 
 impl<'a> ProjectFolders<'a> {
-    pub fn new(env: &'a Env, project: &'a Project) -> ProjectFolders<'a> {
-        let trees = project.place.checkouts().into_iter().map(|place| place.tree).collect();
-        let record = Folders::load(env).unwrap_or_default();
-        ProjectFolders { env, project, record, trees, answers: RefCell::default() }
+    pub fn new(env: &'a Env, store: &Store, project: &'a Project) -> Result<ProjectFolders<'a>> {
+        let trees = Vec::from_iter(project.place.checkouts().into_iter().map(|place| place.tree));
+        let record = Folders::load(env)?;
+        let (mut tenures, mut strangers, mut their_sessions) =
+            (HashMap::new(), Vec::new(), HashSet::new());
+        for tree in &trees {
+            let tenure = Tenure::of(env, &record, project, tree)?;
+            for id in tenure.strangers() {
+                their_sessions.extend(store.session_ids(id)?);
+                strangers.push((id.clone(), Marks::of(env, id)?));
+            }
+            tenures.insert(tree.clone(), tenure);
+        }
+        let answers = RefCell::default();
+        Ok(ProjectFolders {
+            env,
+            project,
+            record,
+            trees,
+            answers,
+            tenures,
+            strangers,
+            their_sessions,
+        })
+    }
+
+    /// Whether a checkout held this repository at that time.
+    pub(super) fn held_it(&self, checkout: &Path, period: Period) -> bool {
+        self.tenure(checkout).covers(period)
+    }
+
+    /// Whether it is known to have held another.
+    pub(super) fn held_another(&self, checkout: &Path, period: Period) -> bool {
+        self.tenure(checkout).was_a_strangers(period)
+    }
+
+    pub(super) fn is_anothers_session(&self, id: &str) -> bool {
+        self.their_sessions.contains(id) || self.strangers.iter().any(|(_, marks)| marks.has(id))
+    }
+
+    /// An agent that writes a file anew gives it a new date, and may leave old notes in it.
+    pub(super) fn is_anothers_note(&self, store: &Store, note: &ImportedNote) -> bool {
+        self.strangers.iter().any(|(id, _)| {
+            store.preview_note(id, note).is_ok_and(|outcome| outcome == NoteOutcome::Unchanged)
+        })
+    }
+
+    /// A folder that shares the project without being one of its checkouts goes by this one's.
+    fn tenure(&self, checkout: &Path) -> &Tenure {
+        self.tenures.get(checkout).unwrap_or_else(|| &self.tenures[&self.trees[0]])
     }
 
     /// For a path, or the SHA-256 of a checkout's path.

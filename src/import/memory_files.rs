@@ -12,7 +12,7 @@ use crate::config_file::value_in;
 use crate::env::Env;
 use crate::fs;
 use crate::memory::ImportedNote;
-use crate::project::git;
+use crate::project::{Period, git};
 use crate::spec::{AgentSpec, Blocks, MemoryFiles, Paths, Registry, files_matching};
 
 /// Serena is a server that any agent may use, so it has no spec. It loads no note unasked.
@@ -61,12 +61,15 @@ fn files(
     folders: &ProjectFolders,
 ) -> Vec<PathBuf> {
     let paths = Paths::new(env, spec);
-    let is_ours = |PathMatch { path, slug }: &PathMatch| match (&format.folder_file, slug) {
-        (Some(name), _) => {
-            folders::named_above(path, name).and_then(|it| folders.checkout_of(&it)).is_some()
-        }
-        (None, Some(slug)) => folders.checkout_of_slug(slug).is_some(),
-        (None, None) => true,
+    let is_ours = |PathMatch { path, slug }: &PathMatch| {
+        let checkout = match (&format.folder_file, slug) {
+            (Some(name), _) => {
+                folders::named_above(path, name).and_then(|folder| folders.checkout_of(&folder))
+            }
+            (None, Some(slug)) => folders.checkout_of_slug(slug),
+            (None, None) => return true,
+        };
+        checkout.is_some_and(|checkout| folders.held_it(&checkout, Period::of_file(path)))
     };
     let matches = pattern::expand(&paths, &folders.trees, &format.files).into_iter();
     let mut files: Vec<_> = matches.filter(is_ours).map(|file| file.path).collect();
@@ -95,7 +98,7 @@ fn read_blocks(
     blocks: &Blocks,
     folders: &ProjectFolders,
 ) -> Result<Vec<ImportedNote>> {
-    let file = NoteFile::read(path, source)?;
+    let (file, period) = (NoteFile::read(path, source)?, Period::of_file(path));
     let mut notes = Vec::new();
     for HeadedText { heading, text } in
         markdown::sections(&file.text, |it| it.strip_prefix(&blocks.heading))
@@ -104,7 +107,8 @@ fn read_blocks(
             continue;
         };
         let folder = rest.split([';', ',', '\n']).next().unwrap_or_default();
-        if folders.checkout_of(folder.trim().trim_matches(['`', '"'])).is_some() {
+        let checkout = folders.checkout_of(folder.trim().trim_matches(['`', '"']));
+        if checkout.is_some_and(|checkout| folders.held_it(&checkout, period)) {
             notes.extend(file.notes(title, title, text));
         }
     }

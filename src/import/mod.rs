@@ -84,15 +84,22 @@ pub struct Past<'a> {
 }
 
 impl<'a> Past<'a> {
-    pub fn find(env: &Env, registry: &'a Registry, project: &Project) -> Past<'a> {
-        let folders = ProjectFolders::new(env, project);
+    pub fn find(
+        env: &Env,
+        store: &Store,
+        registry: &'a Registry,
+        project: &Project,
+    ) -> Result<Past<'a>> {
+        let folders = ProjectFolders::new(env, store, project)?;
         let mut problems = Vec::new();
-        let notes = memory_files::find(env, registry, &folders, &mut problems);
+        let mut notes = memory_files::find(env, registry, &folders, &mut problems);
+        notes.retain(|note| !folders.is_anothers_note(store, note));
         let mut transcripts = Vec::new();
         for spec in &registry.specs {
             transcripts.extend(transcripts::find(env, spec, &folders, &mut problems));
         }
-        Past { notes, transcripts, problems }
+        transcripts.retain(|found| !folders.is_anothers_session(&found.session));
+        Ok(Past { notes, transcripts, problems })
     }
 
     pub fn is_empty(&self) -> bool {

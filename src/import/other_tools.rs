@@ -10,6 +10,7 @@ use rusqlite::types::ValueRef;
 use super::batch::{PastSession, Said};
 use super::{Imported, Importer, ProjectFolders};
 use crate::memory::{self, ImportedNote, MemoryKind, Role, Time};
+use crate::project::Period;
 use crate::redact;
 use crate::spec::Tags;
 use crate::text::{clip, squeeze};
@@ -126,7 +127,11 @@ impl ToolRow {
     }
 
     fn time(&self) -> Time {
-        let times = ["updated_at", "created_at", "created_at_epoch"].map(|it| self.get(it));
+        Time::parse(self.get("updated_at")).unwrap_or_else(|| self.created())
+    }
+
+    fn created(&self) -> Time {
+        let times = ["created_at", "created_at_epoch"].map(|column| self.get(column));
         times.into_iter().find_map(Time::parse).unwrap_or(Time(0))
     }
 }
@@ -175,9 +180,18 @@ impl Selection<'_> {
         self.sessions.get(row.session()).cloned().unwrap_or_else(unlisted)
     }
 
-    /// By its session's folder where the tool has one, and else by the project's exact name.
     fn includes(&self, row: &ToolRow) -> bool {
         let session = self.session(row);
+        let is_anothers = |folders: &ProjectFolders| {
+            let checkout = folders.checkout_of(&session.folder).unwrap_or_default();
+            folders.is_anothers_session(&session.id)
+                || folders.held_another(&checkout, Period::at(row.created().0))
+        };
+        self.names_the_project(row, &session) && !self.folders.is_some_and(is_anothers)
+    }
+
+    /// By its session's folder where the tool has one, and else by the project's exact name.
+    fn names_the_project(&self, row: &ToolRow, session: &ToolSession) -> bool {
         if let Some(folders) = self.folders.filter(|_| Path::new(&session.folder).has_root()) {
             return folders.checkout_of(&session.folder).is_some();
         }

@@ -14,6 +14,7 @@ use super::{Importer, rows, unread};
 use crate::env::Env;
 use crate::memory::{self, Role, Time};
 use crate::payload::{self, Payload};
+use crate::project::Period;
 use crate::spec::{AgentSpec, Expected, OneOrMore, Paths, Queries, Rows, Transcripts};
 use crate::transcript::words_in;
 
@@ -66,12 +67,13 @@ impl<'a> Finder<'a, '_> {
     fn in_file(&self, PathMatch { path, slug }: &PathMatch) -> Result<Option<FoundSession<'a>>> {
         let Finder { spec, format, folders, .. } = *self;
         let (mut session, mut folder, mut branch) = (None, None, None);
-        let (mut skipped, mut rows_read) = (false, 0);
+        let (mut skipped, mut rows_read, mut began) = (false, 0, None);
         rows::of_file(path, format, |line| {
             if let Ok(json) = payload::parse(line) {
                 let row = Payload::new(self.env, &json);
                 session = session.take().or_else(|| text(&row, &format.session));
                 (folder, branch) = (text(&row, &format.folder), text(&row, &format.branch));
+                began = began.or_else(|| time(&row, format));
                 skipped = format.skip.as_ref().is_some_and(|skip| row.passes(skip));
             }
             rows_read += 1;
@@ -84,7 +86,12 @@ impl<'a> Finder<'a, '_> {
             (None, Some(slug)) => folders.checkout_of_slug(slug),
             (None, None) => None,
         };
-        let Some(checkout) = checkout.filter(|_| !skipped) else { return Ok(None) };
+        let period = Period::of_file(path);
+        let period = began.map_or(period, |began| period.reaching_back_to(began.0));
+        let Some(checkout) = checkout.filter(|tree| !skipped && folders.held_it(tree, period))
+        else {
+            return Ok(None);
+        };
         let name = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let (session, bytes) = (session.unwrap_or_else(name), path.metadata()?.len());
         let (path, database) = (path.clone(), None);
@@ -98,12 +105,33 @@ impl<'a> Finder<'a, '_> {
         let sessions = statement.query_map([], |row| <(String, Option<String>)>::try_from(row))?;
         let sessions = sessions.collect::<Result<Vec<_>, _>>()?;
         let bytes = file.path.metadata()?.len() / sessions.len().max(1) as u64;
-        let transcript = |(session, folder): (String, Option<String>)| {
-            let checkout = folders.checkout_of(&folder?)?;
-            let (path, database, branch) = (file.path.clone(), Some(db.clone()), None);
-            Some(FoundSession { spec, format, session, checkout, branch, path, database, bytes })
-        };
-        Ok(sessions.into_iter().filter_map(transcript).collect())
+        let mut found = Vec::new();
+        for (session, folder) in sessions {
+            let Some(checkout) = folder.and_then(|folder| folders.checkout_of(&folder)) else {
+                continue;
+            };
+            let mut began = None;
+            rows::of_query(&db, &queries.rows, &session, |line| {
+                began = payload::parse(line)
+                    .ok()
+                    .and_then(|row| time(&Payload::new(self.env, &row), format));
+                if began.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            })?;
+            if began.is_none_or(|began| folders.held_it(&checkout, Period::at(began.0))) {
+                let (path, database, branch) = (file.path.clone(), Some(db.clone()), None);
+                found.push(FoundSession {
+                    spec,
+                    format,
+                    session,
+                    checkout,
+                    branch,
+                    path,
+                    database,
+                    bytes,
+                });
+            }
+        }
+        Ok(found)
     }
 }
 
@@ -179,7 +207,7 @@ impl<'a> RowReader<'a> {
             details.other_rows += 1;
             return Ok(());
         };
-        self.time = text(&row, &format.time).and_then(|it| Time::parse(&it)).unwrap_or(self.time);
+        self.time = time(&row, format).unwrap_or(self.time);
         importer.add_turn(Said {
             role,
             text: words,
@@ -219,4 +247,8 @@ fn sign(rows: &Rows) -> String {
 
 fn text(row: &Payload, sources: &Option<OneOrMore>) -> Option<String> {
     row.text(sources.as_ref()?)
+}
+
+fn time(row: &Payload, format: &Transcripts) -> Option<Time> {
+    Time::parse(&text(row, &format.time)?)
 }

@@ -113,6 +113,13 @@ impl Lineage {
             || self.fingerprint.fits(place)
     }
 
+    /// In milliseconds since 1970.
+    pub(super) fn creation_times(&self) -> impl Iterator<Item = i64> {
+        let nanoseconds =
+            self.created.iter().filter_map(|sign| sign.split_once(' ')?.1.parse().ok());
+        nanoseconds.map(|time: i64| time / 1_000_000)
+    }
+
     /// At `init` and `deinit`.
     pub fn record(env: &Env, id: &str, place: &Place) -> Result<()> {
         Lineage::load(env, id)?.extend(env, id, Fingerprint::of(place), creation_sign(place))

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{MARKER, Marker};
+use super::{MARKER, Marker, tenure};
 use crate::env::Env;
 use crate::fs::{self, Lock};
 use crate::problem::Problem;
@@ -88,8 +88,10 @@ impl Folders {
     /// that it moved from.
     pub fn assign(env: &Env, folder: &Path, id: &str, addons: &[String]) -> Result<()> {
         Folders::update(env, |record| {
+            tenure::record_arrival(env, record, folder, id)?;
             record.put(folder, id);
             record.addons.insert(folder.to_string_lossy().into(), addons.into());
+            Ok(())
         })
     }
 
@@ -101,6 +103,7 @@ impl Folders {
             }
             record.retire(folder);
             record.folders.retain(|link, _| fs::real(Path::new(link)) != folder);
+            Ok(())
         })
     }
 
@@ -122,7 +125,7 @@ impl Folders {
         former.truncate(FORMER_LIMIT);
     }
 
-    fn update(env: &Env, change: impl FnOnce(&mut Folders)) -> Result<()> {
+    fn update(env: &Env, change: impl FnOnce(&mut Folders) -> Result<()>) -> Result<()> {
         let _lock = Lock::acquire(&env.data_dir.join("folders.lock"), Duration::from_secs(10))
             .with_context(|| {
                 let cause = format!("cannot update {}", env.show(&env.data_dir.join(FILE)));
@@ -130,7 +133,7 @@ impl Folders {
             })?;
         let before = Folders::load(env)?;
         let mut after = before.clone();
-        change(&mut after);
+        change(&mut after)?;
         after.addons.retain(|folder, _| after.folders.contains_key(folder));
         if after == before { Ok(()) } else { record::save(env, FILE, VERSION, &after) }
     }

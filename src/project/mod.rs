@@ -13,6 +13,7 @@ mod layout;
 mod marker;
 mod place;
 mod projection_file;
+mod tenure;
 
 use std::path::{Path, PathBuf};
 
@@ -27,6 +28,7 @@ pub use identity::{Identity, opt_in, opt_out};
 pub use marker::{MARKER, Marker};
 pub use place::Place;
 pub use projection_file::{Exposure, ProjectionFile};
+pub use tenure::{Period, Tenure};
 
 /// A marked project whose marker counts.
 #[derive(Clone, Debug)]

@@ -29,7 +29,7 @@ impl Run<'_> {
         let (env, registry) = (self.env, choose::registry(self.env));
         let opened = self.open()?;
         let project = Project::peek(env, &env.cwd).map_err(|why| why.problem(env))?;
-        let past = Past::find(env, &registry, &project);
+        let past = Past::find(env, &opened.store, &registry, &project)?;
         if past.is_empty() && !self.common.json {
             say!("Found no sessions and no memory files of this project in the agents' folders.");
             return Ok(());
@@ -46,7 +46,10 @@ impl Run<'_> {
     pub fn tool(&self, tool: &Tool, path: &Path, every_project: bool) -> Result<()> {
         let (env, opened) = (self.env, self.open()?);
         let project = Project::peek(env, &env.cwd).ok().filter(|it| it.id() == opened.project);
-        let folders = project.as_ref().map(|project| ProjectFolders::new(env, project));
+        let folders = project
+            .as_ref()
+            .map(|project| ProjectFolders::new(env, &opened.store, project))
+            .transpose()?;
         let name = (!every_project).then_some(opened.name.as_str());
         let failed = || format!("cannot import {}", env.show(path));
         self.import(&opened, tool.bytes, |importer| {
@@ -139,7 +142,8 @@ impl Run<'_> {
 pub fn found(env: &Env, registry: &Registry) -> Option<String> {
     let project = Project::peek(env, &env.cwd).ok()?;
     let store = Store::open_read_only(env).ok()?;
-    let news = Past::find(env, registry, &project).news(env, &store, project.id()).ok()?;
+    let past = Past::find(env, &store, registry, &project).ok()?;
+    let news = past.news(env, &store, project.id()).ok()?;
     let of_one =
         |(source, gain): (&String, _)| format!("{}: {}", name_of(registry, source), amounts(gain));
     let list: Vec<_> = news.iter().map(of_one).collect();

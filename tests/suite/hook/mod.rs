@@ -6,6 +6,7 @@ mod capture;
 mod cited;
 mod context;
 mod failures;
+mod forks;
 mod fuzz;
 mod guests;
 mod handover;

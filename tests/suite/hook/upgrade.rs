@@ -23,3 +23,27 @@ fn version_1_state_keeps_its_block_its_count_and_its_waiting_words() {
     let printed = chat.send("prompt");
     assert!(printed.contains(REMINDER) && blocks(&printed) == 0, "{printed}");
 }
+
+#[test]
+fn a_later_versions_state_is_refused_and_left_as_it_is() {
+    let mut chat = Chat::with_memory("claudecode");
+    chat.begin();
+    let mut states = std::fs::read_dir(chat.sandbox.data_dir().join("hooks/sessions-v1")).unwrap();
+    let file = states.next().unwrap().unwrap().path();
+    let later = json!({"version": 4, "words": ["From a later version"]}).to_string();
+    std::fs::write(&file, &later).unwrap();
+
+    assert!(chat.send("session-start").contains(MEMORY));
+    chat.turn("Hello.", "Done.");
+    assert!(chat.last_error().contains("newer mnemo"));
+    chat.mnemo("forget --session first").exits(1).says("newer mnemo");
+    chat.vars.push(("MNEMO_OFF", "1".into()));
+    chat.send("stop");
+    // Another conversation goes on, and sweeps old state away.
+    chat.vars =
+        vec![("MNEMO_TEST_NOW", (jiff::Timestamp::now().as_second() + 40 * 86_400).to_string())];
+    chat.session = "second".into();
+    chat.turn("Hi.", "Yes.");
+    assert_eq!(chat.history(), ["user: Hi.", "assistant: Yes."]);
+    assert_eq!(std::fs::read_to_string(file).unwrap(), later);
+}

@@ -3,6 +3,7 @@
 mod notes;
 mod page;
 mod privacy;
+mod repositories;
 mod tools;
 mod transcripts;
 
