@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::event::HookEvent;
 use crate::config::Config;
-use crate::memory::{Marks, TEXT_LIMIT};
+use crate::memory::{Marks, TEXT_LIMIT, Time};
 use crate::redact::KnownSecrets;
 use crate::spec::Moment;
 use crate::text::first_bytes;
@@ -69,10 +69,15 @@ pub struct Capture {
     pub began_elsewhere: bool,
     #[serde(default)]
     pub secrets: KnownSecrets,
-    /// Fingerprints: of the last prompt that an event brought, and of the transcript's first as of
-    /// the last summary.
+    /// When a hook first heard of it.
+    #[serde(default)]
+    pub first_heard_at: Option<Time>,
+    /// Fingerprints of the first and the last prompt that an event brought.
+    #[serde(default)]
+    pub first_prompt: Option<String>,
     #[serde(default)]
     pub last_prompt: Option<String>,
+    /// That of the transcript's first prompt, if it came before those.
     #[serde(default)]
     pub opening: Option<String>,
 }

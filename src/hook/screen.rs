@@ -28,6 +28,9 @@ impl Screen<'_> {
         let is_prompt = self.event.moment() == Moment::Prompt;
         if is_prompt {
             self.capture.last_prompt = own.first().and_then(Message::fingerprint);
+            if self.capture.first_prompt.is_none() {
+                self.capture.first_prompt.clone_from(&self.capture.last_prompt);
+            }
         }
         if read.iter().chain(&*own).any(|message| message.kind == MessageKind::Summary) {
             self.look_back();
@@ -64,13 +67,20 @@ impl Screen<'_> {
     fn look_back(&mut self) {
         let mut past = self.event.whole_transcript(self.capture, PAST_WINDOW);
         past.iter_mut().for_each(|message| self.take_note_of(message));
-        self.withhold_copies(&mut past);
-        let first = past.iter().find(|message| message.kind == MessageKind::Prompt);
-        self.capture.opening = first.and_then(Message::fingerprint);
         if past.is_empty() && self.capture.began_elsewhere {
+            // With nothing to look at, it may be a fork of any session.
             let marks = Marks::of(self.event.env, self.session.project);
             self.capture.has_private_past |= marks.map_or(true, |marks| marks.exist());
         }
+        if let Some(heard) = &self.capture.first_prompt
+            && let Some(at) =
+                past.iter().rposition(|message| message.fingerprint().as_ref() == Some(heard))
+        {
+            past.truncate(at);
+        }
+        self.withhold_copies(&mut past);
+        let first = past.iter().find(|message| message.kind == MessageKind::Prompt);
+        self.capture.opening = first.and_then(Message::fingerprint);
     }
 
     /// If the store cannot tell, they all are. The event then fails on the store, and reports it.

@@ -18,7 +18,7 @@ use super::reminder::Reminder;
 use super::trail::Trail;
 use crate::env::{DAY, Env};
 use crate::fs::{self, Lock};
-use crate::memory::{JournalEntry, Marks, Session};
+use crate::memory::{JournalEntry, Marks, Session, Time};
 use crate::problem::Problem;
 use crate::{redact, text};
 
@@ -76,9 +76,11 @@ impl Conversation {
         !self.capture.buffer.is_empty() || !self.trail.is_empty()
     }
 
-    /// Turns that waited for longer than history is kept must not get this event's date.
+    /// Turns that are older than history is kept must get no new date, and no summary.
     pub fn drop_expired(&mut self, event: &HookEvent) {
         let cutoff = event.env.now() - DAY * event.config.history_days as i64;
+        let first_heard_at = *self.capture.first_heard_at.get_or_insert(Time(event.env.now()));
+        self.capture.has_private_past |= first_heard_at.0 < cutoff;
         if self.trail.status.as_ref().is_some_and(|status| status.active_at.0 < cutoff) {
             let waiting = std::mem::take(&mut self.capture.buffer).into_iter();
             self.capture.buffer = waiting.filter_map(|message| message.kept(false)).collect();

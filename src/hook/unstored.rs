@@ -45,15 +45,15 @@ pub fn forget_all_unstored(env: &Env, project: &str, stored: &[SessionInfo]) -> 
     let waiting = Waiting::in_project(env, project);
     let stored = stored.iter().map(|info| info.session(project));
     for session in stored.chain(waiting.iter().map(Waiting::session)) {
-        close(env, &session)?;
+        // One without a file is closed by its mark.
+        if state::path(env, &session).exists() {
+            close(env, &session)?;
+        }
     }
     Ok(())
 }
 
 fn close(env: &Env, session: &Session) -> Result<Unstored> {
-    if !state::path(env, session).exists() {
-        return Ok(Unstored::default());
-    }
     let (mut file, mut state) = StateFile::open(env, session, Duration::from_secs(5))?;
     let mut said = std::mem::take(&mut state.capture.buffer);
     let turns = said.iter().filter(|message| message.kind.role().is_some()).count();

@@ -86,15 +86,20 @@ impl Store {
             memories.extend(self.summaries_that_open_with(project, &said)?);
             self.erase_turns(key.0, session, &turns)?;
             self.run("DELETE FROM sessions WHERE (project, id) = (?, ?)", key)?;
-            for id in memories.into_iter().rev() {
-                // Erasing a summary takes the earlier ones along.
+            for id in memories {
                 let Some(memory) = self.by_id(id)? else { continue };
                 if matches!(memory.kind, MemoryKind::Captured | MemoryKind::Summary) {
-                    self.forget(project, id, hard, &Origin::person())?;
-                    self.link_to_session(project, session, id, None)?;
-                    done.memories.insert(0, id);
+                    done.memories.push(id);
                 } else if memory.is_live() {
-                    done.kept.insert(0, id);
+                    done.kept.push(id);
+                }
+            }
+            for &id in &done.memories {
+                // One that is only forgotten can be erased later.
+                self.link_to_session(project, session, id, None)?;
+                // Erasing a summary takes its other versions along.
+                if self.by_id(id)?.is_some() {
+                    self.forget(project, id, hard, &Origin::person())?;
                 }
             }
             self.schedule(&[Chore::PurgeTurnIndex, Chore::Vacuum, Chore::EmptyLog])?;

@@ -13,11 +13,20 @@ use crate::text::first_bytes;
 /// How many digits of a turn's digest are kept. Expired turns are many, and need more to differ.
 pub(super) const ERASED_DIGITS: usize = 8;
 pub(super) const EXPIRED_DIGITS: usize = 16;
-/// In bytes. Shorter words, such as "go ahead", come up in unrelated sessions.
+/// In bytes. A shorter turn may come up in unrelated sessions.
 pub(super) const DISTINCTIVE: usize = 16;
+/// A turn of only these words tells nothing, and unrelated sessions often begin with one.
+const COMMONPLACE: &str = "hi hello hey there yes no ok okay sure thanks thank you please continue go \
+    on ahead proceed do it done noted again try run fix the a all tests test build commit push and \
+    review init this changes how can i help today what next";
 
 pub fn turn_fingerprint(role: Role, text: &str) -> String {
     turn_digest(role, first_bytes(text, TEXT_LIMIT))[..ERASED_DIGITS].into()
+}
+
+fn is_commonplace(text: &str) -> bool {
+    let mut words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.all(|word| COMMONPLACE.split(' ').any(|listed| listed.eq_ignore_ascii_case(word)))
 }
 
 /// The turns that a project must not take in.
@@ -31,7 +40,8 @@ pub struct Withheld {
 /// How far one transcript has been compared with them.
 #[derive(Default)]
 pub struct Comparison {
-    has_prompt: bool,
+    /// A prompt has come that is none of them.
+    has_own_prompt: bool,
     has_copy: bool,
     /// The last prompt was erased or off the record, and so are the replies to it.
     in_erased_turn: bool,
@@ -51,15 +61,16 @@ impl Withheld {
         text: &str,
     ) -> Result<bool> {
         let digest = turn_digest(role, first_bytes(text, TEXT_LIMIT));
-        let may_be_copy = so_far.has_copy
-            || !so_far.has_prompt
+        let is_telling = !so_far.has_own_prompt
             || text.len() >= DISTINCTIVE
             || text.contains(|c: char| c.is_ascii_digit());
+        let may_be_copy = so_far.has_copy || (is_telling && !is_commonplace(text));
         let is_erased = may_be_copy && self.erased.contains(&digest[..ERASED_DIGITS]);
         let is_copy = is_erased || (may_be_copy && self.has_expired(store, &digest)?);
         so_far.has_copy |= is_copy;
         if role == Role::User {
-            (so_far.has_prompt, so_far.in_erased_turn) = (true, is_erased);
+            so_far.has_own_prompt |= !is_copy && !is_commonplace(text);
+            so_far.in_erased_turn = is_erased;
         }
         Ok(is_copy || so_far.in_erased_turn)
     }

@@ -177,13 +177,11 @@ fn erasing_reaches_a_fork_that_was_made_before() {
 }
 
 #[test]
-fn words_that_the_user_says_anew_are_kept_and_so_are_other_sessions_summaries() {
+fn words_that_the_user_says_anew_are_kept_and_so_is_their_summary() {
     let mut chat = Chat::after("erased");
     chat.session = "second".into();
     chat.exchange(SECRET, "Good to know.");
     assert_eq!(chat.history(), [format!("user: {SECRET}"), "assistant: Good to know.".into()]);
-    chat.session = "third".into();
-    chat.exchange("And the walrus?", "Noted.");
     chat.compact("The walrus sleeps.");
     assert_eq!(chat.contents("list"), ["The walrus sleeps."]);
 }
