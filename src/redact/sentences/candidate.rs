@@ -67,8 +67,6 @@ impl Look {
             Look::Mixed
         } else if names::is_variable(text) && !is_boast(text) || is_type(text) || is_code(text) {
             Look::Other
-        } else if word.is_quoted && text.contains(' ') {
-            Look::Quoted
         } else if word.is_quoted && !word.tail.starts_with('`') && !lists(STATES, text) {
             Look::Quoted
         } else if is_plain(text) {
