@@ -7,7 +7,7 @@ use anyhow::{Error, Result};
 
 use super::capture::{Capture, Recording};
 use super::dialect::Dialect;
-use super::own_notes;
+use super::{own_notes, watchdog};
 use crate::config::Config;
 use crate::env::Env;
 use crate::fs::MB;
@@ -55,7 +55,7 @@ impl HookEvent<'_> {
     /// Has the store see memories from this event's checkout and folder, and for its agent.
     pub fn enter(&self, store: &Store) -> Result<()> {
         let folders = self.payload.paths(&self.dialect.hooks.payload.folder);
-        store.skip_work_tree_survey();
+        store.hurry(watchdog::catching_up(self.moment()));
         store.enter(self.project.id(), &self.project.place, &folders)?;
         if self.moment().precedes_the_model() || self.moment() == Moment::PostCompact {
             store.withhold(own_notes::ids(self, store)?);

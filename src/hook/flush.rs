@@ -77,7 +77,7 @@ fn store_message(
         note(EntryKind::Summary, id)?;
     }
     for learning in message.learnings() {
-        let saved = store.capture(session.project, &learning, &by)?;
+        let Some(saved) = store.capture(session.project, &learning, &by)? else { continue };
         if saved.outcome == SaveStatus::Created {
             store.link_to_session(session.project, session.id, saved.id, None)?;
         }

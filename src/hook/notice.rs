@@ -1,7 +1,7 @@
 //! The line that tells the user what the model was given.
 
 use super::event::HookEvent;
-use crate::memory::{EntryKind, JournalEntry, Store};
+use crate::memory::{EntryKind, JournalEntry, Store, defuse};
 use crate::text::{self, clip, count};
 
 /// In characters.
@@ -22,7 +22,9 @@ pub fn recalled(
             continue;
         }
         let named = memories.iter().filter_map(|&id| store.get(event.project.id(), id).ok());
-        parts.extend(named.map(|memory| format!("#{} {}", memory.id, clip(&memory.title, TITLE))));
+        parts.extend(named.map(|memory| {
+            format!("#{} {}", memory.id, defuse(&memory.inline(&clip(&memory.title, TITLE))))
+        }));
     }
     let line = clip(&text::one_line(&format!("mnemo recalled {}", parts.join("; "))), LIMIT);
     (event.config.notices && !parts.is_empty()).then_some(line)

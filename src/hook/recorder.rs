@@ -39,6 +39,7 @@ impl Recorder<'_> {
                 "open each in a window of its own"
             ));
         }
+        store.hurry(watchdog::catching_up(moment));
         let ((), problems) = Projections { env, store, here: Some(project) }.change(|| {
             let changed = self.write_own()?;
             let changed_by_others = self.write_others();
@@ -52,6 +53,7 @@ impl Recorder<'_> {
         }
         if matches!(moment, Moment::Stop | Moment::SessionEnd) {
             store.tidy(TIDY_BUDGET)?;
+            store.hand_on_vacuum()?;
         }
         if moment == Moment::Stop && Instant::now() < watchdog::halfway(moment) {
             store.catch_up(Some(project.id()), watchdog::halfway(moment));

@@ -24,6 +24,11 @@ pub fn halfway(moment: Moment) -> Instant {
     *STARTED + timeout(Some(moment)) / 2
 }
 
+/// How long a hook may follow the team's files and git's history, before its answer and again after it.
+pub fn catching_up(moment: Moment) -> Duration {
+    timeout(Some(moment)) / 5
+}
+
 #[derive(Clone, Default)]
 pub struct Watchdog(Arc<Mutex<Owed>>);
 

@@ -27,7 +27,7 @@ use tokio::sync::Mutex;
 
 use crate::config;
 use crate::env::Env;
-use crate::memory::{Origin, Store};
+use crate::memory::{Origin, Store, defuse};
 use crate::problem::{self, Problem};
 use crate::projection::{Affected, Projections};
 pub use addon::serve_addon;
@@ -143,8 +143,14 @@ impl ServerHandler for Server {
         });
         let bug = |_| Err(Problem::new("mnemo has a bug", "ask the user to report it").into());
         let result = match work.await.unwrap_or_else(bug) {
-            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(problem::explain(&error))]),
+            // Only this tool has tags of mnemo's own, around text that is defused already.
+            Ok(text) if tool.name == "mem_context" => {
+                CallToolResult::success(vec![ContentBlock::text(text)])
+            }
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(defuse(&text))]),
+            Err(error) => {
+                CallToolResult::error(vec![ContentBlock::text(defuse(&problem::explain(&error)))])
+            }
         };
         Ok(result.into())
     }

@@ -63,7 +63,10 @@ pub fn search(call @ ToolCall { store, project, args, .. }: &ToolCall) -> Result
         let text = if content.len() <= SHORT { &squeeze(content) } else { snippet };
         format!("{}\n  {}", text::one_line(&heading), text::one_line(text))
     };
-    let of_memory = |found: &Memory, snippet: &str| entry(heading(found), &found.content, snippet);
+    let of_memory = |found: &Memory, snippet: &str| {
+        let text = if found.content.len() <= SHORT { &found.content } else { snippet };
+        format!("{}\n  {}", heading(found), found.inline(text))
+    };
     let query = args.text("query")?.filter(|query| query.trim() != "*");
     let entries: Vec<_> = if let Some(id) = args.text("session")? {
         sessions::turns(call, id.trim())?
@@ -104,8 +107,9 @@ pub fn get(ToolCall { store, project, args, .. }: &ToolCall) -> Result<String> {
         ("files", memory.standing.files.join(",")),
     ];
     let facts = facts.iter().filter(|fact| !fact.1.is_empty());
-    let facts: String = facts.map(|(name, value)| format!("{name}: {value}\n")).collect();
-    Ok(format!("{}\n{facts}\n{}", heading(&memory), memory.content))
+    let facts: String =
+        facts.map(|(name, value)| format!("{name}: {}\n", memory.inline(value))).collect();
+    Ok(format!("{}\n{facts}\n{}", heading(&memory), memory.quoted_content()))
 }
 
 pub fn update(ToolCall { store, project, args, by, .. }: &ToolCall) -> Result<String> {
@@ -179,5 +183,10 @@ fn scope(args: &ToolArguments) -> Result<Option<Audience>> {
 
 fn heading(memory: &Memory) -> String {
     let Memory { id, updated_at, title, .. } = memory;
-    format!("#{id} ({}, {}) {}", updated_at.date(), memory.labels(), clip(title, 200))
+    format!(
+        "#{id} ({}, {}) {}",
+        updated_at.date(),
+        memory.labels(),
+        memory.inline(&clip(title, 200))
+    )
 }

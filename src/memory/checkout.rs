@@ -45,6 +45,7 @@ impl Store {
             overruled: Vec::new(),
             withheld: RefCell::default(),
         };
+        self.drop_gone_checkouts(project)?;
         let folder = folders.iter().find_map(|folder| checkout.relative(folder));
         checkout.folder = folder.filter(|folder| is_plain_path(folder));
         checkout.overruled = self.read(|| self.overruled_in(&checkout))?;

@@ -8,16 +8,19 @@ use anyhow::{Result, ensure};
 
 use super::index::{MEMORIES, TURNS};
 use super::store::explain;
-use super::{Store, staging};
+use super::{Store, background, staging};
 use crate::fs;
 use crate::problem::Problem;
 
-/// Rows in one commit.
-pub(super) const BATCH: usize = 1000;
+/// How many turns one commit takes, and how many bytes of their text.
+const BATCH: usize = 1000;
+const BATCH_BYTES: usize = 512 << 10;
+/// How long one commit of memories takes. No more than this is lost to a hook's deadline.
+pub(super) const SLICE: Duration = Duration::from_millis(40);
 /// The size, in bytes, up to which even a hook has time to rewrite the file.
 const SMALL_STORE: i64 = 16 << 20;
 /// Chores are not worth a long wait for another writer.
-const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
+pub(super) const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// In the order in which they are done.
 #[derive(Clone, Copy, PartialEq)]
@@ -72,11 +75,30 @@ impl Store {
         self.waiting_briefly(|| self.do_chores(budget))
     }
 
-    /// As `tidy`, but only while the memories wait to be indexed after an upgrade.
+    /// A large store cannot be rewritten in parts, so a hook leaves that to a command.
+    pub fn hand_on_vacuum(&self) -> Result<()> {
+        if self.due(Chore::Vacuum)?.is_some() && self.next_chore(false)?.is_none() {
+            background::start(&self.env, None)?;
+        }
+        Ok(())
+    }
+
+    /// As `tidy`, but it only indexes the memories that wait for that after an upgrade.
     pub fn finish_indexing(&self, budget: Duration) -> Result<()> {
-        let sql = "SELECT 1 FROM chores WHERE name = ?1";
-        let is_due = self.exists(sql, [Chore::IndexMemories.name()])?;
-        if is_due { self.tidy(budget) } else { Ok(()) }
+        let start = Instant::now();
+        while start.elapsed() < budget
+            && let Some(due) = self.due(Chore::IndexMemories)?
+        {
+            self.waiting_at_most(Duration::ZERO, || self.advance(&due).map(drop))?;
+        }
+        Ok(())
+    }
+
+    fn due(&self, chore: Chore) -> Result<Option<Due>> {
+        let sql = "SELECT id, position FROM chores WHERE name = ?1";
+        self.first(sql, [chore.name()], |row| {
+            Ok(Due { chore, id: row.get(0)?, position: row.get(1)? })
+        })
     }
 
     /// For work that can be left undone if another process is writing.
@@ -202,6 +224,30 @@ impl Store {
             None => self.run("DELETE FROM chores WHERE id = ?1", [due.id]),
         })?;
         Ok(())
+    }
+
+    /// How many of the first turns that meet a condition, in its order, one commit takes.
+    pub(super) fn turns_in_a_batch(&self, condition: &str, value: i64) -> Result<i64> {
+        let sql =
+            format!("SELECT octet_length(content) FROM turns WHERE {condition} LIMIT {BATCH}");
+        let (mut turns, mut bytes) = (0, 0);
+        for size in self.all(&sql, [value], |row| row.get::<_, u32>(0))? {
+            if bytes < BATCH_BYTES {
+                (turns, bytes) = (turns + 1, bytes + size as usize);
+            }
+        }
+        Ok(turns)
+    }
+
+    fn index_memories_after(&self, mut id: i64) -> Result<Option<i64>> {
+        let start = Instant::now();
+        while let Some(next) = self.index_memory_after(id)? {
+            if start.elapsed() >= SLICE {
+                return Ok(Some(next));
+            }
+            id = next;
+        }
+        Ok(None)
     }
 
     fn expire(&self) -> Result<Option<i64>> {

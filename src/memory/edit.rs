@@ -2,9 +2,9 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::chores::Chore;
 use super::merge::revised;
 use super::permit::permit;
+use super::team_rows::FROM_FILE;
 use super::{Memory, MemoryKind, MemoryState, Origin, Store};
 use crate::problem::Problem;
 
@@ -76,19 +76,16 @@ impl Store {
     /// `scrub`, or else a later run, clears their text from the files.
     pub fn forget(&self, project: &str, id: i64, hard: bool, by: &Origin) -> Result<Memory> {
         self.write(|| {
-            permit(&self.get(project, id)?, by)?;
-            let mut memory = self.unshare(project, id)?;
+            let old = self.get(project, id)?;
+            permit(&old, by)?;
+            let mut memory = self.take_from_team(project, &old)?;
             if memory.is_live() {
                 let forgotten = Memory { state: MemoryState::Forgotten, ..memory.clone() };
                 memory = revised(&memory, forgotten, self.now());
                 self.put(&memory)?;
             }
             if hard {
-                for version in self.earlier_versions(&memory)?.iter().chain([&memory]) {
-                    permit(version, by)?;
-                    self.remove(version.id)?;
-                }
-                self.schedule(&[Chore::PurgeMemoryIndex, Chore::Vacuum, Chore::EmptyLog])?;
+                self.erase([self.corrections_of(&old)?, vec![memory.clone()]].concat(), by)?;
             }
             Ok(memory)
         })
@@ -109,7 +106,10 @@ impl Store {
                     "restore it on the machine that has the text"
                 )
             );
-            let new = Memory { state: MemoryState::Live, superseded_by: None, ..old.clone() };
+            let mut new = Memory { state: MemoryState::Live, superseded_by: None, ..old.clone() };
+            if new.origin.source == FROM_FILE {
+                new.origin = Origin::person();
+            }
             self.refuse_repeat(&new, "use that one")?;
             let new = revised(&old, new, self.now());
             let (_, superseded) = self.put_over_topic(new, &Origin::person())?;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::bundle::{Bundle, IMPORT_LIMIT};
+use super::team_rows::FROM_FILE;
 use super::{Filter, Memory, ProjectInfo, Store};
 use crate::problem::Problem;
 use crate::project::Fingerprint;
@@ -60,6 +61,8 @@ impl Store {
                 let project_key = self.project_key(project.map(|project| project.id.as_str()))?;
                 let mut memories =
                     self.select("m.project = ?1 AND kind != 'shared'", [project_key])?;
+                // What teammates wrote is no more ours to export once its file has gone.
+                memories.retain(|memory| memory.is_live() || memory.origin.source != FROM_FILE);
                 if *filter != Filter::default() {
                     memories.retain(|memory| memory.is_live() && test(memory));
                 }

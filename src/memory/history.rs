@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::chores::{BATCH, Chore};
+use super::chores::Chore;
 use super::index::{self, TURNS};
 use super::rows::digest;
 use super::withheld::EXPIRED_DIGITS;
@@ -110,13 +110,14 @@ impl Store {
     /// Deletes the oldest of the expired turns, in all projects. Returns whether there may be more.
     pub(super) fn delete_expired_batch(&self) -> Result<bool> {
         let Ok(cutoff) = self.history_cutoff() else { return Ok(false) };
-        let (oldest, batch) = ("at < ?1 ORDER BY at, t.id LIMIT ?2", [cutoff, BATCH as i64]);
+        let turns = self.turns_in_a_batch("at < ?1 ORDER BY at, id", cutoff)?;
+        let (oldest, batch) = ("at < ?1 ORDER BY at, t.id LIMIT ?2", [cutoff, turns]);
         let sql = format!(
             "INSERT OR IGNORE INTO expired_turns
              SELECT project, substr(digest, 1, {EXPIRED_DIGITS}) {FROM} WHERE {oldest}"
         );
         self.run(&sql, batch)?;
-        if self.delete_turns(oldest, batch)? == BATCH {
+        if self.delete_turns(oldest, batch)? > 0 {
             return Ok(true);
         }
         self.run("DELETE FROM journal WHERE at < ?1", [cutoff])?;
@@ -127,9 +128,9 @@ impl Store {
     /// Indexes a batch of turns anew, and returns the last one's id. Of so many rows, only those
     /// are worth it whose terms may differ from version 1's.
     pub(super) fn index_turns_after(&self, id: i64) -> Result<Option<i64>> {
+        let batch = self.turns_in_a_batch("id > ?1 ORDER BY id", id)?;
         let sql = format!("SELECT t.id, project, content {FROM} WHERE t.id > ? ORDER BY 1 LIMIT ?");
-        let turns =
-            self.all(&sql, [id, BATCH as i64], |row| <(i64, i64, String)>::try_from(row))?;
+        let turns = self.all(&sql, [id, batch], |row| <(i64, i64, String)>::try_from(row))?;
         for (id, project_key, text) in turns.iter().filter(|turn| has_new_terms(&turn.2)) {
             TURNS.remove(self, *project_key, *id)?;
             TURNS.add(self, *project_key, *id, "", text)?;
@@ -145,8 +146,6 @@ impl Store {
             self.archive_at(&session, turn.role, &turn.content, turn.created_at)?;
         }
         self.delete_turns("s.project = ?1", project_key)?;
-        let sql = "UPDATE OR REPLACE erased_turns SET project = ?2 WHERE project = ?1";
-        self.run(sql, [project_key[0], self.ensure_project_key(Some(into))?])?;
         for table in ["expired_turns", "session_memories"] {
             let sql = format!("UPDATE OR REPLACE {table} SET project = ?2 WHERE project = ?1");
             self.run(&sql, [project_key[0], self.ensure_project_key(Some(into))?])?;

@@ -26,6 +26,8 @@ pub struct Tally {
     pub history: usize,
     /// Turns that were left out, since they are older than the history that is kept.
     pub expired: usize,
+    /// Memories that were left out, since they were erased here.
+    pub erased: usize,
     pub conflicts: Vec<Conflict>,
 }
 
@@ -86,7 +88,10 @@ impl Store {
             {
                 self.ensure_name(id, name)?;
             }
-            let mut tally = self.absorb_all(bundle.memories, progress)?;
+            let mut memories = bundle.memories;
+            let erased =
+                self.take_erased(&mut memories)?.iter().filter(|memory| memory.is_live()).count();
+            let mut tally = Tally { erased, ..self.absorb_all(memories, progress)? };
             let cutoff = if bundle.turns.is_empty() { 0 } else { self.history_cutoff()? };
             for (project, turn) in &bundle.turns {
                 if turn.created_at.0 < cutoff {
@@ -107,7 +112,8 @@ impl Store {
         self.write(|| {
             let project_key = [self.project_key(Some(from))?];
             // The team's files are read again when their checkout is next used.
-            self.drop_team_folders(project_key[0], |_| true)?;
+            self.drop_team_folders(project_key[0])?;
+            self.join_erasures(from, into)?;
             let memories = self.select("m.project = ?1 ORDER BY m.id", project_key)?;
             memories.iter().try_for_each(|memory| self.take_out(memory.id).map(drop))?;
             let moved = |memory| Memory { project: Some(into.into()), ..memory };
@@ -115,7 +121,7 @@ impl Store {
             self.move_history(from, into)?;
             let keys = [project_key[0], self.ensure_project_key(Some(into))?];
             self.run("UPDATE OR REPLACE imported_notes SET project = ?2 WHERE project = ?1", keys)?;
-            for table in ["uses", "kept"] {
+            for table in ["uses", "kept", "team_ties"] {
                 // A memory that was folded into its twin is gone.
                 let moved = "project = ?1 AND memory IN (SELECT id FROM memories)";
                 self.run(&format!("UPDATE {table} SET project = ?2 WHERE {moved}"), keys)?;
@@ -192,8 +198,11 @@ impl Store {
             fields.retain(|field| !field.is_text());
         }
         conflicts.extend(fields.into_iter().map(|field| Conflict::new(&merged, field)));
-        self.keep_earlier_text(ours, &merged)?;
-        self.keep_earlier_text(theirs, &merged)?;
+        for side in [ours, theirs] {
+            if self.text_erased_at(side)?.is_none() {
+                self.keep_earlier_text(side, &merged)?;
+            }
+        }
         Ok(merged)
     }
 }

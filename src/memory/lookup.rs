@@ -18,6 +18,9 @@ use crate::text::{clip, squeeze};
 /// How many more rows are read than were asked for, and how many for each of several sentences.
 const SHORTLIST: usize = 40;
 const SENTENCE_SHORTLIST: usize = 6;
+/// In bytes. Of the long texts on its shortlist, a hook has time to read only the first few.
+const LONG_TEXT: usize = 4096;
+const LONG_TEXTS_IN_A_HOOK: usize = 384 << 10;
 /// A captured memory's share of the score that a deliberate one would get.
 const CAPTURED: f64 = 0.7;
 /// The same for one that is stale or from another branch, and for one of the current folder.
@@ -146,7 +149,17 @@ impl<'a> Lookup<'a> {
             let orders = query.sentences.iter().map(|sentence| rough_order(&holders, sentence));
             sources.extend(orders.map(|order| (order, SENTENCE_SHORTLIST)));
         }
-        let shortlist = shortlist(sources, load)?;
+        let mut shortlist = shortlist(sources, load)?;
+        if self.store.deadline.get().is_some() {
+            let mut room = LONG_TEXTS_IN_A_HOOK;
+            shortlist.retain(|(_, text)| {
+                if text.body().len() <= LONG_TEXT {
+                    return true;
+                }
+                room = room.saturating_sub(text.body().len());
+                room > 0
+            });
+        }
 
         let mut matcher = Matcher::new(query);
         let read = |(_, text): &(i64, T)| matcher.read(&text.heading(), text.body());

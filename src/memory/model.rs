@@ -5,7 +5,7 @@ use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use serde::{Deserialize, Serialize};
 
 use super::merge::Changes;
-use super::{Anchor, Standing, Time};
+use super::{Anchor, Standing, Time, frame};
 use crate::problem::Problem;
 use crate::redact;
 use crate::text::{first_bytes, squeeze};
@@ -89,8 +89,9 @@ impl Memory {
 
     /// Its type, and whatever sets it apart: `decision, pinned`.
     pub fn labels(&self) -> String {
+        let category = frame::type_label(&self.category);
         let labels = [
-            (true, self.category.as_str()),
+            (true, category.as_str()),
             (self.kind == MemoryKind::Captured, "captured"),
             (self.kind == MemoryKind::Shared, "team"),
             (self.project.is_none(), "personal"),

@@ -136,6 +136,9 @@ impl Store {
     }
 
     fn action_for(&self, note: &ImportedNote, new: &Memory) -> Result<NoteAction> {
+        if self.text_erased_at(new)?.is_some() {
+            return Ok(NoteAction::Keep(0));
+        }
         let sql = "SELECT memory, digest FROM imported_notes WHERE (project, key) = (?, ?)";
         let key = (self.project_key(new.project.as_deref())?, note.key_digest());
         if let Some((id, taken)) = self.first(sql, key, |row| <(i64, String)>::try_from(row))? {

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{Memory, MemoryKind};
-use crate::text::{self, clip, squeeze};
+use super::{Memory, MemoryKind, defuse};
+use crate::text::{self, clip};
 
 const FRAME_START: &str = "<mnemo-memory>";
 const FRAME_END: &str = "</mnemo-memory>";
@@ -191,7 +191,7 @@ fn shrinking(longest: usize) -> impl Iterator<Item = usize> {
 fn entry(memory: &Memory, opening: usize) -> String {
     let shown = |text: &str, limit: usize| {
         let start = text::first_bytes(text, limit.saturating_mul(8));
-        clip(&text::printable(&squeeze(start)), limit)
+        clip(&memory.inline(start), limit)
     };
     let content = shown(&memory.content, opening);
     let title = shown(&memory.title, TITLE);
@@ -203,17 +203,4 @@ fn entry(memory: &Memory, opening: usize) -> String {
     };
     let (date, labels) = (memory.updated_at.date(), shown(&memory.labels(), LABELS));
     defuse(&format!("- #{} ({date}, {labels}) {text}\n", memory.id))
-}
-
-/// Blunts every `<` that opens something like one of mnemo's tags.
-pub fn defuse(line: &str) -> String {
-    if !line.contains('<') {
-        return line.into();
-    }
-    let blunt = |(at, c): (usize, char)| {
-        let name =
-            || line[at..].chars().filter(|c| c.is_alphanumeric()).take(5).collect::<String>();
-        if c == '<' && name().eq_ignore_ascii_case("mnemo") { '‹' } else { c }
-    };
-    line.char_indices().map(blunt).collect()
 }

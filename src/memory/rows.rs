@@ -3,7 +3,6 @@
 use anyhow::{Context, Result};
 use rusqlite::{Params, Row, params};
 
-use super::chores::BATCH;
 use super::index::MEMORIES;
 use super::{Memory, MemoryState, Origin, Store, Time};
 use crate::problem::Problem;
@@ -184,6 +183,7 @@ impl Store {
             self.run("DELETE FROM vectors WHERE project = ?1 AND memory = ?2", [project_key, id])?;
             self.run("DELETE FROM uses WHERE memory = ?1", [id])?;
             self.run("DELETE FROM kept WHERE memory = ?1", [id])?;
+            self.run("DELETE FROM team_ties WHERE memory = ?1", [id])?;
         }
         Ok(())
     }
@@ -203,17 +203,15 @@ impl Store {
         Ok(Some(project_key))
     }
 
-    /// Indexes a batch of memories anew, and returns the last one's id.
-    pub(super) fn index_memories_after(&self, id: i64) -> Result<Option<i64>> {
-        let condition = "m.id > ?1 AND +state = 'live' ORDER BY m.id LIMIT ?2";
-        let memories = self.select(condition, [id, BATCH as i64 / 10])?;
-        for memory in &memories {
-            let project_key = self.project_key(memory.project.as_deref())?;
-            MEMORIES.remove(self, project_key, memory.id)?;
-            MEMORIES.add(self, project_key, memory.id, &heading(memory), &memory.content)?;
-            self.add_citations(project_key, memory.id, memory)?;
-        }
-        Ok(memories.last().map(|memory| memory.id))
+    /// Indexes the next memory anew, and returns its id.
+    pub(super) fn index_memory_after(&self, id: i64) -> Result<Option<i64>> {
+        let condition = "m.id > ?1 AND +state = 'live' ORDER BY m.id LIMIT 1";
+        let Some(memory) = self.select(condition, [id])?.pop() else { return Ok(None) };
+        let project_key = self.project_key(memory.project.as_deref())?;
+        MEMORIES.remove(self, project_key, memory.id)?;
+        MEMORIES.add(self, project_key, memory.id, &heading(&memory), &memory.content)?;
+        self.add_citations(project_key, memory.id, &memory)?;
+        Ok(Some(memory.id))
     }
 
     fn origin_key(&self, origin: &Origin) -> Result<i64> {

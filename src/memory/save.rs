@@ -102,20 +102,26 @@ impl Store {
         // The memory is stored by now, which a failure here must not deny.
         let alike = if saved.outcome == SaveStatus::Created { find().ok() } else { None };
         let others = alike.into_iter().flatten().filter(|other| other.id != saved.id);
-        let mention = |Memory { id, title, .. }| Mention { id, title };
+        let mention = |other: Memory| Mention { id: other.id, title: other.inline(&other.title) };
         saved.alike = others.take(MOST_ALIKE).map(mention).collect();
         saved
     }
 
-    /// Saves a learning that a hook found. One that was ever stored, even if forgotten since, folds.
-    pub fn capture(&self, project: &str, learning: &str, by: &Origin) -> Result<Saved> {
+    /// Saves a learning that a hook found. One that was ever stored, even if forgotten since, folds,
+    /// and one that was erased is passed over.
+    pub fn capture(&self, project: &str, learning: &str, by: &Origin) -> Result<Option<Saved>> {
         let draft = Draft {
             title: clip(&squeeze(&redact::text(learning)), 72),
             content: learning.into(),
             category: "learning".into(),
             ..Draft::default()
         };
-        self.add(project, MemoryKind::Captured, draft, by)
+        let (title, content) = (draft.title.clone(), draft.content.clone());
+        let blank = Memory::blank(Some(project), MemoryKind::Captured, self.now(), by.clone());
+        if self.text_erased_at(&Memory { title, content, ..blank }.cleaned()?)?.is_some() {
+            return Ok(None);
+        }
+        self.add(project, MemoryKind::Captured, draft, by).map(Some)
     }
 
     /// Saves a session's summary in place of its previous one, or beside it if that is pinned.
@@ -204,6 +210,7 @@ impl Store {
     /// For `last_save`. What a hook captures is nobody's choice.
     pub(super) fn record_save(&self, memory: &Memory, by: &Origin) -> Result<()> {
         if by.source != "hook" {
+            self.allow_text(memory)?;
             let project_key = self.ensure_project_key(memory.project.as_deref())?;
             self.run(
                 "REPLACE INTO last_saves VALUES (?, ?, ?)",

@@ -1,9 +1,12 @@
 //! Finding memories and turns on request.
 
+use std::cmp::Reverse;
+
 use anyhow::Result;
 
 use super::index::TURNS;
 use super::lookup::{Hit, Lookup, Ranked, best_memories};
+use super::merge::MemoryField;
 use super::query::Query;
 use super::vectors::Closeness;
 use super::{Audience, Memory, Store, Time, Turn, model};
@@ -84,6 +87,20 @@ impl Store {
             let ranked = lookup.rank(&Query::of_search(query), limit, load)?;
             Ok(ranked.into_iter().take(limit).map(Ranked::hit).collect())
         })
+    }
+
+    /// The memories that `restore` can bring back, the last to be forgotten first.
+    pub fn forgotten(&self, project: &str, filter: &Filter, limit: usize) -> Result<Vec<Memory>> {
+        let condition = "m.project IN (?1, 0) AND state = 'forgotten' AND content != ''";
+        let mut memories =
+            self.read(|| self.select(condition, [self.project_key(Some(project))?]))?;
+        memories.retain(filter.test());
+        memories.sort_by_key(|memory| {
+            let stamps = memory.changes.get(&MemoryField::State);
+            Reverse((stamps.and_then(|stamps| stamps.last()).map(|stamp| stamp.0), memory.id))
+        });
+        memories.truncate(limit);
+        Ok(memories)
     }
 
     /// Live memories, newest first.

@@ -7,12 +7,9 @@ use anyhow::{Context, Result, ensure};
 use super::checkout::Checkout;
 use super::merge::revised;
 use super::rows::digest;
-use super::{Draft, Edit, Memory, MemoryKind, Origin, Store, model};
+use super::{Edit, Memory, MemoryKind, Origin, Store, corrections, model};
 use crate::problem::Problem;
 use crate::team::{self, TeamNote};
-
-/// A correction's topic key is this and the path of the file that it corrects.
-const CORRECTS: &str = "corrects:";
 
 impl Store {
     /// Fails as `share` would, and writes nothing.
@@ -23,7 +20,7 @@ impl Store {
             ensure!(memory.project.is_some(), refusal("it is personal"));
             ensure!(memory.kind != MemoryKind::Summary, refusal("it is a session's summary"));
             self.checkout_to_share_in(project)?;
-            overwritten(TeamNote::default(), &memory).render().map(drop)
+            note_of(&memory).render().map(drop)
         };
         check().with_context(|| format!("cannot share #{id}"))
     }
@@ -36,10 +33,8 @@ impl Store {
             if memory.kind == MemoryKind::Shared {
                 return Ok(memory);
             }
-            if let Some(replaced) = memory.standing.corrects.or(self.team_twin(&memory)?) {
-                self.remove(id)?;
-                let old = self.get(project, replaced)?;
-                let new = self.rewrite(project, &old, |note| Ok(overwritten(note, &memory)))?;
+            if let Some(new) = self.join_file(project, &memory)? {
+                self.supersede(&memory, &new)?;
                 return self.pin(project, new.id, new.pinned || memory.pinned);
             }
             ensure!(
@@ -53,7 +48,7 @@ impl Store {
                     "delete or join some"
                 )
             );
-            let note = overwritten(TeamNote::default(), &memory);
+            let note = note_of(&memory);
             let path = note.new_path(&self.checkout_to_share_in(project)?.place.tree);
             self.write_team_file(project, &path, &note, &memory)
         })
@@ -63,19 +58,32 @@ impl Store {
     pub fn unshare(&self, project: &str, id: i64) -> Result<Memory> {
         self.write(|| {
             let old = self.get(project, id)?;
-            let Some(path) = &old.standing.team_file else { return Ok(old) };
-            let tree = &self.checkout_to_share_in(project)?.place.tree;
-            let mut new =
-                Memory { kind: MemoryKind::Saved, origin: Origin::person(), ..old.clone() };
-            if self.detach_team_file(project, tree, path)? {
-                (new.id, new.uid) = (0, model::new_uid());
+            let new = self.take_from_team(project, &old)?;
+            // A run that was cut off before it deleted the file has made this copy already.
+            match self.identical(&new)? {
+                Some(twin) if old.kind == MemoryKind::Shared => {
+                    self.supersede(&new, &twin)?;
+                    self.pin(project, twin.id, twin.pinned || new.pinned)
+                }
+                _ => Ok(new),
             }
-            let id = self.put(&revised(&old, new, self.now()))?;
-            std::fs::remove_file(tree.join(path)).with_context(|| {
-                Problem::new(format!("cannot delete {path}"), "check its folder's permissions")
-            })?;
-            self.get(project, id)
         })
+    }
+
+    /// Makes a memory a local one. Its file goes only once that is committed, so a copy always exists.
+    pub(super) fn take_from_team(&self, project: &str, old: &Memory) -> Result<Memory> {
+        let Some(path) = &old.standing.team_file else { return Ok(old.clone()) };
+        let tree = &self.checkout_to_share_in(project)?.place.tree;
+        let mut new = Memory { kind: MemoryKind::Saved, origin: Origin::person(), ..old.clone() };
+        if self.detach_team_file(project, tree, path)? {
+            (new.id, new.uid) = (0, model::new_uid());
+        }
+        let id = self.put(&revised(old, new, self.now()))?;
+        if let Some(tie) = self.tie(old.id)? {
+            self.tie_to_file(id, path, &tie.digest)?;
+        }
+        self.spent_files.borrow_mut().push(tree.join(path));
+        self.get(project, id)
     }
 
     /// A person's edit changes the file. An agent's leaves it, and is saved as a correction.
@@ -106,15 +114,6 @@ impl Store {
         })
     }
 
-    /// The team's memory that a local one corrects.
-    pub(super) fn corrected_by(&self, checkout: &Checkout, memory: &Memory) -> Result<Option<i64>> {
-        if !memory.topic_key.as_ref().is_some_and(|key| key.starts_with(CORRECTS)) {
-            return Ok(None);
-        }
-        let mut files = self.team_files(&checkout.team)?.into_iter();
-        Ok(files.find(|(_, path)| memory.topic_key == Some(correction_key(path))).map(|(id, _)| id))
-    }
-
     /// The team's memory in this checkout that has a local one's title and content.
     fn team_twin(&self, memory: &Memory) -> Result<Option<i64>> {
         let condition = "m.project = ? AND digest = ? AND title = ? AND +kind = 'shared'";
@@ -127,27 +126,28 @@ impl Store {
         Ok(None)
     }
 
-    /// A correction that is newer than the file is edited, so that a second loses nothing of the first.
-    fn correct(&self, project: &str, old: &Memory, edit: Edit, by: &Origin) -> Result<Memory> {
-        let topic_key = old.standing.team_file.as_deref().map(correction_key);
-        let earlier =
-            self.topic_holders(&Memory { topic_key: topic_key.clone(), ..old.clone() })?;
-        let edit = Edit { topic_key: None, ..edit };
-        for correction in earlier {
-            let correction = self.with_standing(correction)?;
-            if correction.updated_at >= old.updated_at && correction.standing.other_branch.is_none()
-            {
-                return self.edit(project, correction.id, edit, by);
+    /// The team's memory that takes a local one in, if it is a correction or a copy.
+    fn join_file(&self, project: &str, memory: &Memory) -> Result<Option<Memory>> {
+        let twin = self.team_twin(memory)?;
+        let Some(id) = memory.standing.corrects.or(twin) else { return Ok(None) };
+        let old = self.get(project, id)?;
+        let path = old.standing.team_file.as_deref().unwrap_or_default();
+        let change = |note: TeamNote| {
+            if corrections::is_based_on(memory, path, &note) {
+                // The agent saw a secret as a mark, which must not replace it unnoticed.
+                note.render()?;
+                return Ok(corrections::corrected(note, &old, memory));
             }
-        }
-        let new = edit.applied_to(old).checked()?;
-        let files = edit.files.unwrap_or_else(|| old.standing.files.clone());
-        if new == *old && files == old.standing.files {
-            return Ok(new);
-        }
-        let Memory { title, content, category, tags, .. } = new;
-        let draft = Draft { title, content, category, tags, files, topic_key, ..Draft::default() };
-        self.get(project, self.save(project, draft, by)?.id)
+            ensure!(
+                twin == Some(id),
+                Problem::new(
+                    format!("#{} corrects an earlier text of it", memory.id),
+                    format!("carry over what still holds with `mnemo edit {id}`")
+                )
+            );
+            Ok(joined(note, &old, memory))
+        };
+        self.rewrite(project, &old, change).map(Some)
     }
 
     fn rewrite(
@@ -186,12 +186,21 @@ impl Store {
     }
 }
 
-fn correction_key(path: &str) -> String {
-    let name = path.strip_prefix(team::FOLDER).unwrap_or(path).trim_start_matches('/');
-    format!("{CORRECTS}{name}").to_lowercase().split_whitespace().collect::<Vec<_>>().join("-")
+/// The note of the memory `old`, with what a copy of it adds.
+fn joined(mut note: TeamNote, old: &Memory, copy: &Memory) -> TeamNote {
+    let TeamNote { category, tags, files, .. } = note_of(copy);
+    if note.category.is_empty() && category != old.category {
+        note.category = category;
+    }
+    note.tags.extend(tags.into_iter().filter(|tag| !old.tags.contains(tag)));
+    let is_new =
+        |file: &String| !old.anchor.files.contains(file) && !old.standing.files.contains(file);
+    note.files.extend(files.into_iter().filter(is_new));
+    note
 }
 
-fn overwritten(mut note: TeamNote, memory: &Memory) -> TeamNote {
+fn note_of(memory: &Memory) -> TeamNote {
+    let mut note = TeamNote::default();
     let Memory { title, category, tags, content, anchor, standing, .. } = memory.clone();
     // A file that was renamed goes by its present name.
     let present = |file: String| {

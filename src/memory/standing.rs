@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::anchor::{is_plain_path, is_within};
 use super::checkout::Checkout;
 use super::citations::Fate;
+use super::frame::name_in_label;
 use super::{Memory, MemoryKind, Store};
 use crate::text::clip;
 
@@ -38,10 +39,13 @@ impl Standing {
     /// What a reader should know before trusting the memory.
     pub fn warnings(&self) -> Vec<String> {
         let gone = self.gone.first().map(|first| match self.gone.len() - 1 {
-            0 => format!("stale: {} is gone", clip(first, 60)),
-            more => format!("stale: {} and {more} more are gone", clip(first, 60)),
+            0 => format!("stale: {} is gone", name_in_label(&clip(first, 60))),
+            more => format!("stale: {} and {more} more are gone", name_in_label(&clip(first, 60))),
         });
-        let branch = self.other_branch.as_ref().map(|it| format!("from branch {}", clip(it, 40)));
+        let branch = self
+            .other_branch
+            .as_ref()
+            .map(|name| format!("from branch {}", name_in_label(&clip(name, 40))));
         let corrects = self.corrects.map(|id| format!("corrects #{id}"));
         gone.into_iter().chain(branch).chain(corrects).collect()
     }

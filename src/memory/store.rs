@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use rusqlite::config::DbConfig;
@@ -15,7 +15,7 @@ use super::file::{create_private, read_only};
 use super::schema::{MIGRATIONS, VERSION};
 use super::{Time, background};
 use crate::env::Env;
-use crate::fs::{MB, side_file};
+use crate::fs::{self, MB, side_file};
 use crate::problem::Problem;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
@@ -28,7 +28,10 @@ pub struct Store {
     pub(super) db: Connection,
     pub(super) env: Env,
     pub(super) checkout: RefCell<Option<Rc<Checkout>>>,
-    pub(super) may_survey_work_tree: Cell<bool>,
+    /// When a hook must stop catching up with a checkout. Other callers have none.
+    pub(super) deadline: Cell<Option<Instant>>,
+    /// Files to delete once the transaction under way is committed.
+    pub(super) spent_files: RefCell<Vec<PathBuf>>,
 }
 
 impl Store {
@@ -42,7 +45,8 @@ impl Store {
             db,
             env: env.clone(),
             checkout: RefCell::default(),
-            may_survey_work_tree: Cell::new(true),
+            deadline: Cell::default(),
+            spent_files: RefCell::default(),
         })
     }
 
@@ -145,6 +149,11 @@ impl Store {
         open().map_err(|error| explain(env, error))
     }
 
+    /// For a hook: from now on, catching up with a checkout may take this long in all.
+    pub fn hurry(&self, budget: Duration) {
+        self.deadline.set(Some(Instant::now() + budget));
+    }
+
     /// How many of the file's pages this connection keeps in memory.
     pub(super) fn cache_pages(&self, pages: i64) -> Result<()> {
         let set = self.db.pragma_update(None, "cache_size", pages);
@@ -175,7 +184,19 @@ impl Store {
             transaction.commit()?;
             Ok(value)
         };
-        run().map_err(|error| explain(&self.env, error))
+        let result = run().map_err(|error| explain(&self.env, error));
+        let spent = self.spent_files.take();
+        let value = result?;
+        for path in spent {
+            fs::remove_leftovers(&path);
+            fs::step().and_then(|()| fs::remove_file(&path)).with_context(|| {
+                Problem::new(
+                    format!("cannot delete {}", self.env.show(&path)),
+                    "delete it yourself",
+                )
+            })?;
+        }
+        Ok(value)
     }
 
     pub(super) fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
@@ -222,9 +243,7 @@ pub(super) fn explain(env: &Env, error: anyhow::Error) -> anyhow::Error {
             "it is damaged, so restore a backup or move it aside to start afresh"
         }
         Some(ErrorCode::DiskFull) => "free some disk space",
-        _ if crate::fs::try_writing(&env.data_dir)
-            .is_err_and(|error| crate::fs::is_full(&error)) =>
-        {
+        _ if fs::try_writing(&env.data_dir).is_err_and(|error| fs::is_full(&error)) => {
             "free some disk space"
         }
         _ => "check its permissions, and run `mnemo doctor`",

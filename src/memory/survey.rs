@@ -2,18 +2,23 @@
 //! branches were merged. They are asked once for each commit that is checked out.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use super::checkout::Checkout;
-use super::{Memory, Store};
+use super::{Anchor, Memory, Store, background};
 use crate::project::{Commits, Head, Place, Removal};
 
-/// What is left undone after this long is taken up by the next run.
-const BUDGET: Duration = Duration::from_millis(250);
+/// What a command leaves undone after this long is taken up by the next run.
+const BUDGET: Duration = Duration::from_secs(1);
 /// How many commits are read, back from one that is checked out.
 const DEPTH: usize = 500;
+/// How many memories of unmerged branches one run asks about.
+const MOST_MERGES: usize = 200;
+/// How many removed files a hook has time to store.
+const MOST_IN_A_HOOK: usize = 2000;
 /// How many answers a project keeps, so that worktrees and switches find theirs.
 const KEPT: i64 = 32;
 
@@ -27,38 +32,52 @@ pub(super) struct GitAnswers {
     commits: OnceCell<Option<Commits>>,
 }
 
+enum Question {
+    /// What did this commit remove?
+    Commit(String),
+    /// Was this memory's branch merged? It has that tip.
+    Merge { id: i64, anchor: Anchor, tip: Option<String> },
+}
+
+enum Answer {
+    Commit(String, Vec<Removal>),
+    Merge { id: i64, in_trunk: bool, is_here: bool },
+}
+
 #[derive(Default)]
 struct Findings {
     in_trunk: Vec<i64>,
     merged_here: Vec<i64>,
     commits: Vec<String>,
     removals: Vec<Removal>,
-    is_cut_short: bool,
+    /// Unless the survey is complete: the memories below this id are still to be asked about.
+    resume_below: Option<i64>,
 }
 
 impl Store {
     pub(super) fn survey(&self, project: &str, place: &Place, head: &Head) -> Result<GitAnswers> {
         let Some(commit) = &head.commit else { return Ok(GitAnswers::default()) };
         let branch = head.branch.as_deref().unwrap_or_default();
-        let sql = "SELECT key, (SELECT merged_here FROM surveys
-                                WHERE project = key AND branch = ?2 AND head = ?3)
-                   FROM projects WHERE id = ?1";
-        let read = |row: &rusqlite::Row| <(i64, Option<String>)>::try_from(row);
-        let project_key = match self.read(|| self.first(sql, (project, branch, commit), read))? {
-            Some((project_key, None)) => project_key,
-            Some((_, Some(ids))) => {
-                let merged_here = serde_json::from_str(&ids).unwrap_or_default();
-                return Ok(GitAnswers { merged_here, ..GitAnswers::default() });
-            }
-            None => return Ok(GitAnswers::default()),
+        let sql = "SELECT key, merged_here, resume_below FROM projects p LEFT JOIN surveys
+                   ON project = key AND branch = ?2 AND head = ?3 WHERE p.id = ?1";
+        let read = |row: &rusqlite::Row| <(i64, Option<String>, Option<i64>)>::try_from(row);
+        let known = self.read(|| self.first(sql, (project, branch, commit), read))?;
+        let Some((project_key, ids, resume_below)) = known else {
+            return Ok(GitAnswers::default());
         };
+        let mut findings = Findings { resume_below: Some(i64::MAX), ..Findings::default() };
+        if let Some(ids) = ids {
+            findings.merged_here = serde_json::from_str(&ids).unwrap_or_default();
+            findings.resume_below = resume_below;
+        }
+        let is_late = self.deadline.get().is_some_and(|deadline| Instant::now() >= deadline);
+        if findings.resume_below.is_none() || is_late {
+            return Ok(GitAnswers { merged_here: findings.merged_here, ..GitAnswers::default() });
+        }
 
-        let (mut findings, deadline) = (Findings::default(), Instant::now() + BUDGET);
-        if let Some(commits) = Commits::of(place) {
-            self.read(|| {
-                self.find_merges(project_key, place, commit, &commits, deadline, &mut findings)?;
-                self.find_removals(project_key, commit, &commits, deadline, &mut findings)
-            })?;
+        match Commits::of(place) {
+            Some(commits) => self.ask_git(project_key, place, commit, commits, &mut findings)?,
+            None => findings.resume_below = None,
         }
         let keep = || self.write(|| self.keep_findings(project_key, branch, commit, &findings));
         if self.waiting_at_most(Duration::ZERO, keep).is_ok() {
@@ -68,16 +87,75 @@ impl Store {
         Ok(GitAnswers { merged_here, unstored: findings.removals.into(), ..GitAnswers::default() })
     }
 
-    /// Looking at the work tree reads git's whole index. A hook has no time for that, and goes by
-    /// what commands and tools have found.
-    pub fn skip_work_tree_survey(&self) {
-        self.may_survey_work_tree.set(false);
+    /// One question can take any time, so git works on a thread that a hook need not wait for.
+    fn ask_git(
+        &self,
+        project_key: i64,
+        place: &Place,
+        head: &str,
+        commits: Commits,
+        findings: &mut Findings,
+    ) -> Result<()> {
+        let (start, deadline) = (Instant::now(), self.deadline.get());
+        let below = findings.resume_below.unwrap_or_default();
+        let mut questions = self.read(|| self.unread_commits(project_key, head, &commits))?;
+        let merges = self.read(|| self.open_merges(project_key, place, below))?;
+        let is_all = merges.len() < MOST_MERGES;
+        questions.extend(merges);
+        let asked = questions.len();
+
+        let trunk_tips = place.trunk().map(|trunk| trunk.tips).unwrap_or_default();
+        let (head, (sender, answers)) = (head.to_owned(), mpsc::channel());
+        std::thread::Builder::new().spawn(move || {
+            let mut answers =
+                questions.into_iter().map(|asked| answer(asked, &commits, &head, &trunk_tips));
+            // It ends once nobody listens.
+            answers.try_for_each(|answer| sender.send(answer).ok())
+        })?;
+        for answered in 0..asked {
+            let next = match deadline {
+                Some(deadline) => {
+                    answers.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+                }
+                None if answered > 0 && start.elapsed() > BUDGET => return Ok(()),
+                None => answers.recv().map_err(RecvTimeoutError::from),
+            };
+            let is_too_much = |removals: &[Removal]| {
+                deadline.is_some() && findings.removals.len() + removals.len() > MOST_IN_A_HOOK
+            };
+            match next {
+                Ok(Answer::Commit(commit, removals)) if !is_too_much(&removals) => {
+                    findings.commits.push(commit);
+                    findings.removals.extend(removals);
+                }
+                Ok(Answer::Merge { id, in_trunk, is_here }) => {
+                    if in_trunk {
+                        findings.in_trunk.push(id);
+                    } else if is_here {
+                        findings.merged_here.push(id);
+                    }
+                    findings.resume_below = Some(id);
+                }
+                _ => {
+                    if deadline.is_some() {
+                        // If this fails, the user's next command does the work.
+                        let _ = background::start(&self.env, Some(&place.tree));
+                    }
+                    return Ok(());
+                }
+            }
+        }
+        if is_all {
+            findings.resume_below = None;
+        }
+        Ok(())
     }
 
-    /// Looks for renames that are not committed yet, if this missing file could be one.
+    /// Looks for renames that are not committed yet, if this missing file could be one. That reads
+    /// git's whole index, so a hook goes by what commands and tools have found.
     pub(super) fn survey_work_tree(&self, checkout: &Checkout, missing: &str) {
         let Checkout { project, place, head, survey, .. } = checkout;
-        if !self.may_survey_work_tree.get() || survey.has_seen_work_tree.get() {
+        if self.deadline.get().is_some() || survey.has_seen_work_tree.get() {
             return;
         }
         let commits = survey.commits.get_or_init(|| Commits::of(place));
@@ -93,31 +171,18 @@ impl Store {
         }
     }
 
-    fn find_merges(
-        &self,
-        project_key: i64,
-        place: &Place,
-        head: &str,
-        commits: &Commits,
-        deadline: Instant,
-        findings: &mut Findings,
-    ) -> Result<()> {
-        let trunk_tips = place.trunk().map(|trunk| trunk.tips).unwrap_or_default();
-        let unmerged = "m.id IN (SELECT memory FROM unmerged WHERE project = ?1) ORDER BY 1 DESC";
-        for memory in self.select(unmerged, [project_key])? {
-            // The oldest are most likely abandoned, and the next commit asks again.
-            if Instant::now() + BUDGET / 2 > deadline {
-                break;
-            }
+    /// The newest first, since the oldest are most likely abandoned.
+    fn open_merges(&self, project_key: i64, place: &Place, below: i64) -> Result<Vec<Question>> {
+        let unmerged = "m.id IN (SELECT memory FROM unmerged WHERE project = ?1 AND memory < ?2)
+                        ORDER BY 1 DESC LIMIT ?3";
+        let question = |memory: Memory| {
             let tip = self.tip_of_branch(project_key, place, &memory)?;
-            let is_in = |head: &str| is_merged(commits, &memory, tip.as_deref(), head);
-            if trunk_tips.iter().any(|trunk| is_in(trunk)) {
-                findings.in_trunk.push(memory.id);
-            } else if !trunk_tips.iter().any(|trunk| trunk == head) && is_in(head) {
-                findings.merged_here.push(memory.id);
-            }
-        }
-        Ok(())
+            Ok(Question::Merge { id: memory.id, anchor: memory.anchor, tip })
+        };
+        self.select(unmerged, [project_key, below, MOST_MERGES as i64])?
+            .into_iter()
+            .map(question)
+            .collect()
     }
 
     /// A branch that was deleted stands where it was last seen.
@@ -130,32 +195,18 @@ impl Store {
         self.first(sql, (key, branch), |row| row.get(0))
     }
 
-    /// Reads the oldest commit first, so that a commit which was read has no unread one behind it.
-    fn find_removals(
-        &self,
-        project_key: i64,
-        head: &str,
-        commits: &Commits,
-        deadline: Instant,
-        findings: &mut Findings,
-    ) -> Result<()> {
+    /// The oldest first, so that a commit which was read has no unread one behind it.
+    fn unread_commits(&self, key: i64, head: &str, commits: &Commits) -> Result<Vec<Question>> {
         let mut unread = Vec::new();
         for commit in commits.line(head).take(DEPTH) {
             let sql = "SELECT 1 FROM read_commits WHERE project = ?1 AND id = ?2";
-            if self.exists(sql, (project_key, &commit))? {
+            if self.exists(sql, (key, &commit))? {
                 break;
             }
-            unread.push(commit);
+            unread.push(Question::Commit(commit));
         }
-        while let Some(commit) = unread.pop() {
-            findings.removals.extend(commits.removals(&commit));
-            findings.commits.push(commit);
-            if Instant::now() > deadline {
-                break;
-            }
-        }
-        findings.is_cut_short = !unread.is_empty();
-        Ok(())
+        unread.reverse();
+        Ok(unread)
     }
 
     fn keep_removals(&self, key: i64, removals: &[Removal]) -> Result<()> {
@@ -174,11 +225,10 @@ impl Store {
         for &id in findings.in_trunk.iter().rev() {
             self.count_as_merged(id)?;
         }
-        if findings.is_cut_short {
-            return Ok(());
-        }
-        let sql = "REPLACE INTO surveys (project, branch, head, merged_here) VALUES (?, ?, ?, ?)";
-        self.run(sql, (key, branch, head, serde_json::to_string(&findings.merged_here)?))?;
+        let sql = "REPLACE INTO surveys (project, branch, head, merged_here, resume_below)
+                   VALUES (?, ?, ?, ?, ?)";
+        let merged_here = serde_json::to_string(&findings.merged_here)?;
+        self.run(sql, (key, branch, head, merged_here, findings.resume_below))?;
         let sql = "DELETE FROM surveys WHERE project = ?1
                    AND id NOT IN (SELECT id FROM surveys WHERE project = ?1 ORDER BY id DESC LIMIT ?2)
                    AND id NOT IN (SELECT max(id) FROM surveys WHERE project = ?1
@@ -187,9 +237,23 @@ impl Store {
     }
 }
 
+fn answer(question: Question, commits: &Commits, head: &str, trunk_tips: &[String]) -> Answer {
+    match question {
+        Question::Commit(commit) => {
+            let removals = commits.removals(&commit);
+            Answer::Commit(commit, removals)
+        }
+        Question::Merge { id, anchor, tip } => {
+            let is_in = |head: &str| is_merged(commits, &anchor, tip.as_deref(), head);
+            let in_trunk = trunk_tips.iter().any(|trunk| is_in(trunk));
+            let is_here = !in_trunk && !trunk_tips.iter().any(|trunk| trunk == head) && is_in(head);
+            Answer::Merge { id, in_trunk, is_here }
+        }
+    }
+}
+
 /// Whether `head` holds the work that a memory was saved beside, by its commits or by its files.
-fn is_merged(commits: &Commits, memory: &Memory, tip: Option<&str>, head: &str) -> bool {
-    let anchor = &memory.anchor;
+fn is_merged(commits: &Commits, anchor: &Anchor, tip: Option<&str>, head: &str) -> bool {
     let (Some(fork), Some(commit)) = (&anchor.forked_at, &anchor.commit) else { return false };
     let tip = tip.unwrap_or(commit);
     // A memory often comes before its branch's first commit, and every branch holds the fork.

@@ -1,18 +1,19 @@
 //! Keeping the store in step with the team's files in a checkout, and which of them it sees.
 
 use std::cell::Cell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use super::Store;
+use super::chores::{LOCK_TIMEOUT, SLICE};
 use super::team_rows::digest_of;
 use crate::team::{Listing, TeamNote};
 
-/// How many files one commit takes, so that other writers get their turn.
-const BATCH: usize = 100;
+/// A file of more bytes waits for the smaller ones.
+const LARGE_FILE: u64 = 8 * 1024;
 
 /// Which of the team's memories a checkout sees.
 #[derive(Default)]
@@ -20,7 +21,7 @@ pub(super) struct TeamView {
     /// The checkout's key, once it has had such files.
     pub folder: Cell<Option<i64>>,
     /// The memories whose files have changed, and which a busy or read-only store could not follow.
-    outdated: Vec<i64>,
+    outdated: HashSet<i64>,
     /// Whether any change was left undone.
     pub is_behind: bool,
 }
@@ -41,34 +42,64 @@ impl Store {
         if known.map_or(listing.files.is_empty(), is_same) {
             return Ok(TeamView { folder: folder.into(), ..TeamView::default() });
         }
-        let changes = self.read(|| self.team_changes(folder, &listing))?;
-        // A caller works for half as long as it would wait for a lock. The next one goes on.
-        let deadline = Instant::now() + self.patience()? / 2;
+        let changes = self.read(|| self.team_changes(folder, tree, &listing))?;
+        // A command works for half as long as it would wait for a lock. The next caller goes on.
+        let deadline = self.deadline.get().unwrap_or(Instant::now() + self.patience()? / 2);
         let mut left = changes.as_slice();
+        let time_left = || deadline.saturating_duration_since(Instant::now());
         // Whatever stops this, the other memories are still served.
-        let _ = self.waiting_briefly(|| {
-            loop {
-                let (batch, rest) = left.split_at(left.len().min(BATCH));
-                let stamp = listing.stamp().filter(|_| rest.is_empty());
-                self.write(|| self.take_team_changes(project, tree, batch, stamp))?;
-                left = rest;
-                if left.is_empty() || Instant::now() > deadline {
-                    return Ok(());
+        let _ = self.waiting_at_most(LOCK_TIMEOUT.min(time_left() / 2), || {
+            while !time_left().is_zero() {
+                let until = deadline.min(Instant::now() + SLICE);
+                left =
+                    self.write(|| self.take_team_changes(project, tree, left, &listing, until))?;
+                if left.is_empty() {
+                    break;
                 }
             }
+            Ok(())
         });
         self.read(|| {
             let folder = self.team_folder(project, tree)?.map(|(folder, _)| folder);
-            let mut outdated = Vec::new();
-            for (path, _) in left {
-                if let Some(row) = self.team_row(folder, path)?
-                    && !TeamNote::read(tree, path).is_ok_and(|note| digest_of(&note) == row.digest)
-                {
-                    outdated.push(row.memory);
-                }
-            }
+            let sql =
+                "SELECT path, memory, digest FROM team_files WHERE folder = ?1 AND memory NOT NULL";
+            let rows = self.all(sql, [folder], |row| <(String, i64, String)>::try_from(row))?;
+            let changed: HashSet<_> = left.iter().map(|(path, _)| path).collect();
+            // With no time to look, a file that may have changed is left out.
+            let is_same = |path: &str, digest: &str| {
+                !time_left().is_zero()
+                    && TeamNote::read(tree, path).is_ok_and(|note| digest_of(&note) == digest)
+            };
+            let outdated = rows
+                .iter()
+                .filter(|(path, _, digest)| changed.contains(path) && !is_same(path, digest));
+            let outdated = outdated.map(|&(_, memory, _)| memory).collect();
             Ok(TeamView { folder: folder.into(), outdated, is_behind: !left.is_empty() })
         })
+    }
+
+    /// Forgets the checkouts that were deleted, so that what only they held can be restored. A
+    /// busy or read-only store leaves that to the next caller.
+    pub fn drop_gone_checkouts(&self, project: &str) -> Result<()> {
+        let has_time = || self.deadline.get().is_none_or(|deadline| Instant::now() < deadline);
+        let sql = "SELECT f.key, tree FROM team_folders f CROSS JOIN projects p ON p.key = project
+                   WHERE p.id = ?1";
+        for (folder, tree) in self.all(sql, [project], |row| <(i64, String)>::try_from(row))? {
+            let mut is_due = Path::new(&tree).try_exists().is_ok_and(|exists| !exists);
+            while is_due && has_time() {
+                let start = Instant::now();
+                let slice = || {
+                    while is_due && start.elapsed() < SLICE {
+                        is_due = self.drop_a_file_of(folder)?;
+                    }
+                    Ok(())
+                };
+                if self.waiting_at_most(Duration::ZERO, || self.write(slice)).is_err() {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
     }
 
     /// For a command that may change no file: this store, or a copy that has followed the team's files.
@@ -110,6 +141,7 @@ impl Store {
     fn team_changes(
         &self,
         folder: Option<i64>,
+        tree: &Path,
         listing: &Listing,
     ) -> Result<Vec<(String, FileChange)>> {
         let sql = "SELECT path, stamp FROM team_files WHERE folder = ?1";
@@ -120,30 +152,42 @@ impl Store {
                 changes.push((path.clone(), FileChange::Written { stamp: *stamp }));
             }
         }
-        changes.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let is_large =
+            |path: &str| tree.join(path).metadata().is_ok_and(|file| file.len() > LARGE_FILE);
+        changes.sort_by_cached_key(|(path, _)| (is_large(path), path.clone()));
         Ok(indexed.into_keys().map(|path| (path, FileChange::Deleted)).chain(changes).collect())
     }
 
-    fn take_team_changes(
+    /// Takes one change, and more until the time is up. Returns those that are left.
+    fn take_team_changes<'a>(
         &self,
         project: &str,
         tree: &Path,
-        changes: &[(String, FileChange)],
-        stamp: Option<i64>,
-    ) -> Result<()> {
-        let (project_key, folder) = self.ensure_team_folder(project, tree)?;
-        for (path, change) in changes {
+        mut changes: &'a [(String, FileChange)],
+        listing: &Listing,
+        until: Instant,
+    ) -> Result<&'a [(String, FileChange)]> {
+        let (_, folder) = self.ensure_team_folder(project, tree)?;
+        while let Some((path, change)) = changes.split_off_first() {
             match *change {
                 FileChange::Written { stamp } => {
                     self.index_team_file(project, tree, path, stamp, None)?;
                 }
                 FileChange::Deleted => {
-                    self.release(self.unlist_team_file(folder, path)?.map(|row| row.memory))?;
+                    self.release(self.unlist_team_file(folder, path)?.map(|row| row.memory), None)?;
                 }
             }
+            if Instant::now() >= until {
+                break;
+            }
         }
-        self.run("UPDATE team_folders SET stamp = ?2 WHERE key = ?1", (folder, stamp))?;
-        self.drop_team_folders(project_key, |tree| !tree.exists())
+        if changes.is_empty() {
+            self.run(
+                "UPDATE team_folders SET stamp = ?2 WHERE key = ?1",
+                (folder, listing.stamp()),
+            )?;
+        }
+        Ok(changes)
     }
 
     /// The key and the stamp.

@@ -100,7 +100,7 @@ impl Store {
         Ok(overruled)
     }
 
-    fn supersede(&self, old: &Memory, by: &Memory) -> Result<()> {
+    pub(super) fn supersede(&self, old: &Memory, by: &Memory) -> Result<()> {
         let (state, superseded_by) = (MemoryState::Superseded, Some(by.uid.clone()));
         self.put(&revised(old, Memory { state, superseded_by, ..old.clone() }, self.now()))
             .map(drop)

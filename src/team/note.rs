@@ -45,13 +45,16 @@ impl TeamNote {
             Problem::new("it has conflict markers", "finish the merge")
         );
         let (front, body) = FrontMatter::split(text.trim_start_matches('\n'));
+        // An escape between quotes can spell a hidden character.
+        let field = |name| front.text(name).map(|value| visible(&value));
+        let list = |name| Vec::from_iter(front.list(name).iter().map(|item| visible(item)));
         let body = body.trim_end().trim_start_matches('\n');
-        let (title, content) = match front.text("title") {
+        let (title, content) = match field("title") {
             Some(title) => (Some(title), body),
             None => first_heading(body),
         };
         // Some agents keep a short note in this field alone.
-        let description = front.text("description").unwrap_or_default();
+        let description = field("description").unwrap_or_default();
         let content = if content.is_empty() { description.as_str() } else { content };
         ensure!(
             title.is_some() || !content.is_empty(),
@@ -62,9 +65,9 @@ impl TeamNote {
         Ok(TeamNote {
             content: if content.is_empty() { title.clone() } else { content.into() },
             title,
-            category: markdown::without_comment(&front.text("type").unwrap_or_default()).into(),
-            tags: front.list("tags"),
-            files: front.list("files"),
+            category: markdown::without_comment(&field("type").unwrap_or_default()).into(),
+            tags: list("tags"),
+            files: list("files"),
             other_fields: front.without(&["title", "type", "tags", "files"]),
             has_crlf,
         })
@@ -127,6 +130,7 @@ impl TeamNote {
             return Err(Problem::new(cause, "make it a folder").into());
         }
         let text = self.render()?;
+        fs::remove_leftovers(&tree.join(path));
         std::fs::create_dir_all(tree.join(FOLDER))
             .and_then(|()| fs::replace(&tree.join(path), text.as_bytes(), fs::Access::Usual))
             .with_context(|| Problem::new(format!("cannot write {path}"), "check its permissions"))

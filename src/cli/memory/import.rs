@@ -93,7 +93,8 @@ fn merge(env: &Env, file: &Path, args: &Args) -> Result<()> {
     if args.common.json {
         return ui::json(&tally);
     }
-    let Tally { added, updated, unchanged, personal, pinned, history, expired, conflicts } = tally;
+    let Tally { added, updated, unchanged, personal, pinned, history, expired, erased, conflicts } =
+        tally;
     let verb = if args.dry_run { "Would import" } else { "Imported" };
     let added = count(added, "new memory", "new memories");
     say!("{verb} {added}; {updated} updated, {unchanged} already here.");
@@ -108,6 +109,9 @@ fn merge(env: &Env, file: &Path, args: &Args) -> Result<()> {
     }
     if expired > 0 {
         say!("Left out, as older than `history.days`: {}.", count(expired, "turn", "turns"));
+    }
+    if erased > 0 {
+        say!("Left out, as erased here: {}.", count(erased, "memory", "memories"));
     }
     for conflict in &conflicts {
         let Conflict { id, title, .. } = conflict;

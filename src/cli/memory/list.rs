@@ -6,7 +6,7 @@ use super::display;
 use super::project_store::{Common, ProjectStore};
 use crate::cli::ui::{self, ACCENT, DIM, WARN, paint};
 use crate::env::Env;
-use crate::memory::{Memory, Standing};
+use crate::memory::{Memory, Standing, Store};
 use crate::text;
 
 /// From this many columns on, there is room to wrap a title under its own start.
@@ -19,6 +19,9 @@ pub struct Args {
     /// Show at most this many
     #[arg(long, short = 'n', value_name = "N", default_value_t = 50)]
     limit: usize,
+    /// List what `mnemo restore` can bring back: forgotten memories, and shared ones whose file went
+    #[arg(long)]
+    forgotten: bool,
     #[command(flatten)]
     common: Common,
     #[command(flatten)]
@@ -28,7 +31,8 @@ pub struct Args {
 pub fn run(env: &Env, args: Args) -> Result<()> {
     let filter = args.filters.into_filter(env);
     let ProjectStore { store, project, .. } = args.common.open_for(env, &filter)?;
-    let mut memories = store.list(&project, &filter, args.limit.saturating_add(1))?;
+    let list = if args.forgotten { Store::forgotten } else { Store::list };
+    let mut memories = list(&store, &project, &filter, args.limit.saturating_add(1))?;
     let more = memories.len() > args.limit;
     memories.truncate(args.limit);
     if args.common.json {
@@ -38,6 +42,11 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     memories.iter().for_each(|memory| say_row(memory, width));
     if more {
         remark!("There are more; raise --limit to see them.");
+    } else if args.forgotten {
+        let hint = "`mnemo restore ID` brings one back.";
+        remark!("{}", if memories.is_empty() { "No forgotten memory to list." } else { hint });
+    } else if store.count(&project)? == 0 && !store.forgotten(&project, &filter, 1)?.is_empty() {
+        remark!("No memories to list. `mnemo list --forgotten` shows those that can be restored.");
     } else if store.count(&project)? == 0 {
         remark!("No memories to list. Add one with `mnemo save TITLE CONTENT`.");
     } else if memories.is_empty() {

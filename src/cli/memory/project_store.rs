@@ -85,8 +85,9 @@ impl Common {
         };
         let store = intent.open(env)?;
         let ProjectInfo { id, name, .. } = project_named(env, &store, wanted)?;
-        if let Some(place) = checkout_of(env, &id)? {
-            store.enter(&id, &place, slice::from_ref(&env.cwd))?;
+        match checkout_of(env, &id)? {
+            Some(place) => store.enter(&id, &place, slice::from_ref(&env.cwd))?,
+            None => store.drop_gone_checkouts(&id)?,
         }
         Ok(ProjectStore { store, project: id, name })
     }

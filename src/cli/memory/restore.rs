@@ -11,7 +11,7 @@ use crate::projection::Affected;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  mnemo restore 12")]
 pub struct Args {
-    /// Its number; `mnemo show` lists a memory's earlier versions
+    /// Its number; `mnemo list --forgotten` has it, or `mnemo show` among the earlier versions
     #[arg(value_parser = arguments::id)]
     id: i64,
     #[command(flatten)]

@@ -1,7 +1,11 @@
 //! Memory that knows the code: its files, branches and folders, and tidying what has gone stale.
 
 mod branches;
+mod catching_up;
+mod copies;
+mod erased;
 mod files;
+mod forgery;
 mod reading;
 mod team;
 mod team_files;
