@@ -37,7 +37,7 @@ impl Store {
     /// What it superseded, its retired copies, and what its file has held in any checkout.
     fn versions_next_to(&self, memory: &Memory) -> Result<Vec<Memory>> {
         let condition = "m.id IN (
-            SELECT id FROM memories WHERE project = ?1 AND superseded_by = ?2
+            SELECT id FROM memories WHERE project = ?1 AND superseded_by IN (?2, ?6)
             UNION SELECT id FROM memories
               WHERE project = ?1 AND digest = ?3 AND title = ?4 AND state != 'live' AND content != ''
             UNION SELECT id FROM team_ties own
@@ -46,7 +46,8 @@ impl Store {
               WHERE own.memory = ?5 AND (state != 'live' OR kind = 'shared'))";
         let project_key = self.project_key(memory.project.as_deref())?;
         let Memory { uid, content, title, id, .. } = memory;
-        self.select(condition, (project_key, uid, digest(content), title, id))
+        let file_uid = self.tie(*id)?.map(|tie| tie.file_uid());
+        self.select(condition, (project_key, uid, digest(content), title, id, file_uid))
     }
 
     fn leave_fingerprints(&self, memory: &Memory) -> Result<()> {

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::bundle::{Bundle, IMPORT_LIMIT};
 use super::team_rows::FROM_FILE;
-use super::{Filter, Memory, ProjectInfo, Store};
+use super::{Filter, Memory, MemoryKind, ProjectInfo, Store};
 use crate::problem::Problem;
 use crate::project::Fingerprint;
 
@@ -74,6 +74,12 @@ impl Store {
                     fingerprints.insert(id.clone(), fingerprint(id));
                 }
                 for mut memory in memories {
+                    if let Some(successor) = self.successor(&memory)?
+                        && successor.kind == MemoryKind::Shared
+                        && let Some(tie) = self.tie(successor.id)?
+                    {
+                        memory.superseded_by = Some(tie.file_uid());
+                    }
                     if extent == Extent::OneProject && !memory.is_live() {
                         memory = without_text(memory);
                     }

@@ -27,9 +27,17 @@ pub(super) struct TeamRow {
 
 /// The file that a memory has or last had.
 pub(super) struct Tie {
+    path: String,
     pub digest: String,
     /// Whether its text was written there from this store.
     is_own: bool,
+}
+
+impl Tie {
+    /// What stands for the memory's uid in an export, since each machine gives a file its own.
+    pub fn file_uid(&self) -> String {
+        text::short_digest(&self.path)
+    }
 }
 
 impl Store {
@@ -115,8 +123,10 @@ impl Store {
     }
 
     pub(super) fn tie(&self, id: i64) -> Result<Option<Tie>> {
-        let sql = "SELECT digest, is_own FROM team_ties WHERE memory = ?1";
-        self.first(sql, [id], |row| Ok(Tie { digest: row.get(0)?, is_own: row.get(1)? }))
+        let sql = "SELECT path, digest, is_own FROM team_ties WHERE memory = ?1";
+        self.first(sql, [id], |row| {
+            Ok(Tie { path: row.get(0)?, digest: row.get(1)?, is_own: row.get(2)? })
+        })
     }
 
     pub(super) fn tie_to_file(&self, id: i64, path: &str, digest: &str) -> Result<()> {

@@ -88,6 +88,21 @@ fn no_export_brings_it_back_but_a_person_may_save_it_again() {
 }
 
 #[test]
+fn the_earlier_versions_of_a_shared_memory_go_with_it_on_another_machine() {
+    let (first, second) = (shop_with_door(), Shop::new());
+    let file = first.run("share 1 --json").ok().json()[0]["team_file"].take();
+    let file = format!("shop/{}", file.as_str().unwrap());
+    second.0.write(&file, first.0.read(&file));
+    let export = first.run("export").ok().stdout;
+    for shop in [second, first] {
+        shop.run("import -").stdin(&export).ok();
+        assert!(shop.on_disk("wombat"));
+        erase(&shop);
+        assert!(is_gone(&shop));
+    }
+}
+
+#[test]
 fn a_merge_in_either_direction_keeps_it_gone() {
     for (from, into) in [("shop", "copy"), ("copy", "shop")] {
         let shop = shop_with_door();

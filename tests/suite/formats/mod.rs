@@ -3,6 +3,7 @@
 
 mod sessions_3;
 mod store_2;
+mod store_3;
 mod version_2;
 
 use std::collections::BTreeMap;

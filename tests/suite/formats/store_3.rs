@@ -1,0 +1,46 @@
+//! Version 3 of the store with its export, a shared file, a memory whose file went, and an erased one.
+
+use super::lay_out;
+use crate::support::sandbox::{Run, Sandbox};
+
+const EXPORT: &str = include_str!("3/export.jsonl");
+
+fn upgraded() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.repo("app");
+    lay_out(&sandbox, &serde_json::from_str(include_str!("3/beside-the-store.json")).unwrap());
+    sandbox.write(sandbox.data_dir().join("memory.db"), include_bytes!("3/memory.db"));
+    sandbox
+}
+
+/// At the time of writing, since history expires.
+fn run<'a>(sandbox: &'a Sandbox, args: &str) -> Run<'a> {
+    sandbox.mnemo(args).at("app").env("MNEMO_TEST_NOW", "1800000000")
+}
+
+#[test]
+fn the_store_keeps_its_memories_its_index_and_its_sessions() {
+    let sandbox = upgraded();
+    assert!(run(&sandbox, "export").ok().stdout.lines().skip(1).eq(EXPORT.lines().skip(1)));
+    run(&sandbox, "search pool").ok().says("holds 20");
+    run(&sandbox, "search queue").ok().says("team");
+    run(&sandbox, "list --forgotten").ok().says("Cache time");
+    run(&sandbox, "search --history pelican").ok().says("pelican test");
+}
+
+#[test]
+fn what_was_erased_stays_out_and_a_session_knows_its_learning() {
+    let sandbox = upgraded();
+    let older = include_str!("3/export-before-erasing.jsonl");
+    run(&sandbox, "import -").stdin(older).ok().says("erased here: 1 memory");
+    run(&sandbox, "list").ok().says("needs a fixed clock");
+    run(&sandbox, "forget --session first --hard").ok();
+    assert!(!run(&sandbox, "export").ok().stdout.contains("needs a fixed clock"));
+}
+
+#[test]
+fn the_export_imports_whole() {
+    let sandbox = Sandbox::new();
+    sandbox.mnemo("import -").stdin(EXPORT).ok();
+    assert_eq!(sandbox.mnemo("export").ok().stdout, EXPORT);
+}
