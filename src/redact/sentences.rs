@@ -9,24 +9,16 @@ use candidate::Look;
 use word::Word;
 
 /// Every sentence that gives a password holds one of these, which spares most texts a closer look.
-const HINTS: &[&str] = &[
-    "pass",
-    "pw",
-    "pin",
-    "cred",
-    "log",
-    "sign",
-    "authenticate",
-    "ssh",
-    "secret",
-    "unlock",
-    "code",
-];
-const NAMES: &str = "password passwords passwd passphrase passcode pw pwd passwort passe";
+const HINTS: &str = "pass pw p/w pin cred log sign authenticate ssh connect secret token unlock code \
+    contraseña senha wachtwoord ароль";
+const NAMES: &str = "password passwords passwd passphrase passcode pw pwd p/w passwort passe contraseña \
+    senha wachtwoord пароль Пароль";
 /// These have other meanings too.
-const LOOSE_NAMES: &str = "pass pin secret creds credentials login";
-const LOGINS: &str = "login logon log logged signin sign signed authenticate ssh unlock unlocks";
-const COPULAS: &str = "is was are were be it's its that's remains stays becomes reads ist est";
+const LOOSE_NAMES: &str = "pass pin secret token creds credentials login";
+const LOGINS: &str =
+    "login logon log logged signin sign signed authenticate ssh connect unlock unlocks";
+const COPULAS: &str =
+    "is was are were be it's its that's remains stays becomes reads equals ist est es";
 const SIGNS: &str = ": = - -- – — -> => → /";
 const FILLERS: &str = "now still just actually currently literally simply always probably either \
     also been has have had got will would should must set changed reset updated rotated it this \
@@ -40,7 +32,7 @@ const REACH: usize = 10;
 
 pub fn find(text: &str) -> Vec<Span> {
     let lower = text.to_ascii_lowercase();
-    if !HINTS.iter().any(|hint| lower.contains(hint)) {
+    if !HINTS.split(' ').any(|hint| lower.contains(hint)) {
         return Vec::new();
     }
     let words = word::split(text);
@@ -53,7 +45,12 @@ pub fn find(text: &str) -> Vec<Span> {
         let after = &words[at + 1..words.len().min(at + 1 + 2 * REACH)];
         if let Some(name) = Name::of(word, before) {
             spans.extend(name.value_after(after));
-            spans.extend(name.value_before());
+            if after.first().is_none_or(|next| !name.describes(next)) {
+                spans.extend(name.value_before());
+            }
+        }
+        if word.text.split(['/', '-']).any(|part| lists(NAMES, part)) || word.is(NAMES) {
+            spans.extend(striking_words(before, word, after));
         }
         if word.is(LOGINS) && !word.ends_sentence() {
             spans.extend(after_login(word, after));
@@ -84,6 +81,14 @@ impl<'a> Name<'a> {
         (is_name && !word.text.starts_with('-')).then_some(Name { word, before, is_sure })
     }
 
+    /// As in `password policy`, where the sentence is about the policy.
+    fn describes(&self, next: &Word) -> bool {
+        let is_known = [COPULAS, FILLERS, OWNERS, "use try type enter used needed"]
+            .iter()
+            .any(|list| next.is(list));
+        self.word.runs_on() && !next.starts_line && !is_known && candidate::is_noun(next)
+    }
+
     /// `password X`, `the password for staging is now X`, `I changed the password. It's X`.
     fn value_after(&self, after: &[Word]) -> Vec<Span> {
         let is_changed = self.before.iter().any(|word| word.is(CHANGES));
@@ -109,16 +114,19 @@ impl<'a> Name<'a> {
             if word.is_mark() && link != Link::None {
                 break;
             }
-            if self.takes(word, &after[at + 1..], link, is_direct) {
-                let mut spans = vec![word.span.clone()];
-                spans.extend(alternatives(&after[at + 1..]));
-                return spans;
-            }
             if link == Link::Stated
                 && is_direct
                 && let Some(span) = candidate::phrase(&after[at..])
             {
                 return vec![span];
+            }
+            if self.takes(word, &after[at + 1..], link, is_direct) {
+                let mut spans = vec![word.span.clone()];
+                spans.extend(alternatives(&after[at + 1..]));
+                return spans;
+            }
+            if at == 0 && self.describes(word) {
+                break;
             }
             let sets = is_changed || previous.is(CHANGES);
             if word.is(COPULAS) || (word.is("to as") && sets && !previous.is("needs has have")) {
@@ -156,9 +164,12 @@ impl<'a> Name<'a> {
     fn takes(&self, word: &Word, rest: &[Word], link: Link, is_direct: bool) -> bool {
         let is_measure =
             rest.first().is_some_and(|next| word.runs_on() && candidate::is_unit(next));
-        let is_number_name = self.is_sure || !self.word.is("pass secret login");
+        let is_number_name = self.is_sure || !self.word.is("pass secret token login");
         match Look::of(word) {
             _ if link == Link::None => false,
+            Look::Mixed if self.word.is("token") => {
+                link != Link::Beside && candidate::is_striking(word)
+            }
             Look::Mixed => link != Link::Beside || self.is_sure || self.follows_an_account(),
             Look::Number => is_number_name && !is_measure && (link != Link::Beside || self.is_sure),
             Look::Quoted => is_direct && (link != Link::Beside || self.is_given()),
@@ -168,6 +179,7 @@ impl<'a> Name<'a> {
                     || (link == Link::Sign && self.is_announced());
                 is_direct && is_said && candidate::ends_clause(word, rest)
             }
+            Look::Odd => is_direct && link == Link::Stated,
             Look::Other => false,
         }
     }
@@ -218,7 +230,7 @@ impl<'a> Name<'a> {
             Look::Mixed => is_used || is_stated,
             Look::Number | Look::Quoted => is_used || link.is("as is was"),
             Look::Plain => is_used && link.is("as"),
-            Look::Other => false,
+            Look::Odd | Look::Other => false,
         };
         (is_value && !value.ends_sentence()).then(|| value.span.clone())
     }
@@ -234,6 +246,17 @@ enum Link {
     Sign,
     /// `is`, or the `to` of a change.
     Stated,
+}
+
+/// Those in the sentence around a password's name, which need no word to link them to it.
+fn striking_words(before: &[Word], name: &Word, after: &[Word]) -> Vec<Span> {
+    let is_last = |word: &Word| word.tail.contains('.');
+    let earlier = before.iter().rev().take_while(|word| !is_last(word));
+    let leads = std::iter::once(name).chain(after);
+    let later = leads.zip(after).take_while(|(lead, word)| !is_last(lead) && !word.starts_line);
+    let start = before.iter().chain([name]).rev().position(|word| word.starts_line);
+    let words = earlier.take(start.unwrap_or(REACH)).chain(later.map(|(_, word)| word));
+    words.filter(|word| candidate::is_striking(word)).map(|word| word.span.clone()).collect()
 }
 
 /// `from X to Y`, `X or Y`, `X, not Y`.
@@ -255,8 +278,9 @@ fn after_login(verb: &Word, after: &[Word]) -> Option<Span> {
         if lead.ends_sentence() || value.starts_line {
             break;
         }
-        has_with |= lead.is("with using as");
-        if has_with && lead.is("with using / and") && Look::of(value) == Look::Mixed {
+        // One connects with many things, but as someone only with a password.
+        has_with |= lead.is("as") || (lead.is("with using") && !verb.is("connect ssh"));
+        if has_with && lead.is("with using /") && Look::of(value) == Look::Mixed {
             return Some(value.span.clone());
         }
         if lead.is("as") && value.text.contains(['/', ':']) && Look::of(value) == Look::Mixed {

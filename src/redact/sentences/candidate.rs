@@ -46,6 +46,8 @@ const TECHNICAL: &str = "sha md base argon pbkdf bcrypt scrypt blake aes rsa utf
 pub enum Look {
     /// Letters with digits or signs, as in no word.
     Mixed,
+    /// Capitals, small letters and digits, but short or shaped like code.
+    Odd,
     Number,
     Quoted,
     /// A word that says nothing about a password.
@@ -57,8 +59,11 @@ impl Look {
     pub fn of(word: &Word) -> Look {
         let text = word.text;
         let is_variable = is_capitals(text) && text.contains('_') && !is_random(text);
-        if text.len() < 4 || word.is_mark() || is_harmless(text) || is_variable || is_syntax(text) {
+        if word.is_mark() || is_harmless(text) || is_variable {
             Look::Other
+        } else if text.len() < 4 || is_syntax(text) {
+            let is_odd = has_three_kinds(text) && !text.contains(['.', ':']) && !is_term(text);
+            if is_odd { Look::Odd } else { Look::Other }
         } else if text.chars().all(|c| c.is_ascii_digit()) {
             Look::Number
         } else if text.contains(' ') && is_sentence(text) {
@@ -75,6 +80,29 @@ impl Look {
             Look::Other
         }
     }
+}
+
+fn has_three_kinds(text: &str) -> bool {
+    [char::is_uppercase, char::is_lowercase, char::is_numeric]
+        .iter()
+        .all(|kind| text.contains(kind))
+}
+
+/// No product or class is named so: after a digit, more follows that starts no new word.
+pub fn is_striking(word: &Word) -> bool {
+    let (text, parts) = (word.text, names::words(word.text));
+    let goes_on = |rest: &str| {
+        rest.len() >= 4 && rest.chars().take(4).all(|c| c.is_lowercase() || "-!@#$%^&*".contains(c))
+    };
+    text.len() >= 8
+        && has_three_kinds(text)
+        && Look::of(word) == Look::Mixed
+        && !parts.iter().any(|part| part.len() > 1 && lists(TECHNICAL, part))
+        && text.split(|c: char| c.is_ascii_digit()).skip(1).any(goes_on)
+}
+
+pub fn is_noun(word: &Word) -> bool {
+    word.text.chars().all(char::is_alphabetic) && !word.is(GRAMMAR)
 }
 
 /// Code, an option, an address or a file.
@@ -164,8 +192,11 @@ pub fn ends_clause(word: &Word, rest: &[Word]) -> bool {
 pub fn phrase(words: &[Word]) -> Option<Span> {
     let last = (0..words.len()).find(|&at| ends_clause(&words[at], &words[at + 1..]))?;
     let words = &words[..=last];
-    let is_bare = |word: &Word| word.text.chars().all(char::is_alphabetic) && !word.is(GRAMMAR);
-    let odd = words.iter().filter(|word| !is_description(word.text)).count();
+    let is_bare = |word: &Word| word.text.chars().all(char::is_alphanumeric) && !word.is(GRAMMAR);
+    let odd = words
+        .iter()
+        .filter(|word| !is_description(word.text) && word.text.contains(char::is_alphabetic))
+        .count();
     let is_participle = words[0].text.ends_with("ed") && words[0].text.len() > 4;
     (odd >= 3 && words.iter().all(is_bare) && !is_participle)
         .then(|| words[0].span.start..words[last].span.end)
