@@ -28,14 +28,17 @@ pub fn forget_unstored(
     id: &str,
     agents: Vec<String>,
 ) -> Result<Unstored> {
-    let waiting = Waiting::in_project(env, project);
-    let waiting = waiting.iter().map(Waiting::session).filter(|session| session.id == id);
-    let agents = agents.iter().map(String::as_str).chain(waiting.map(|session| session.agent));
     let mut unstored = Unstored::default();
-    for agent in BTreeSet::from_iter(agents) {
-        let Unstored { turns, fingerprints } = close(env, &Session { project, agent, id })?;
-        unstored.turns += turns;
-        unstored.fingerprints.extend(fingerprints);
+    // Words may have been waiting when their project was merged into this one.
+    for project in Marks::of(env, project)?.projects() {
+        let waiting = Waiting::in_project(env, project);
+        let waiting = waiting.iter().map(Waiting::session).filter(|session| session.id == id);
+        let agents = agents.iter().map(String::as_str).chain(waiting.map(|session| session.agent));
+        for agent in BTreeSet::from_iter(agents) {
+            let Unstored { turns, fingerprints } = close(env, &Session { project, agent, id })?;
+            unstored.turns += turns;
+            unstored.fingerprints.extend(fingerprints);
+        }
     }
     Ok(unstored)
 }

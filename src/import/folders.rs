@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use crate::env::Env;
 use crate::memory::{ImportedNote, Marks, NoteOutcome, Store};
-use crate::project::{Folders, Period, Project, Tenure};
+use crate::project::{Fingerprint, Folders, Period, Project, Tenure};
 use crate::{fs, text};
 
 /// Each question is answered with the checkout that the folder lies in, if that is the project's.
@@ -54,7 +54,12 @@ impl<'a> ProjectFolders<'a> {
 
     /// Whether a checkout held this repository at that time.
     pub(super) fn held_it(&self, checkout: &Path, period: Period) -> bool {
-        self.tenure(checkout).covers(period)
+        self.held_it_by(checkout, period, &Fingerprint::default())
+    }
+
+    /// As `held_it`, given what a session says of its repository.
+    pub(super) fn held_it_by(&self, checkout: &Path, period: Period, signs: &Fingerprint) -> bool {
+        self.tenure(checkout).covers(period, signs)
     }
 
     /// Whether it is known to have held another.

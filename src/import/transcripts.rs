@@ -14,7 +14,7 @@ use super::{Importer, rows, unread};
 use crate::env::Env;
 use crate::memory::{self, Role, Time};
 use crate::payload::{self, Payload};
-use crate::project::Period;
+use crate::project::{Fingerprint, Period};
 use crate::spec::{AgentSpec, Expected, OneOrMore, Paths, Queries, Rows, Transcripts};
 use crate::transcript::words_in;
 
@@ -68,11 +68,14 @@ impl<'a> Finder<'a, '_> {
         let Finder { spec, format, folders, .. } = *self;
         let (mut session, mut folder, mut branch) = (None, None, None);
         let (mut skipped, mut rows_read, mut began) = (false, 0, None);
+        let mut signs = Fingerprint::default();
         rows::of_file(path, format, |line| {
             if let Ok(json) = payload::parse(line) {
                 let row = Payload::new(self.env, &json);
                 session = session.take().or_else(|| text(&row, &format.session));
                 (folder, branch) = (text(&row, &format.folder), text(&row, &format.branch));
+                signs =
+                    Fingerprint::from_signs(text(&row, &format.origin), text(&row, &format.commit));
                 began = began.or_else(|| time(&row, format));
                 skipped = format.skip.as_ref().is_some_and(|skip| row.passes(skip));
             }
@@ -88,7 +91,8 @@ impl<'a> Finder<'a, '_> {
         };
         let period = Period::of_file(path);
         let period = began.map_or(period, |began| period.reaching_back_to(began.0));
-        let Some(checkout) = checkout.filter(|tree| !skipped && folders.held_it(tree, period))
+        let Some(checkout) =
+            checkout.filter(|tree| !skipped && folders.held_it_by(tree, period, &signs))
         else {
             return Ok(None);
         };

@@ -23,7 +23,6 @@ const FILE_LIMIT: u64 = 64 * fs::MB;
 
 pub struct Marks<'a> {
     env: &'a Env,
-    /// The project's id, then those that were merged into it.
     projects: Vec<String>,
 }
 
@@ -32,6 +31,11 @@ impl<'a> Marks<'a> {
         let mut projects = vec![project.to_owned()];
         projects.extend(read(env, &folder(env, project).join(MERGED))?);
         Ok(Marks { env, projects })
+    }
+
+    /// The project's id, then those that were merged into it.
+    pub fn projects(&self) -> &[String] {
+        &self.projects
     }
 
     /// Puts a session off the record, with these of its turns.

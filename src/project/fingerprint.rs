@@ -40,13 +40,19 @@ impl Fingerprint {
 
     /// What a few small files tell.
     fn at_a_glance(place: &Place) -> Fingerprint {
-        let origin = place.git_dir.as_ref().and_then(|git_dir| {
-            let address = layout::setting(git_dir, "remote \"origin\"", "url")?;
-            Some(text::sha256(plain_address(&address).as_bytes())[..32].to_owned())
-        });
+        let git_dir = place.git_dir.as_ref();
+        let origin =
+            git_dir.and_then(|git_dir| layout::setting(git_dir, "remote \"origin\"", "url"));
+        Fingerprint::from_signs(origin, place.head().commit)
+    }
+
+    /// From the address of `origin`, and one commit.
+    pub fn from_signs(origin: Option<String>, commit: Option<String>) -> Fingerprint {
+        let digest =
+            |address: String| text::sha256(plain_address(&address).as_bytes())[..32].to_owned();
         Fingerprint {
-            commits: place.head().commit.into_iter().collect(),
-            origins: origin.into_iter().collect(),
+            commits: commit.into_iter().filter(|id| is_commit_id(id)).collect(),
+            origins: origin.into_iter().map(digest).collect(),
         }
     }
 

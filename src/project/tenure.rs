@@ -8,7 +8,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Folders, Lineage, Marker, Place, Project, git};
+use super::{Fingerprint, Folders, Lineage, Marker, Place, Project, git};
 use crate::env::Env;
 use crate::record;
 
@@ -124,8 +124,9 @@ impl Tenure {
         self.spans.iter().filter_map(|(_, stranger)| stranger.as_ref())
     }
 
-    pub fn covers(&self, period: Period) -> bool {
-        !self.was_a_strangers(period) && !self.predates_the_repository(period.ended)
+    /// `signs` are what a session says of its repository, which may be nothing.
+    pub fn covers(&self, period: Period, signs: &Fingerprint) -> bool {
+        !self.was_a_strangers(period) && !self.was_an_unknown_repositorys(period.ended, signs)
     }
 
     pub fn was_a_strangers(&self, period: Period) -> bool {
@@ -136,13 +137,15 @@ impl Tenure {
         })
     }
 
-    /// This tells of a repository that mnemo never knew. A new clone is as old as its history.
-    fn predates_the_repository(&self, time: Millis) -> bool {
-        self.created.is_some_and(|created| time < created)
-            && self
-                .first_work
-                .get_or_init(|| first_work(&self.place))
-                .is_some_and(|first| time < first)
+    /// Before this clone was made, the path held either an earlier clone or another repository.
+    fn was_an_unknown_repositorys(&self, time: Millis, signs: &Fingerprint) -> bool {
+        if self.created.is_none_or(|created| time >= created) {
+            return false;
+        }
+        if !signs.is_empty() {
+            return !signs.fits(&self.place);
+        }
+        self.first_work.get_or_init(|| first_work(&self.place)).is_some_and(|first| time < first)
     }
 }
 

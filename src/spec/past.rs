@@ -27,6 +27,10 @@ pub struct Transcripts {
     /// A file in a folder above, which holds that path and goes before `folder`.
     pub folder_file: Option<String>,
     pub branch: Option<OneOrMore>,
+    /// The address of the repository's `origin`, in the row that has the folder.
+    pub origin: Option<OneOrMore>,
+    /// The commit that was checked out, in that row too.
+    pub commit: Option<OneOrMore>,
     /// As RFC 3339, or in seconds or milliseconds. Without it, the file's date counts.
     pub time: Option<OneOrMore>,
     /// Rows to pass over. If the row that names the folder is one, so is the whole session.
@@ -80,7 +84,16 @@ pub(super) fn validate(spec: &AgentSpec) -> Result<(), Fault> {
         otherwise || files.iter().all(|file| file.contains("{slug}") || is_relative(file))
     };
     if let Some(it) = &spec.transcripts {
-        let pointers = [&it.session, &it.folder, &it.branch, &it.time, &it.row_id, &it.rewind];
+        let pointers = [
+            &it.session,
+            &it.folder,
+            &it.branch,
+            &it.origin,
+            &it.commit,
+            &it.time,
+            &it.row_id,
+            &it.rewind,
+        ];
         pointers.into_iter().flatten().try_for_each(sources)?;
         it.skip.iter().try_for_each(test)?;
         it.user.iter().chain(&it.assistant).try_for_each(rows)?;

@@ -130,6 +130,9 @@ fn erasing_takes_summaries_and_learnings_along_after_a_merge_or_expiry() {
         chat.exchange(SECRET, ANSWER);
         chat.compact("Pelican, at first.");
         chat.compact(SUMMARY);
+        if between != "expiry" {
+            chat.event("prompt", json!({"prompt": "This Pelican only waits."}));
+        }
         chat.save("Staging", MEMORY);
         chat.sandbox.project("next");
         chat.sandbox.mnemo("save Staging").arg(MEMORY).at("next").ok();

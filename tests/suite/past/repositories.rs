@@ -148,3 +148,20 @@ fn another_tools_rows_go_by_their_time_too() {
     let listed = shop.0.mnemo("list --json").at("app").ok().stdout;
     assert!(listed.contains("otter") && !listed.contains("pelican"), "{listed}");
 }
+
+#[test]
+fn a_session_that_names_its_repository_is_judged_by_that() {
+    let shop = with_a_past();
+    for (word, repository) in [("otter", "first"), ("heron", "second")] {
+        let git = json!({"repository_url": shop.0.path(repository)});
+        let rows = [
+            json!({"payload": {"id": word, "cwd": shop.0.path("app"), "git": git}}),
+            json!({"payload": {"type": "user_message", "message": word}}),
+        ];
+        shop.0.write(format!(".codex/sessions/rollout-{word}.jsonl"), super::lines(&rows));
+    }
+    shop.shell(&format!("{CLONE} first app"));
+    shop.init("app");
+    shop.0.mnemo("import --from-agents").at("app").ok();
+    assert_eq!(shop.turns(), ["claudecode pelican user: pelican", "codex otter user: otter"]);
+}
