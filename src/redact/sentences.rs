@@ -219,7 +219,8 @@ impl<'a> Name<'a> {
             word.is("as is was for that's") || word.is(SIGNS) || word.head.contains('(')
         })?;
         let between = &self.before[at + 1..];
-        if between.iter().any(|word| word.ends_sentence() || word.is(OWNERS)) {
+        let parts_them = |word: &Word| word.ends_sentence() || word.starts_line || word.is(OWNERS);
+        if self.word.starts_line || between.iter().any(parts_them) {
             return None;
         }
         let (value, earlier) = self.before[..at].split_last()?;
