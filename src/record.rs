@@ -26,7 +26,16 @@ pub fn load<T: Default + DeserializeOwned>(env: &Env, name: &str, version: u32) 
     let Some(bytes) = fs::read(&path, 64 * fs::MB).with_context(damaged)? else {
         return Ok(T::default());
     };
-    let header: VersionOnly = serde_json::from_slice(&bytes).with_context(damaged)?;
+    // As `save` begins a file of this version, which spares a pass over it.
+    if bytes.starts_with(format!("{{\n  \"version\": {version},").as_bytes())
+        && let Ok(record) = serde_json::from_slice(&bytes)
+    {
+        return Ok(record);
+    }
+    let header: VersionOnly = match serde_json::from_slice(&bytes) {
+        Err(_) if fs::repair_own(&path) => return load(env, name, version),
+        header => header.with_context(damaged)?,
+    };
     ensure!(
         header.version <= version,
         Problem::new(

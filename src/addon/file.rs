@@ -38,6 +38,7 @@ impl<'a> AddonFile<'a> {
     pub fn read(env: &'a Env) -> Result<Self, Problem> {
         let path = Addons::path(env);
         let shown = env.show(&path);
+        fs::repair_own(&path);
         let bytes = match fs::read(&path, fs::MB) {
             Ok(None) if path.is_symlink() => Err("it is a link that leads nowhere".into()),
             other => other.map_err(|error| error.to_string()),
@@ -87,7 +88,9 @@ impl<'a> AddonFile<'a> {
     }
 
     pub fn addons(&self, registry: &Registry) -> Addons {
-        let Addons { valid, mut broken, .. } = self.parse(|_, _| true);
+        let Addons { valid, mut broken, mut sources, .. } = self.parse(|_, _| true);
+        let paths = self.withdrawn.iter().filter_map(|old| old.fields.get("path")?.as_str());
+        sources.extend(paths.map(|path| self.resolve(path)));
         let mut checked = Vec::new();
         for addon in valid {
             match with_agent_ids(addon, registry) {
@@ -99,14 +102,19 @@ impl<'a> AddonFile<'a> {
             Ok(addon) => addon.package,
             Err(_) => Package { name: it.name.clone(), ..Package::default() },
         };
-        Addons { valid: checked, broken, withdrawn: self.withdrawn.iter().map(package).collect() }
+        Addons {
+            valid: checked,
+            broken,
+            withdrawn: self.withdrawn.iter().map(package).collect(),
+            sources,
+        }
     }
 
     pub(super) fn parse(&self, is_wanted: impl Fn(AddonKind, &str) -> bool) -> Addons {
         let (document, mut broken) = self.readable_part();
         let Some(document) = document else { return Addons { broken, ..Addons::default() } };
         let unparsed = Vec::from_iter(broken.iter().filter_map(|it| it.name.clone()));
-        let mut valid = Vec::new();
+        let (mut valid, mut sources) = (Vec::new(), Vec::new());
         for (heading, item) in document.iter() {
             let kind = AddonKind::ALL.into_iter().find(|kind| kind.table() == heading);
             let Some((kind, entries)) = kind.zip(item.as_table_like()) else {
@@ -121,6 +129,8 @@ impl<'a> AddonFile<'a> {
                 if !is_wanted(kind, name) || unparsed.iter().any(|it| it == name) {
                     continue;
                 }
+                sources
+                    .extend(entry.get("path").and_then(|path| Some(self.resolve(path.as_str()?))));
                 let table = Table::new(self, document.raw(), entry);
                 let addon = match check_name(name) {
                     Err(Problem { cause, hint }) => Err(table.fault("", &cause, &hint)),
@@ -137,7 +147,7 @@ impl<'a> AddonFile<'a> {
                 }
             }
         }
-        Addons { valid, broken, withdrawn: Vec::new() }
+        Addons { valid, broken, withdrawn: Vec::new(), sources }
     }
 
     /// A table that is no TOML is blanked out, so that the others still count.
@@ -259,6 +269,10 @@ struct AllOurs;
 impl Recogniser for AllOurs {
     fn knows(&self, _: &Item, _: &Value) -> bool {
         true
+    }
+
+    fn likely_jobs(&self, _: &[String], _: &Value) -> Vec<String> {
+        Vec::new()
     }
 
     fn is_marked(&self, _: &Item, _: &Value) -> bool {

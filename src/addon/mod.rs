@@ -71,6 +71,8 @@ pub struct Addons {
     pub broken: Vec<Broken>,
     /// Those that a command has just taken out of the file.
     pub withdrawn: Vec<Package>,
+    /// The paths that skills and rules name, be they valid, broken or withdrawn.
+    pub sources: Vec<PathBuf>,
 }
 
 impl Addons {

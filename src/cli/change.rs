@@ -64,6 +64,9 @@ impl<'a> Change<'a> {
         }
         let lock = plan::lock(self.env)?;
         let mut plan = self.plan(&mut request)?;
+        if plan.repair(self.env, &lock) {
+            plan = self.plan(&mut request)?;
+        }
         let bar = self.progress_bar(&plan);
         let applied = plan.apply(self.env, &lock, |step| {
             bar.set_message(self.env.show(&step.path));

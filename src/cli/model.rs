@@ -63,7 +63,7 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
 
 /// For the end of an interactive setup, which a failure here does not undo.
 pub fn offer(env: &Env) {
-    if embedding::folder(env).exists() {
+    if embedding::is_there(env) {
         return;
     }
     remark!("\nAn optional model finds memories by meaning too. It runs on this machine.");
@@ -114,19 +114,19 @@ fn status(env: &Env, json: bool) -> Result<()> {
     let folder = embedding::folder(env);
     let fault = embedding::verify(env).err().map(|error| problem::explain(&error));
     let state = match &fault {
-        _ if !folder.exists() => "absent",
+        _ if !embedding::is_there(env) => "absent",
         Some(_) => "damaged",
         None => "installed",
     };
     let store = Store::open_read_only(env)?;
     let (vectors, waiting) = (store.count_vectors()?, store.without_vectors(None)?.len());
-    let fault = fault.filter(|_| folder.exists());
+    let fault = fault.filter(|_| embedding::is_there(env));
     if json {
         ui::json(&json!({
             "name": NAME, "state": state, "problem": fault, "folder": folder.to_string_lossy(),
             "bytes": embedding::BYTES, "vectors": vectors, "without_vector": waiting,
         }))?;
-    } else if !folder.exists() {
+    } else if !embedding::is_there(env) {
         say!("No model is installed, so memories are found by their words alone.");
         say!("`mnemo model install` downloads {NAME} ({} MB).", megabytes());
     } else if let Some(fault) = &fault {

@@ -6,7 +6,6 @@ use serde_json::Value;
 
 use super::{Finding, Status, reach, trust};
 use crate::command::hides_a_hook;
-use crate::config_file::value_in;
 use crate::install::Wiring;
 use crate::plan::HookLevel;
 use crate::project::{Place, Project, git};
@@ -65,7 +64,7 @@ impl Settings<'_> {
             (Some(Strategy::HandlerHash), _) => {
                 let (path, table) = found.next().unwrap_or((first, Value::Null));
                 // A file that does not parse is a finding already, and tells nothing about trust.
-                if path.exists() && value_in(path, &[]).is_none() {
+                if path.exists() && !self.wiring.seen.has_key(path, &[]) {
                     return Vec::new();
                 }
                 return trust::examine(self.wiring, &table, &self.finding(check, path));
@@ -127,7 +126,7 @@ impl Settings<'_> {
     fn value(&self, path: &Path, key: &[String]) -> Option<Value> {
         let is_plain = |name: &&String| *name != ROOT && *name != FOLDER && !name.contains('*');
         let (plain, rest) = key.split_at(key.iter().take_while(is_plain).count());
-        let table = value_in(path, plain)?;
+        let table = self.wiring.seen.value(path, plain)?;
         rest.iter().try_fold(&table, |value, name| self.child(value, name)).cloned()
     }
 

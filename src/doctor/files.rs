@@ -195,7 +195,8 @@ impl AgentFile<'_> {
             let message = format!("{file} runs a command other than mnemo's under its name");
             return Some(Status::Warning.finding(other, message));
         }
-        let mut commands = claims.iter().flat_map(|claim| command::in_file(wiring, &claim.piece));
+        let own = claims.iter().filter(|claim| claim.piece.package == wiring.package.name);
+        let mut commands = own.flat_map(|claim| command::in_file(wiring, &claim.piece));
         let command = commands.find(|command| {
             command::is_literal(&command.program)
                 && command.program != wiring.choices.program

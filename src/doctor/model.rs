@@ -13,7 +13,7 @@ pub fn examine(env: &Env) -> Vec<Finding> {
     let folder = embedding::folder(env);
     // A store that cannot be read has a finding of its own.
     let store = Store::open_read_only(env).ok();
-    if !folder.exists() {
+    if !embedding::is_there(env) {
         let vectors = store.and_then(|store| store.count_vectors().ok()).unwrap_or(0);
         if vectors == 0 {
             let message = "no embedding model is installed, so recall goes by words alone";

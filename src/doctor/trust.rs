@@ -23,18 +23,19 @@ enum Trust {
 /// Whether the command of each of our handlers is somewhere in what the agent trusts.
 pub fn has_every_command(wiring: &Wiring, trusted: &Value) -> bool {
     let trusted = nested(trusted);
-    let handlers = Vec::from_iter(wiring.pieces().iter().flat_map(Piece::handlers));
+    let handlers = Piece::handlers_of(&wiring.pieces()).concat();
     handlers.iter().filter_map(|it| it.value.get("command")).all(|it| trusted.contains(&it))
 }
 
 /// `decisions` is the agent's table of them, and `untrusted` the finding that the spec declares.
 pub fn examine(wiring: &Wiring, decisions: &Value, untrusted: &Finding) -> Vec<Finding> {
     let mut events: BTreeMap<Trust, Vec<String>> = BTreeMap::new();
-    for piece in wiring.pieces() {
+    let pieces = wiring.pieces();
+    for (piece, handlers) in pieces.iter().zip(Piece::handlers_of(&pieces)) {
         let Some(Item::Element { path, .. }) = piece.item() else { continue };
         let Some(event) = path.last() else { continue };
-        for handler in piece.handlers() {
-            let trust = trust(decisions, &known_as(wiring, &piece), &snake_case(event), &handler);
+        for handler in handlers {
+            let trust = trust(decisions, &known_as(wiring, piece), &snake_case(event), &handler);
             events.entry(trust).or_default().push(event.clone());
         }
     }

@@ -7,7 +7,7 @@ use super::node::Node;
 pub struct Brackets<'a> {
     text: &'a [u8],
     inside: Span,
-    pub members: Vec<Member>,
+    values: &'a [Span],
 }
 
 pub struct Member {
@@ -24,16 +24,35 @@ impl Member {
 }
 
 impl<'a> Brackets<'a> {
-    pub fn of(text: &'a [u8], node: &Node) -> Brackets<'a> {
+    pub fn of(text: &'a [u8], node: &'a Node) -> Brackets<'a> {
         let inside = node.span.start + 1..node.span.end.saturating_sub(1);
-        let mut members: Vec<Member> = Vec::new();
-        for value in node.literals() {
-            let start = skip_trivia(text, members.last().map_or(inside.start, Member::end));
-            let next = skip_trivia(text, value.span.end);
-            let comma = (text.get(next) == Some(&b',')).then_some(next);
-            members.push(Member { start, value: value.span.clone(), comma });
+        Brackets { text, inside, values: node.literals() }
+    }
+
+    pub fn last(&self) -> Option<Member> {
+        self.member_before(self.values.len())
+    }
+
+    fn member_before(&self, index: usize) -> Option<Member> {
+        self.member(index.checked_sub(1)?)
+    }
+
+    fn member(&self, index: usize) -> Option<Member> {
+        let value = self.values.get(index)?.clone();
+        let start = skip_trivia(self.text, self.end_of_first(index));
+        Some(Member { start, comma: self.comma_after(&value), value })
+    }
+
+    /// Where the first so many members end, with their comma.
+    fn end_of_first(&self, count: usize) -> usize {
+        match self.values[..count].last() {
+            Some(value) => self.comma_after(value).map_or(value.end, |comma| comma + 1),
+            None => self.inside.start,
         }
-        Brackets { text, inside, members }
+    }
+
+    fn comma_after(&self, value: &Span) -> Option<usize> {
+        Some(skip_trivia(self.text, value.end)).filter(|&next| self.text.get(next) == Some(&b','))
     }
 
     /// It holds nothing, not even a comment.
@@ -42,7 +61,7 @@ impl<'a> Brackets<'a> {
     }
 
     pub fn has_trailing_comma(&self) -> bool {
-        self.members.last().is_some_and(|last| last.comma.is_some())
+        self.last().is_some_and(|last| last.comma.is_some())
     }
 
     /// The white space before the closing bracket.
@@ -58,7 +77,7 @@ impl<'a> Brackets<'a> {
     /// Puts back the white space of a container that is empty again.
     pub fn restore_tail(&self, blank: &str) -> Option<Splice> {
         let safe = blank.contains('\n') || !self.ends_in_line_comment(self.inside.end);
-        (self.members.is_empty() && safe && self.tail_text() != blank)
+        (self.values.is_empty() && safe && self.tail_text() != blank)
             .then(|| Splice { span: self.tail(), text: blank.to_owned() })
     }
 
@@ -66,10 +85,10 @@ impl<'a> Brackets<'a> {
     /// comma within a line, unless the container shows otherwise.
     pub fn append(&self, member: &str, space: &str) -> Vec<Splice> {
         let text = self.text;
-        let Some(last) = self.members.last() else { return Vec::new() };
+        let Some(last) = self.last() else { return Vec::new() };
         if !lines::begins_line(text, last.start) {
             let gap = lines::slice(text, lines::skip_spaces_back(text, last.start)..last.start);
-            let gap = if self.members.len() > 1 { lines::string(gap) } else { space.to_owned() };
+            let gap = if self.values.len() > 1 { lines::string(gap) } else { space.to_owned() };
             return vec![match last.comma {
                 Some(_) => Splice::insert(last.end(), format!("{gap}{member},")),
                 None => Splice::insert(last.end(), format!(",{gap}{member}")),
@@ -98,9 +117,9 @@ impl<'a> Brackets<'a> {
     /// The inverse of adding the member with this value. Comments around it stay.
     pub fn remove(&self, value: &Span) -> Vec<Splice> {
         let text = self.text;
-        let mut members = self.members.iter();
-        let earlier = self.members.iter().take_while(|member| member.value != *value).last();
-        let Some(member) = members.find(|member| member.value == *value) else { return Vec::new() };
+        let index = self.values.partition_point(|other| other.start < value.start);
+        let Some(member) = self.member(index) else { return Vec::new() };
+        let earlier = self.member_before(index);
 
         let next = lines::skip_spaces(text, member.end());
         let gap = lines::skip_spaces_back(text, member.start);
@@ -124,8 +143,7 @@ impl<'a> Brackets<'a> {
 
     /// Whether the last thing before `at` is a comment that only its line end stops.
     fn ends_in_line_comment(&self, at: usize) -> bool {
-        let earlier = self.members.iter().rfind(|member| member.end() <= at);
-        let mut from = earlier.map_or(self.inside.start, Member::end);
+        let mut from = self.end_of_first(self.values.partition_point(|value| value.end <= at));
         let mut last = None;
         while let Some(comment) = comment_at(self.text, skip_white(self.text, from)) {
             from = comment.end;

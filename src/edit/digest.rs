@@ -1,5 +1,7 @@
 //! An earlier item is needed only to know its values again, so a record can hold digests of them.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use serde_json::Value;
 
 use super::{Item, KnownBy, Object};
@@ -11,7 +13,7 @@ pub fn digest(text: &str) -> String {
     if is_digest(text) {
         return text.into();
     }
-    PREFIX.chars().chain(sha256(text.as_bytes()).chars().take(16)).collect()
+    [PREFIX, &sha256(text.as_bytes())[..16]].concat()
 }
 
 pub(super) fn is_digest(text: &str) -> bool {
@@ -37,6 +39,23 @@ pub(super) fn is_same(now: &Value, known: &Value) -> bool {
     }
 }
 
+/// A number that is equal for any two values of which `is_same` holds.
+pub(super) fn likeness(value: &Value) -> u64 {
+    let hash = |key: &str, inner: u64| {
+        let mut hasher = DefaultHasher::new();
+        (key, inner).hash(&mut hasher);
+        hasher.finish()
+    };
+    match value {
+        Value::String(text) => hash(&digest(text), 0),
+        Value::Array(list) => list.iter().fold(0, |sum, member| hash("", sum ^ likeness(member))),
+        Value::Object(fields) => {
+            fields.iter().map(|(key, field)| hash(key, likeness(field))).fold(0, u64::wrapping_add)
+        }
+        _ => 0,
+    }
+}
+
 /// Whether an object has these fields, and perhaps more at any depth.
 pub(super) fn has_fields(now: &Value, fields: &Object) -> bool {
     fields.iter().all(|(key, known)| match (now.get(key), known) {
@@ -50,8 +69,11 @@ impl Item {
     /// As good as the item itself for updating or removing it later. A value that is its own place,
     /// such as an ignore line, stays.
     pub fn digested(&self) -> Item {
-        let mut item = self.clone();
-        match &mut item {
+        self.clone().into_digested()
+    }
+
+    pub fn into_digested(mut self) -> Item {
+        match &mut self {
             Item::Entry { fields, defaults, .. } => {
                 fields.values_mut().chain(defaults.values_mut()).for_each(digest_strings);
             }
@@ -63,13 +85,13 @@ impl Item {
             Item::File { text, .. } => text.clear(),
             Item::Element { .. } | Item::Setting { .. } | Item::Line { .. } => {}
         }
-        item
+        self
     }
 }
 
 fn digest_strings(value: &mut Value) {
     match value {
-        Value::String(text) => *text = digest(text),
+        Value::String(text) if !is_digest(text) => *text = digest(text),
         Value::Array(list) => list.iter_mut().for_each(digest_strings),
         Value::Object(fields) => fields.values_mut().for_each(digest_strings),
         _ => {}

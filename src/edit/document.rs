@@ -1,11 +1,18 @@
-//! A JSON, TOML or YAML file, read and edited by path. It is parsed again after every edit.
+//! A JSON, TOML or YAML file, read and edited by path.
+//!
+//! An edit that does not bear on the others waits in a batch, so that hundreds of them cost one
+//! parse. Until `catch_up`, reading shows the file without the waiting edits.
+
+use std::collections::HashMap;
 
 use serde_json::Value;
 
+use super::batch::Batch;
 use super::brackets::Brackets;
 use super::json::Json;
 use super::lines::{self, Shift, Splice};
-use super::node::{Form, Node, Shape};
+use super::node::{Form, Node, Shape, join};
+use super::paths::PathSet;
 use super::toml::Toml;
 use super::yaml::Yaml;
 use super::{Format, Refusal, named};
@@ -16,7 +23,7 @@ const MAX_BYTES: usize = 64 << 20;
 /// What differs between the formats. A `chain` runs from the root to the node in question.
 pub trait Syntax {
     /// The outline must be complete along, at and below the paths of `scope`.
-    fn outline(&self, text: &str, scope: &[Vec<String>]) -> Result<Node, Refusal>;
+    fn outline(&self, text: &str, scope: &PathSet) -> Result<Node, Refusal>;
     /// Why a text that can be read must not be edited.
     fn obstacle(&self, _text: &str) -> Option<Refusal> {
         None
@@ -43,11 +50,27 @@ pub struct Insertion {
     pub splices: Vec<Splice>,
     /// What the container held, if it had to be opened up for its first member.
     pub blank: Option<String>,
+    /// It says itself where it belongs, as a TOML table does.
+    pub has_header: bool,
+}
+
+impl Insertion {
+    pub fn opening(splices: Vec<Splice>, blank: String) -> Insertion {
+        Insertion { blank: Some(blank), ..splices.into() }
+    }
+
+    /// The one place where it adds text, if it does nothing else. More can then be added there.
+    fn point(&self) -> Option<usize> {
+        let at = self.splices.first()?.span.start;
+        let only_adds =
+            self.blank.is_none() && self.splices.iter().all(|splice| splice.span == (at..at));
+        if only_adds { Some(at) } else { None }
+    }
 }
 
 impl From<Vec<Splice>> for Insertion {
     fn from(splices: Vec<Splice>) -> Insertion {
-        Insertion { splices, blank: None }
+        Insertion { splices, blank: None, has_header: false }
     }
 }
 
@@ -55,15 +78,26 @@ impl From<Vec<Splice>> for Insertion {
 pub struct Document {
     syntax: &'static dyn Syntax,
     text: Vec<u8>,
-    scope: Vec<Vec<String>>,
+    scope: PathSet,
     root: Node,
     edits: usize,
+    parses: usize,
     shifts: Vec<Shift>,
+    waiting: Waiting,
+}
+
+#[derive(Clone, Default)]
+struct Waiting {
+    batch: Batch,
+    /// The values that the batch adds or replaces.
+    paths: PathSet,
+    /// For each place where it adds text, the container that grows, or none for TOML tables.
+    growing: HashMap<usize, Option<Vec<String>>>,
 }
 
 impl Document {
     /// Only the paths of `scope`, and what lies along and below them, can be used afterwards.
-    pub fn parse(format: Format, text: Vec<u8>, scope: Vec<Vec<String>>) -> Result<Self, Refusal> {
+    pub fn parse(format: Format, text: Vec<u8>, scope: PathSet) -> Result<Self, Refusal> {
         let syntax: &dyn Syntax = match format {
             Format::Json => &Json,
             Format::Toml => &Toml,
@@ -72,11 +106,21 @@ impl Document {
         };
         check_size(&text, MAX_BYTES)?;
         let root = outline(syntax, &text, &scope)?;
-        Ok(Document { syntax, text, scope, root, edits: 0, shifts: Vec::new() })
+        Ok(Document {
+            syntax,
+            text,
+            scope,
+            root,
+            edits: 0,
+            parses: 1,
+            shifts: Vec::new(),
+            waiting: Waiting::default(),
+        })
     }
 
-    pub fn obstacle(&self) -> Option<Refusal> {
-        self.syntax.obstacle(utf8(&self.text).ok()?)
+    /// Why a text in this document's format must not be edited.
+    pub fn obstacle_in(&self, text: &[u8]) -> Option<Refusal> {
+        self.syntax.obstacle(utf8(text).ok()?)
     }
 
     /// A refused file stays as it was, so its lines are counted without the edits so far.
@@ -96,6 +140,11 @@ impl Document {
     /// How many edits it has had.
     pub fn edits(&self) -> usize {
         self.edits
+    }
+
+    /// What was read from it holds for as long as this stays the same.
+    pub fn parses(&self) -> usize {
+        self.parses
     }
 
     pub fn raw(&self, node: &Node) -> &[u8] {
@@ -181,6 +230,15 @@ impl Document {
         }
     }
 
+    /// Whether it is a container in brackets with one member, and surely no comment.
+    pub fn holds_one_thing(&self, node: &Node) -> bool {
+        let [member] = &node.children[..] else { return false };
+        let around = [node.span.start..member.span.start, member.span.end..node.span.end];
+        let mut bytes = around.into_iter().flat_map(|span| lines::slice(&self.text, span));
+        (node.form, member.form) == (Form::Literal, Form::Literal)
+            && !bytes.any(|byte| b"/#".contains(byte))
+    }
+
     /// Whether the file has nothing around its root.
     pub fn is_only_root(&self) -> bool {
         self.text.trim_ascii() == self.raw(&self.root)
@@ -193,30 +251,72 @@ impl Document {
         keys: &[String],
         value: &Value,
     ) -> Result<Option<String>, Refusal> {
-        let (keys, value) = named::spelt_out(keys, value);
-        let insertion = self.syntax.insert(&self.text, &self.chain(path)?, &keys, &value)?;
-        self.apply(insertion.splices)?;
+        self.catch_up()?;
+        let blank = self.insert_later(path, keys, value)?;
+        self.catch_up()?;
+        Ok(blank)
+    }
+
+    /// As `insert`, but one that only appends to other members waits.
+    pub fn insert_later(
+        &mut self,
+        path: &[String],
+        keys: &[String],
+        value: &Value,
+    ) -> Result<Option<String>, Refusal> {
+        let (plain_keys, spelt_out) = named::spelt_out(keys, value);
+        let chain = self.chain(path)?;
+        let insertion = self.syntax.insert(&self.text, &chain, &plain_keys, &spelt_out)?;
+        let has_members = chain.last().is_some_and(|container| !container.children.is_empty());
+        let grows = if insertion.has_header { None } else { Some(path.to_vec()) };
+        let is_free = |at: &usize| self.waiting.growing.get(at).is_none_or(|other| *other == grows);
+        match insertion.point().filter(is_free) {
+            Some(at) if has_members && !self.waiting.batch.overlaps(&(at..at)) => {
+                self.waiting.growing.insert(at, grows);
+                self.waiting.paths.insert(join(path, keys.first().map_or("", String::as_str)));
+                self.queue(insertion.splices);
+            }
+            _ if self.waiting.batch.is_empty() => self.apply(insertion.splices)?,
+            _ => return self.insert(path, keys, value),
+        }
         Ok(insertion.blank)
     }
 
     /// Returns the old value as it was written.
     pub fn replace(&mut self, path: &[String], value: &Value) -> Result<String, Refusal> {
-        let raw = self.syntax.render(&self.text, &self.chain(path)?, value)?;
-        self.replace_raw(path, raw)
+        self.catch_up()?;
+        let old = self.replace_later(path, value)?;
+        self.catch_up()?;
+        Ok(old)
     }
 
-    pub fn replace_raw(&mut self, path: &[String], raw: String) -> Result<String, Refusal> {
+    /// As `replace`, but it waits.
+    pub fn replace_later(&mut self, path: &[String], value: &Value) -> Result<String, Refusal> {
+        self.catch_up_around(path)?;
+        let raw = self.syntax.render(&self.text, &self.chain(path)?, value)?;
+        self.queue_replacement(path, raw)
+    }
+
+    pub fn replace_raw(&mut self, path: &[String], raw: String) -> Result<(), Refusal> {
+        self.catch_up()?;
+        self.queue_replacement(path, raw)?;
+        self.catch_up()
+    }
+
+    fn queue_replacement(&mut self, path: &[String], raw: String) -> Result<String, Refusal> {
         let node = self.find(path)?.ok_or_else(Refusal::unsafe_edit)?;
         if !matches!(node.form, Form::Literal | Form::Block | Form::Vacant) {
             let name = one_line(&path.join("."));
             return Err(self.refuse(node, format!("`{name}` is a table, not a plain value")));
         }
         let old = lines::string(self.raw(node));
-        self.apply(vec![Splice { span: node.span.clone(), text: raw }])?;
+        self.queue(vec![Splice { span: node.span.clone(), text: raw }]);
+        self.waiting.paths.insert(path.to_vec());
         Ok(old)
     }
 
     pub fn remove(&mut self, path: &[String]) -> Result<(), Refusal> {
+        self.catch_up()?;
         while let Some(node) = self.find(path)? {
             let part = node.loose_part();
             let length = self.text.len();
@@ -231,7 +331,48 @@ impl Document {
         Ok(())
     }
 
+    /// Removes, with one parse, those of the values that can go without regard to the others: each
+    /// stands between the first and the last member of its container. Returns their containers.
+    pub fn remove_inner(&mut self, paths: &[Vec<String>]) -> Result<Vec<Vec<String>>, Refusal> {
+        self.catch_up()?;
+        let mut containers = Vec::new();
+        for path in paths {
+            let mut chain = self.chain(path)?;
+            let [.., container, node] = chain[..] else { continue };
+            let mut ends = container.children.first().into_iter().chain(container.children.last());
+            if ends.any(|end| std::ptr::eq(end, node)) {
+                continue;
+            }
+            let mut splices = self.removal_of_parts(&mut chain)?;
+            splices.sort_by_key(|splice| splice.span.start);
+            let are_apart = splices.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start);
+            if are_apart && !splices.iter().any(|splice| self.waiting.batch.overlaps(&splice.span))
+            {
+                self.queue(splices);
+                containers.push(path[..path.len() - 1].to_vec());
+            }
+        }
+        self.catch_up()?;
+        Ok(containers)
+    }
+
+    /// The splices that remove the chain's last node, wherever in the file its parts lie.
+    fn removal_of_parts<'d>(&'d self, chain: &mut Vec<&'d Node>) -> Result<Vec<Splice>, Refusal> {
+        let node = *chain.last().ok_or_else(Refusal::unsafe_edit)?;
+        let mut splices = match node.form {
+            Form::Dotted | Form::Implied => Vec::new(),
+            _ => self.syntax.remove(&self.text, chain)?,
+        };
+        for child in node.loose_children() {
+            chain.push(child);
+            splices.extend(self.removal_of_parts(chain)?);
+            chain.pop();
+        }
+        Ok(splices)
+    }
+
     pub fn restore_blank(&mut self, path: &[String], blank: &str) -> Result<(), Refusal> {
+        self.catch_up()?;
         let splice = self.find(path)?.and_then(|n| self.syntax.restore_blank(&self.text, n, blank));
         splice.map_or(Ok(()), |splice| self.apply(vec![splice]))
     }
@@ -243,15 +384,40 @@ impl Document {
     }
 
     fn apply(&mut self, splices: Vec<Splice>) -> Result<(), Refusal> {
-        for splice in splices.into_iter().rev() {
-            self.shifts.push(Shift::of(&splice, &self.text));
-            splice.apply(&mut self.text);
-        }
+        self.queue(splices);
+        self.catch_up()
+    }
+
+    fn queue(&mut self, splices: Vec<Splice>) {
         self.edits += 1;
-        self.root.children = Vec::new();
+        for splice in splices {
+            self.waiting.batch.add(splice.span, splice.text);
+        }
+    }
+
+    /// Carries out the edits that wait.
+    pub fn catch_up(&mut self) -> Result<(), Refusal> {
+        let mut batch = std::mem::take(&mut self.waiting).batch;
+        if batch.is_empty() {
+            return Ok(());
+        }
+        self.shifts.extend(batch.apply(&mut self.text));
+        self.parses += 1;
+        // The old outline goes first, since that of a large file is large.
+        self.root = Node::new(Shape::Object, Form::Implied, 0..0, Vec::new());
         let outline = outline(self.syntax, &self.text, &self.scope);
         self.root = outline.map_err(|_| Refusal::unsafe_edit())?;
         Ok(())
+    }
+
+    /// Catches up if the value at this path is not as reading would show it.
+    pub fn catch_up_around(&mut self, path: &[String]) -> Result<(), Refusal> {
+        if self.waiting.paths.touches(path) { self.catch_up() } else { Ok(()) }
+    }
+
+    /// The same, but edits inside the value go on waiting.
+    pub fn catch_up_to(&mut self, path: &[String]) -> Result<(), Refusal> {
+        if self.waiting.paths.leads_to(path) { self.catch_up() } else { Ok(()) }
     }
 
     fn refuse(&self, node: &Node, cause: String) -> Refusal {
@@ -259,13 +425,16 @@ impl Document {
     }
 }
 
-fn outline(syntax: &dyn Syntax, text: &[u8], scope: &[Vec<String>]) -> Result<Node, Refusal> {
-    let plain_scope = Vec::from_iter(scope.iter().map(|path| named::up_to_list(path)));
+#[cfg(test)]
+thread_local!(pub static PARSES: std::cell::Cell<usize> = const { std::cell::Cell::new(0) });
+
+fn outline(syntax: &dyn Syntax, text: &[u8], scope: &PathSet) -> Result<Node, Refusal> {
+    #[cfg(test)]
+    PARSES.set(PARSES.get() + 1);
+    let plain_scope = scope.iter().map(named::up_to_list).collect();
     let mut root = syntax.outline(utf8(text)?, &plain_scope)?;
     let value_of = |node: &Node| syntax.scalar(lines::slice(text, node.span.clone()));
-    for path in scope {
-        named::name_members(&mut root, path, &value_of);
-    }
+    named::name_members(&mut root, &scope.routes(), &value_of);
     Ok(root)
 }
 

@@ -1,13 +1,18 @@
 //! Reconciling a document: the order of the work, the containers, and the final check.
 
+use std::collections::{BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
 
 use serde_json::Value;
 
 use super::document::Document;
 use super::element::Element;
+use super::index::Index;
 use super::item::Items;
+use super::listing::Listing;
 use super::node::{Form, Node, Shape};
+use super::paths::{PathSet, Routes};
 use super::undo::Note;
 use super::{Condition, Format, Item, Refusal, Spliced, UndoInfo, named};
 
@@ -15,30 +20,32 @@ use super::{Condition, Format, Item, Refusal, Spliced, UndoInfo, named};
 pub struct Editor<'a> {
     pub document: Document,
     pub undo: UndoInfo,
-    pub items: Items<'a>,
+    pub items: Rc<Index<'a>>,
+    /// By an array's path and its groups' key, each with the document's count of parses.
+    pub listings: HashMap<ListKey<'a>, (usize, Rc<Listing>)>,
 }
+
+pub type ListKey<'a> = (&'a [String], Option<&'a String>);
 
 pub fn reconcile(
     format: Format,
-    text: Vec<u8>,
+    text: &[u8],
     exists: bool,
     items: Items,
     undo: &mut UndoInfo,
 ) -> Result<Spliced, Refusal> {
-    let paths = items.all().map(|item| item.path().filter(|path| !path.is_empty()).map(Vec::from));
-    let scope = paths.collect::<Option<Vec<_>>>().ok_or_else(Refusal::wrong_format)?;
-    let document = Document::parse(format, text, scope)?;
-    let mut editor = Editor { document, undo: undo.clone(), items };
+    let mut editor = Editor::new(format, text.to_vec(), items, undo.clone())?;
     editor.forget_what_is_gone();
     if format == Format::Json && editor.document.root().form == Form::Implied {
         editor.undo.existed = exists;
     }
 
     let (rest, handlers) = (editor.digest_of_the_rest(), editor.foreign_handlers()?);
-    let obstacle = editor.document.obstacle();
     let found = editor.pass();
     // A file that needs no edit is fine, however it is written.
-    if let Some(obstacle) = obstacle.filter(|_| found.is_err() || editor.document.edits() > 0) {
+    if (found.is_err() || editor.document.edits() > 0)
+        && let Some(obstacle) = editor.document.obstacle_in(text)
+    {
         return Err(obstacle);
     }
     let found = found.map_err(|refusal| editor.document.before_edits(refusal))?;
@@ -61,20 +68,41 @@ pub fn reconcile(
 }
 
 impl<'a> Editor<'a> {
+    pub fn new(
+        format: Format,
+        text: Vec<u8>,
+        items: Items<'a>,
+        undo: UndoInfo,
+    ) -> Result<Editor<'a>, Refusal> {
+        if items.all().any(|item| item.path().is_none_or(<[String]>::is_empty)) {
+            return Err(Refusal::wrong_format());
+        }
+        let items = Rc::new(Index::of(items));
+        let document = Document::parse(format, text, items.paths.clone())?;
+        Ok(Editor { document, undo, items, listings: HashMap::new() })
+    }
+
     fn pass(&mut self) -> Result<Vec<Condition>, Refusal> {
-        let items = self.items;
+        let items = Rc::clone(&self.items);
+        self.take_out_all_but_settings()?;
         // Whether a setting can go depends on what is left.
-        let mut dropped: Vec<_> = items.dropped().collect();
-        dropped.sort_by_key(|item| matches!(item, Item::Setting { .. }));
-        for item in dropped {
-            self.take_out(item)?;
+        for item in &items.dropped {
+            if let Item::Setting { path, value } = item {
+                self.take_out_setting(item, path, value)?;
+            }
         }
         let found = items.want.iter().map(|item| self.put(item)).collect::<Result<_, _>>()?;
+        self.document.catch_up()?;
         self.note_new_settings()?;
         Ok(found)
     }
 
     fn put(&mut self, item: &'a Item) -> Result<Condition, Refusal> {
+        match item {
+            // The other elements of its array do not concern it.
+            Item::Element { path, .. } => self.document.catch_up_to(path)?,
+            _ => self.document.catch_up_around(item.path().unwrap_or_default())?,
+        }
         match (item, Element::of(item)) {
             (_, Some(element)) => self.put_element(element),
             (Item::Entry { path, fields, defaults, .. }, _) => {
@@ -85,15 +113,47 @@ impl<'a> Editor<'a> {
         }
     }
 
-    pub fn take_out(&mut self, item: &'a Item) -> Result<(), Refusal> {
-        match (item, Element::of(item)) {
-            (_, Some(element)) => self.take_out_element(element),
-            (Item::Entry { path, fields, defaults, .. }, _) => {
-                self.take_out_entry(item, path, fields, defaults)
+    /// Most go together. What is left of them, and what needs more care, goes one by one.
+    pub fn take_out_all_but_settings(&mut self) -> Result<(), Refusal> {
+        let items = Rc::clone(&self.items);
+        let mut leaving = Vec::new();
+        for &item in &items.dropped {
+            if let Some(element) = Element::of(item) {
+                leaving.extend(self.leaving_handlers(element)?);
+            } else if self.leaves_whole(item)? {
+                leaving.extend(item.path().map(Vec::from));
             }
-            (Item::Setting { path, value }, _) => self.take_out_setting(item, path, value),
-            _ => Err(Refusal::wrong_format()),
         }
+        for path in &mut leaving {
+            while self.goes_with_its_container(path)? {
+                path.pop();
+            }
+        }
+        let containers = BTreeSet::from_iter(self.document.remove_inner(&leaving)?);
+        for &item in &items.dropped {
+            match Element::of(item) {
+                Some(element) => self.take_out_element(element)?,
+                None => self.take_out_entry(item)?,
+            }
+        }
+        for container in &containers {
+            if let Some(Note::Empty(blank)) = self.undo.noted(container) {
+                self.document.restore_blank(container, blank)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether `prune` would remove the container once this member has gone.
+    fn goes_with_its_container(&self, member: &[String]) -> Result<bool, Refusal> {
+        let container = &member[..member.len().saturating_sub(1)];
+        Ok(!container.is_empty()
+            && self
+                .document
+                .find(container)?
+                .is_some_and(|node| self.document.holds_one_thing(node))
+            && !self.undo.is_theirs(container)
+            && !self.items.wanted_paths.reaches(container))
     }
 
     /// Sets a missing value, with the objects on the way to it, and notes whose they all are.
@@ -110,7 +170,7 @@ impl<'a> Editor<'a> {
     /// Adds to an existing container, and notes how that was.
     pub fn add(&mut self, path: &[String], keys: &[String], value: &Value) -> Result<(), Refusal> {
         let had_root = self.document.root().form == Form::Literal;
-        let blank = self.document.insert(path, keys, value)?;
+        let blank = self.document.insert_later(path, keys, value)?;
         let made_root = !had_root && self.document.root().form == Form::Literal;
         match blank {
             _ if made_root => self.undo.note(path, Note::Ours),
@@ -139,7 +199,7 @@ impl<'a> Editor<'a> {
         if self.undo.is_theirs(path) || !self.document.is_bare(node) || node.form == Form::Implied {
             return Ok(());
         }
-        if self.items.want.iter().filter_map(Item::path).any(|wanted| wanted.starts_with(path)) {
+        if self.items.wanted_paths.reaches(path) {
             self.undo.note_if_new(path, Note::Ours);
         } else if !path.is_empty() || self.undo.existed || self.document.is_only_root() {
             self.remove(path)?;
@@ -149,24 +209,13 @@ impl<'a> Editor<'a> {
 
     /// The undo info may tell of an edit that never reached the file, or that someone took back.
     fn forget_what_is_gone(&mut self) {
-        let (root, items) = (self.document.root(), self.items);
-        let leads_to_item = |path: &[String]| {
-            items
-                .all()
-                .map(Item::slot)
-                .any(|slot| slot.len() > path.len() && slot.starts_with(path))
-        };
-        // Only the items' paths were parsed, so nothing is known of what lies elsewhere.
-        let is_in_sight = |path: &[String]| {
-            items
-                .all()
-                .filter_map(Item::path)
-                .any(|it| it.starts_with(path) || path.starts_with(it))
-        };
+        let (root, paths) = (self.document.root(), &self.items.paths);
+        let slots = PathSet::from_iter(self.items.wanted_and_dropped().map(Item::slot));
         self.undo.retain(|path| match root.chain(path).split_last() {
-            _ if !is_in_sight(path) => true,
+            // Only the items' paths were parsed, so nothing is known of what lies elsewhere.
+            _ if !paths.touches(path) => true,
             Some((node, parents)) if parents.len() == path.len() => {
-                !(leads_to_item(path) && node.children.is_empty())
+                !(slots.goes_below(path) && node.children.is_empty())
             }
             // Elements are noted under their list, by a name that is no index.
             Some((node, parents)) => {
@@ -179,29 +228,27 @@ impl<'a> Editor<'a> {
 
     /// A digest of every key and value that lies off the items' paths.
     fn digest_of_the_rest(&self) -> u64 {
-        let paths: Vec<_> = self.items.all().filter_map(Item::path).collect();
-        self.digest(self.document.root(), &paths, 0)
+        self.digest(self.document.root(), &self.items.paths.routes(), 0)
     }
 
     /// The digests are summed, as moving a TOML header changes the order of keys but not their meaning.
-    fn digest(&self, node: &Node, paths: &[&[String]], place: u64) -> u64 {
+    fn digest(&self, node: &Node, paths: &Routes, place: u64) -> u64 {
         let hash = |bytes: &[u8]| {
             let mut hasher = DefaultHasher::new();
             (place, bytes).hash(&mut hasher);
             hasher.finish()
         };
-        if paths.iter().any(|path| path.is_empty()) {
+        if paths.end_here() {
             return 0;
         }
-        let mut steps = paths.iter().filter_map(|path| path.first());
+        let mut steps = paths.next_steps();
         if node.form == Form::Literal && !steps.any(|it| named::container_of(it) == node.shape) {
             return hash(self.document.raw(node));
         }
         let digests =
             node.children.iter().filter(|child| child.form != Form::Filler).map(|child| {
-                let below =
-                    paths.iter().filter_map(|p| p.strip_prefix(std::slice::from_ref(&child.key)));
-                self.digest(child, &below.collect::<Vec<_>>(), hash(child.key.as_bytes()))
+                let key = child.key.as_bytes();
+                self.digest(child, &paths.through(key), hash(key))
             });
         digests
             .fold(if paths.is_empty() { place } else { node.passed_over as u64 }, u64::wrapping_add)

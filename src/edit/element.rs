@@ -1,35 +1,27 @@
 //! One element of a shared array: a hook handler, perhaps inside a group, or a plain value.
 
-use serde_json::{Map, Value};
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use serde_json::Value;
 
 use super::digest::is_same;
-use super::document::Document;
-use super::editor::Editor;
+use super::editor::{Editor, ListKey};
 use super::entry::Whose;
+use super::listing::{Listing, Located};
 use super::node::{Shape, join};
+use super::paths::PathSet;
 use super::undo::Note;
 use super::{Condition, Group, Item, KnownBy, Recogniser, Refusal};
-
-/// A handler as it stands in a file.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Located {
-    /// Its index in the array, or that of its group.
-    pub index: usize,
-    /// Its index in the group.
-    pub inner: Option<usize>,
-    pub value: Value,
-    /// The group's other fields.
-    pub group: Map<String, Value>,
-}
 
 /// An `Item::Element`, taken apart.
 #[derive(Clone, Copy)]
 pub struct Element<'a> {
-    item: &'a Item,
+    pub item: &'a Item,
     pub path: &'a [String],
-    value: &'a Value,
-    identity: &'a KnownBy,
-    group: Option<&'a Group>,
+    pub value: &'a Value,
+    pub identity: &'a KnownBy,
+    pub group: Option<&'a Group>,
 }
 
 impl<'a> Element<'a> {
@@ -38,48 +30,15 @@ impl<'a> Element<'a> {
         Some(Element { item, path, value, identity, group: group.as_ref() })
     }
 
-    pub fn locate(
-        self,
-        document: &Document,
-        recogniser: &dyn Recogniser,
-    ) -> Result<Vec<Located>, Refusal> {
-        let mut handlers = self.handlers(document)?;
-        handlers.retain(|handler| self.matches(&handler.value, recogniser));
-        Ok(handlers)
-    }
-
-    fn matches(self, value: &Value, recogniser: &dyn Recogniser) -> bool {
+    pub fn matches(self, value: &Value, recogniser: &dyn Recogniser) -> bool {
         match self.identity {
             KnownBy::Equal => value == self.value,
             KnownBy::Job(_) => is_same(value, self.value) || recogniser.knows(self.item, value),
         }
     }
 
-    /// Everyone's handlers in our array.
-    fn handlers(self, document: &Document) -> Result<Vec<Located>, Refusal> {
-        let list = document.find(self.path)?;
-        let list = list.filter(|_| document.check_shape(self.path, Shape::List).is_ok());
-        let mut handlers = Vec::new();
-        for (index, node) in list.iter().flat_map(|list| &list.children).enumerate() {
-            match (self.group, document.value(node)) {
-                (None, value) => {
-                    handlers.push(Located { index, inner: None, value, group: Map::new() })
-                }
-                (Some(Group { key, .. }), Value::Object(mut group)) => {
-                    // For the refusal, should the group have the key twice.
-                    document.find(&join(&join(self.path, index), key))?;
-                    let Some(Value::Array(values)) = group.shift_remove(key) else { continue };
-                    handlers.extend(values.into_iter().enumerate().map(|(inner, value)| Located {
-                        index,
-                        inner: Some(inner),
-                        value,
-                        group: group.clone(),
-                    }));
-                }
-                (Some(_), _) => {}
-            }
-        }
-        Ok(handlers)
+    fn list_key(self) -> ListKey<'a> {
+        (self.path, self.group.map(|group| &group.key))
     }
 
     fn path_of(self, handler: &Located) -> Vec<String> {
@@ -88,11 +47,6 @@ impl<'a> Element<'a> {
             Some((group, inner)) => join(&join(&outer, &group.key), inner),
             None => outer,
         }
-    }
-
-    fn is_alone_in_group(self, document: &Document, handler: &Located) -> Result<bool, Refusal> {
-        let neighbours = self.handlers(document)?.into_iter().filter(|h| h.index == handler.index);
-        Ok(self.group.is_some() && neighbours.count() == 1)
     }
 
     /// What a new one adds to the array.
@@ -105,17 +59,23 @@ impl<'a> Element<'a> {
 }
 
 impl<'a> Editor<'a> {
+    /// The element's array, which is read once for each parse of the document.
+    pub fn listing(&mut self, element: Element<'a>) -> Result<Rc<Listing>, Refusal> {
+        let (key, parses) = (element.list_key(), self.document.parses());
+        if let Some((_, listing)) =
+            self.listings.get(&key).filter(|(read_at, _)| *read_at == parses)
+        {
+            return Ok(Rc::clone(listing));
+        }
+        let listing = Rc::new(Listing::of(element, &self.document, &self.items)?);
+        self.listings.insert(key, (parses, Rc::clone(&listing)));
+        Ok(listing)
+    }
+
     pub fn put_element(&mut self, element: Element<'a>) -> Result<Condition, Refusal> {
         self.document.check_shape(element.path, Shape::List)?;
         let (slot, by_value) = (element.item.slot(), *element.identity == KnownBy::Equal);
-        let mut copies = element.handlers(&self.document)?;
-        let forms: Vec<_> = self
-            .items
-            .earlier_forms(element.item)
-            .filter_map(Element::of)
-            .chain([element])
-            .collect();
-        copies.retain(|it| forms.iter().any(|form| form.matches(&it.value, self.items.recogniser)));
+        let copies = self.listing(element)?.copies_of(element);
         let Some((first, spare)) = copies.split_first() else {
             match self.document.find(element.path)? {
                 Some(_) => self.add(element.path, &[], &element.in_own_group())?,
@@ -140,6 +100,7 @@ impl<'a> Editor<'a> {
 
     fn update_handler(&mut self, element: Element<'a>, handler: &Located) -> Result<(), Refusal> {
         let path = element.path_of(handler);
+        let is_alone = self.listing(element)?.is_alone_in_group(handler);
         let earlier: Vec<_> =
             self.items.earlier_forms(element.item).filter_map(Element::of).collect();
         match (&handler.value, element.value) {
@@ -157,7 +118,7 @@ impl<'a> Editor<'a> {
         }
         // A group that we share is not ours to change.
         if let Some(group) = element.group
-            && element.is_alone_in_group(&self.document, handler)?
+            && is_alone
         {
             let path = join(element.path, handler.index);
             self.set_fields(&path, &group.fields, Whose::Us)?;
@@ -169,47 +130,55 @@ impl<'a> Editor<'a> {
     }
 
     pub fn take_out_element(&mut self, element: Element<'a>) -> Result<(), Refusal> {
-        if self.undo.is_theirs(&element.item.slot()) {
-            return Ok(());
-        }
-        let mut copies = element.locate(&self.document, self.items.recogniser)?;
-        copies.retain(|copy| !self.claims(self.items.want, element.path, &copy.value));
+        let copies = self.leaving_copies(element)?;
         for copy in copies.iter().rev() {
             self.remove_handler(element, copy)?;
         }
         if copies.is_empty() { Ok(()) } else { self.prune(element.path) }
     }
 
-    fn remove_handler(&mut self, element: Element, handler: &Located) -> Result<(), Refusal> {
-        if element.is_alone_in_group(&self.document, handler)? {
-            self.document.remove(&join(element.path, handler.index))
-        } else {
-            self.document.remove(&element.path_of(handler))
+    /// The paths of what goes with a dropped element.
+    pub fn leaving_handlers(&mut self, element: Element<'a>) -> Result<Vec<Vec<String>>, Refusal> {
+        self.leaving_copies(element)?
+            .iter()
+            .map(|copy| self.path_to_remove(element, copy))
+            .collect()
+    }
+
+    fn leaving_copies(&mut self, element: Element<'a>) -> Result<Vec<Located>, Refusal> {
+        if self.undo.is_theirs(&element.item.slot()) {
+            return Ok(Vec::new());
         }
+        Ok(self.listing(element)?.unwanted_copies_of(element))
+    }
+
+    fn remove_handler(&mut self, element: Element<'a>, handler: &Located) -> Result<(), Refusal> {
+        let path = self.path_to_remove(element, handler)?;
+        self.document.remove(&path)
+    }
+
+    /// A group goes with its only handler.
+    fn path_to_remove(
+        &mut self,
+        element: Element<'a>,
+        handler: &Located,
+    ) -> Result<Vec<String>, Refusal> {
+        let is_alone = self.listing(element)?.is_alone_in_group(handler);
+        Ok(if is_alone { join(element.path, handler.index) } else { element.path_of(handler) })
     }
 
     /// What the arrays that we touch hold besides our own elements.
-    pub fn foreign_handlers(&self) -> Result<Vec<Located>, Refusal> {
-        let mut foreign = Vec::new();
+    pub fn foreign_handlers(&mut self) -> Result<Vec<Located>, Refusal> {
+        let items = Rc::clone(&self.items);
         // A list inside an entry that leaves may go with it, whatever it holds.
-        let entries = self.items.dropped().filter(|it| matches!(it, Item::Entry { .. }));
-        let leaving: Vec<_> = entries.map(Item::slot).collect();
-        let goes_too = |element: &Element| leaving.iter().any(|it| element.path.starts_with(it));
-        for element in self.items.all().filter_map(Element::of).filter(|it| !goes_too(it)) {
-            let is_ours = |value: &Value| {
-                let claimed = |items| self.claims(items, element.path, value);
-                claimed(self.items.want) || claimed(self.items.previous)
-            };
-            foreign.extend(
-                element.handlers(&self.document)?.into_iter().filter(|h| !is_ours(&h.value)),
-            );
+        let entries = items.dropped.iter().filter(|item| matches!(item, Item::Entry { .. }));
+        let leaving = PathSet::from_iter(entries.map(|entry| entry.slot()));
+        let (mut foreign, mut seen) = (Vec::new(), HashSet::new());
+        for element in items.wanted_and_dropped().filter_map(Element::of) {
+            if seen.insert(element.list_key()) && !leaving.leads_to(element.path) {
+                foreign.extend(self.listing(element)?.foreign());
+            }
         }
         Ok(foreign)
-    }
-
-    fn claims(&self, items: &[Item], path: &[String], value: &Value) -> bool {
-        let mut elements = items.iter().filter_map(Element::of);
-        elements
-            .any(|element| element.path == path && element.matches(value, self.items.recogniser))
     }
 }

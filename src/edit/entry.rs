@@ -55,7 +55,7 @@ impl<'a> Editor<'a> {
         // New fields come first, since a TOML table without a header would go with its last key.
         self.set_fields(path, fields, owner)?;
         self.set_defaults(path, defaults, owner)?;
-        for earlier in self.items.earlier_forms(item) {
+        for earlier in Vec::from_iter(self.items.earlier_forms(item)) {
             if let Item::Entry { fields, defaults, .. } = earlier {
                 self.withdraw_fields(path, &merged(fields, defaults), &whole, owner)?;
             }
@@ -63,35 +63,38 @@ impl<'a> Editor<'a> {
         Ok(Condition::of(1, self.document.edits() > edits))
     }
 
-    pub fn take_out_entry(
-        &mut self,
-        item: &'a Item,
-        path: &[String],
-        fields: &Object,
-        defaults: &Object,
-    ) -> Result<(), Refusal> {
-        if self.is_one_of_several(path, fields)?
-            || self.document.check_shape(path, Shape::Object).is_err()
-        {
-            return Ok(());
-        }
-        let Some(entry) = self.document.value_at(path)? else { return Ok(()) };
-        let holds_wanted =
-            self.items.want.iter().filter_map(Item::path).any(|p| p.starts_with(path));
-        let whole = merged(fields, defaults);
-        // Without undo info, an entry that runs nothing is known only by being just what we write.
-        let as_written =
-            !yields(item) && !whole.is_empty() && is_same(&entry, &whole.clone().into());
-        let ours = as_written
-            || self.made(item, path, &entry)
-            || self.items.recogniser.knows(item, &entry);
-        if self.undo.is_theirs(path) {
-            self.withdraw_fields(path, &whole, &Object::new(), Whose::User)
-        } else if ours && !holds_wanted {
+    pub fn take_out_entry(&mut self, item: &'a Item) -> Result<(), Refusal> {
+        let Item::Entry { path, fields, defaults, .. } = item else { return Ok(()) };
+        if self.leaves_whole(item)? {
             self.remove(path)
+        } else if self.undo.is_theirs(path) && self.standing_entry(path, fields)?.is_some() {
+            self.withdraw_fields(path, &merged(fields, defaults), &Object::new(), Whose::User)
         } else {
             Ok(())
         }
+    }
+
+    /// Whether a dropped item is an entry of ours that goes with all that it holds.
+    pub fn leaves_whole(&self, item: &'a Item) -> Result<bool, Refusal> {
+        let Item::Entry { path, fields, defaults, .. } = item else { return Ok(false) };
+        let Some(entry) = self.standing_entry(path, fields)? else { return Ok(false) };
+        let whole = merged(fields, defaults);
+        // Without undo info, an entry that runs nothing is known only by being just what we write.
+        let as_written = !yields(item) && !whole.is_empty() && is_same(&entry, &whole.into());
+        let ours = as_written
+            || self.made(item, path, &entry)
+            || self.items.recogniser.knows(item, &entry);
+        Ok(ours && !self.undo.is_theirs(path) && !self.items.wanted_paths.reaches(path))
+    }
+
+    /// The one object that stands in an entry's place.
+    fn standing_entry(&self, path: &[String], fields: &Object) -> Result<Option<Value>, Refusal> {
+        if self.is_one_of_several(path, fields)?
+            || self.document.check_shape(path, Shape::Object).is_err()
+        {
+            return Ok(None);
+        }
+        self.document.value_at(path)
     }
 
     /// A member of a list in which we own only the name, such as a rule for a tool, may be there more
@@ -128,6 +131,7 @@ impl<'a> Editor<'a> {
                 let value = self.document.value(node);
                 self.document.remove(&field)?;
                 self.add_field(path, key, &value, Whose::Us)?;
+                self.document.catch_up()?;
             }
         }
         Ok(())
@@ -148,7 +152,7 @@ impl<'a> Editor<'a> {
                 }
                 (Some(old), _) if old == *value => {}
                 (Some(_), _) => {
-                    let raw = self.document.replace(&field, value)?;
+                    let raw = self.document.replace_later(&field, value)?;
                     if owner == Whose::User {
                         self.undo.note_if_new(&field, Note::Replaced(raw));
                     }
@@ -166,6 +170,7 @@ impl<'a> Editor<'a> {
     ) -> Result<(), Refusal> {
         for (key, value) in defaults {
             let field = join(path, key);
+            self.document.catch_up_to(&field)?;
             match (self.document.find(&field)?.map(|node| node.shape), value) {
                 (None, _) => self.add_field(path, key, value, owner)?,
                 (Some(Shape::Object), Value::Object(inner)) => {
@@ -185,8 +190,11 @@ impl<'a> Editor<'a> {
         owner: Whose,
     ) -> Result<(), Refusal> {
         match owner {
-            Whose::Us => self.document.insert(path, &[key.to_owned()], value).map(drop),
-            Whose::User => self.create(&join(path, key), value),
+            Whose::Us => self.document.insert_later(path, &[key.to_owned()], value).map(drop),
+            Whose::User => {
+                self.create(&join(path, key), value)?;
+                self.document.catch_up()
+            }
         }
     }
 
@@ -200,6 +208,11 @@ impl<'a> Editor<'a> {
     ) -> Result<(), Refusal> {
         for (key, ours) in old {
             let field = join(path, key);
+            match kept.get(key) {
+                Some(Value::Object(_)) => self.document.catch_up_to(&field)?,
+                Some(_) => continue,
+                None => self.document.catch_up_around(&field)?,
+            }
             let Some(now) = self.document.value_at(&field)? else { continue };
             let inner_owner = self.whose(&field, owner);
             match (kept.get(key), ours, self.undo.noted(&field)) {

@@ -39,7 +39,15 @@ pub enum Item {
     File { text: String, signature: Signature },
 }
 
+/// An item's place in a file, whatever its content, as a key to look it up by.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Slot(std::mem::Discriminant<Item>, Vec<String>);
+
 impl Item {
+    pub fn place(&self) -> Slot {
+        Slot(std::mem::discriminant(self), self.slot())
+    }
+
     /// The same place in a file, whatever the content.
     pub fn same_slot(&self, other: &Item) -> bool {
         std::mem::discriminant(self) == std::mem::discriminant(other)
@@ -90,6 +98,8 @@ pub struct Items<'a> {
 pub trait Recogniser {
     /// Whether the value is ours by its look.
     fn knows(&self, item: &Item, value: &Value) -> bool;
+    /// The jobs for which `knows` may hold of a handler in the array at this path. No other is asked about.
+    fn likely_jobs(&self, path: &[String], handler: &Value) -> Vec<String>;
     /// Whether an entry bears a mark that we add and a person would not.
     fn is_marked(&self, item: &Item, entry: &Value) -> bool;
     /// The fields of a handler of ours that must go once it has those of `wanted`.
@@ -99,14 +109,6 @@ pub trait Recogniser {
 impl<'a> Items<'a> {
     pub(super) fn all(self) -> impl Iterator<Item = &'a Item> {
         self.want.iter().chain(self.previous)
-    }
-
-    pub(super) fn dropped(self) -> impl Iterator<Item = &'a Item> {
-        self.previous.iter().filter(move |old| !self.want.iter().any(|item| item.same_slot(old)))
-    }
-
-    pub(super) fn earlier_forms(self, item: &'a Item) -> impl Iterator<Item = &'a Item> {
-        self.previous.iter().filter(move |old| old.same_slot(item))
     }
 }
 
@@ -133,7 +135,7 @@ pub enum Signature {
     /// A last line with a checksum of the rest between these two texts. A file
     /// that no longer matches was edited by the user, and is neither replaced nor removed.
     Checksum { open: String, close: String },
-    /// The file contains all of these.
+    /// The file contains all of these. If one is a `seal`, a file with another was edited by the user.
     Contains(Vec<String>),
     /// Whatever file lies at its path.
     Place,

@@ -7,12 +7,13 @@ use super::document::{Insertion, Syntax};
 use super::lines::{self, Splice};
 use super::named::nest;
 use super::node::{Form, Node, Shape};
+use super::paths::PathSet;
 use super::{Refusal, json_scan};
 
 pub struct Json;
 
 impl Syntax for Json {
-    fn outline(&self, text: &str, scope: &[Vec<String>]) -> Result<Node, Refusal> {
+    fn outline(&self, text: &str, scope: &PathSet) -> Result<Node, Refusal> {
         json_scan::outline(text.as_bytes(), scope)
     }
 
@@ -49,7 +50,7 @@ impl Syntax for Json {
             None => style.value(value, indent),
         };
         let brackets = Brackets::of(text, container);
-        if let Some(last) = brackets.members.last() {
+        if let Some(last) = brackets.last() {
             let indent = style.multiline.then(|| lines::indent(text, last.start));
             return Ok(brackets.append(&member(indent.as_deref()), style.space).into());
         }
@@ -60,7 +61,7 @@ impl Syntax for Json {
         } else {
             Splice::insert(brackets.tail().start, member(None))
         };
-        Ok(Insertion { splices: vec![splice], blank: Some(blank) })
+        Ok(Insertion::opening(vec![splice], blank))
     }
 
     fn remove(&self, text: &[u8], chain: &[&Node]) -> Result<Vec<Splice>, Refusal> {
@@ -102,7 +103,7 @@ impl JsonStyle {
         };
         for node in chain.iter().filter(|node| !node.children.is_empty()) {
             let brackets = Brackets::of(text, node);
-            let Some(last) = brackets.members.last() else { continue };
+            let Some(last) = brackets.last() else { continue };
             let own_line = lines::begins_line(text, last.start);
             style.multiline = own_line || lines::slice(text, last.value.clone()).contains(&b'\n');
             style.last_comma = if brackets.has_trailing_comma() { "," } else { "" };

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::Refusal;
 use super::lines::{self, Span};
 use super::node::{Form, MAX_DEPTH, Node, Shape, too_deep};
+use super::paths::{PathSet, Routes};
 use crate::text::{line_at, without_bom};
 
 /// Something that a strict JSON parser does not read.
@@ -32,14 +33,13 @@ pub fn extensions(bytes: &[u8]) -> Vec<(JsonExtension, usize)> {
         scanner.note_extension(JsonExtension::Bom, 0);
     }
     // A file that breaks off still used the extensions before that point.
-    let _ = scanner.root(&[]);
+    let _ = scanner.root(&Routes::default());
     scanner.extensions.into_iter().map(|(extension, at)| (extension, line_at(text, at))).collect()
 }
 
 /// Outlines the objects on the way to each path, and everything at and below it.
-pub fn outline(text: &[u8], scope: &[Vec<String>]) -> Result<Node, Refusal> {
-    let paths: Vec<&[String]> = scope.iter().map(Vec::as_slice).collect();
-    Scanner { text, at: 0, extensions: Vec::new() }.root(&paths)
+pub fn outline(text: &[u8], scope: &PathSet) -> Result<Node, Refusal> {
+    Scanner { text, at: 0, extensions: Vec::new() }.root(&scope.routes())
 }
 
 struct Scanner<'a> {
@@ -49,7 +49,7 @@ struct Scanner<'a> {
 }
 
 impl Scanner<'_> {
-    fn root(&mut self, paths: &[&[String]]) -> Result<Node, Refusal> {
+    fn root(&mut self, paths: &Routes) -> Result<Node, Refusal> {
         self.skip_trivia()?;
         if self.peek().is_none() {
             self.note_extension(JsonExtension::Empty, 0);
@@ -64,7 +64,7 @@ impl Scanner<'_> {
     }
 
     /// `paths` holds what remains of the paths that lead through this value.
-    fn value(&mut self, paths: &[&[String]], depth: usize) -> Result<Node, Refusal> {
+    fn value(&mut self, paths: &Routes, depth: usize) -> Result<Node, Refusal> {
         let span = match self.peek() {
             Some(b'{') => return self.container(Shape::Object, b'}', paths, depth),
             Some(b'[') => return self.container(Shape::List, b']', paths, depth),
@@ -78,14 +78,13 @@ impl Scanner<'_> {
         &mut self,
         shape: Shape,
         close: u8,
-        paths: &[&[String]],
+        paths: &Routes,
         depth: usize,
     ) -> Result<Node, Refusal> {
         if depth >= MAX_DEPTH {
             return Err(self.refuse(too_deep()));
         }
-        let whole = paths.iter().any(|path| path.is_empty());
-        let outlined = whole || (shape == Shape::Object && !paths.is_empty());
+        let outlined = paths.end_here() || (shape == Shape::Object && !paths.is_empty());
         let mut node = Node::new(shape, Form::Literal, self.at..self.at, Vec::new());
         self.at += 1;
         self.skip_trivia()?;
@@ -94,7 +93,7 @@ impl Scanner<'_> {
             node.scalars += if outlined {
                 self.outline_member(&mut node, key, paths, depth + 1)?
             } else {
-                self.value(&[], depth + 1)?.scalars
+                self.value(&Routes::default(), depth + 1)?.scalars
             };
             self.separator(close)?;
         }
@@ -107,18 +106,15 @@ impl Scanner<'_> {
         &mut self,
         container: &mut Node,
         key: Option<Span>,
-        paths: &[&[String]],
+        paths: &Routes,
         depth: usize,
     ) -> Result<usize, Refusal> {
         let text = self.text;
         let index = || container.children.len().to_string().into_bytes().into();
         let key = key.map_or_else(index, |key| decode(lines::slice(text, key)));
-        let below = paths.iter().filter_map(|path| match path.split_first() {
-            Some((first, rest)) => (*first.as_bytes() == *key).then_some(rest),
-            None => Some(*path),
-        });
-        let below: Vec<_> = below.collect();
-        let value = self.value(&below, depth)?;
+        let through = paths.through(&key);
+        let below = if paths.end_here() { paths } else { &through };
+        let value = self.value(below, depth)?;
         let scalars = value.scalars;
         if below.is_empty() {
             container.pass_over(&key, value.span);

@@ -27,21 +27,12 @@ impl Splice {
 /// How a splice renumbered the lines after it.
 #[derive(Clone)]
 pub struct Shift {
-    line: usize,
-    removed: usize,
-    added: usize,
+    pub line: usize,
+    pub removed: usize,
+    pub added: usize,
 }
 
 impl Shift {
-    pub fn of(splice: &Splice, text: &[u8]) -> Shift {
-        let ends = |bytes: &[u8]| bytes.iter().filter(|&&b| b == b'\n').count();
-        Shift {
-            line: 1 + ends(before(text, splice.span.start)),
-            removed: ends(slice(text, splice.span.clone())),
-            added: ends(splice.text.as_bytes()),
-        }
-    }
-
     /// The number that a line had before.
     pub fn undo(&self, line: usize) -> usize {
         if line >= self.line + self.added {

@@ -3,19 +3,23 @@
 //! Nothing is ever printed back from a syntax tree: every edit is a splice into the original bytes,
 //! and every insertion has a removal that is its exact inverse.
 
+mod batch;
 mod brackets;
 mod digest;
 mod document;
 mod editor;
 mod element;
 mod entry;
+mod index;
 mod item;
 mod json;
 mod json5;
 mod json_scan;
 mod lines;
+mod listing;
 mod named;
 mod node;
+mod paths;
 mod plain;
 mod section;
 mod setting;
@@ -31,19 +35,21 @@ mod yaml_scan;
 use serde_json::Value;
 
 pub use digest::digest;
-pub use element::Located;
-pub use item::{Format, Group, Item, Items, KnownBy, Recogniser, Signature};
+pub use item::{Format, Group, Item, Items, KnownBy, Recogniser, Signature, Slot};
 pub use json_scan::{JsonExtension, extensions};
 pub use json5::json5_as_json;
+pub use listing::Located;
 pub use named::{named_step, parse as parse_named_step};
 pub use node::join;
 pub use section::{StrayLines, fits_in_a_section, section, without_sections};
+pub use signed::seal;
 pub use undo::UndoInfo;
 
 use crate::refusal::Refusal;
 use crate::text::without_bom;
 use document::Document;
 use item::Object;
+use paths::PathSet;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Edited {
@@ -115,7 +121,7 @@ pub fn reconcile(
     let text = [original, added.as_bytes()].concat();
     let Spliced { mut text, found, shifted, strays } = match format {
         Format::Text => plain::reconcile(text, before.is_some(), items, &mut undo)?,
-        _ => editor::reconcile(format, text, before.is_some(), items, &mut undo)?,
+        _ => editor::reconcile(format, &text, before.is_some(), items, &mut undo)?,
     };
 
     let after = if text.strip_suffix(added.as_bytes()) == Some(original) {
@@ -143,26 +149,26 @@ pub fn reconcile(
 
 /// The value at a path of a config file, without building the rest. `&[]` is the root.
 pub fn get(format: Format, bytes: &[u8], path: &[String]) -> Result<Option<Value>, Refusal> {
-    let document = Document::parse(format, without_bom(bytes).to_vec(), vec![path.to_vec()])?;
+    let document =
+        Document::parse(format, without_bom(bytes).to_vec(), PathSet::from_iter([path.to_vec()]))?;
     document.value_at(path)
 }
 
 /// The keys of the root object.
 pub fn keys(format: Format, bytes: &[u8]) -> Result<Vec<String>, Refusal> {
-    let document = Document::parse(format, without_bom(bytes).to_vec(), vec![Vec::new()])?;
+    let document =
+        Document::parse(format, without_bom(bytes).to_vec(), PathSet::from_iter([Vec::new()]))?;
     document.check_shape(&[], node::Shape::Object)?;
     Ok(document.root().children.iter().map(|child| child.key.clone()).collect())
 }
 
-/// Our handlers for an `Element` item, as they stand in the file.
-pub fn locate(
-    format: Format,
-    bytes: &[u8],
-    item: &Item,
-    recogniser: &dyn Recogniser,
-) -> Result<Vec<Located>, Refusal> {
-    let Some(element) = element::Element::of(item) else { return Ok(Vec::new()) };
-    let scope = vec![element.path.to_vec()];
-    let document = Document::parse(format, without_bom(bytes).to_vec(), scope)?;
-    element.locate(&document, recogniser)
+/// Our handlers for each wanted item, as they stand in the file. Only an `Element` has any.
+pub fn locate(format: Format, bytes: &[u8], items: Items) -> Result<Vec<Vec<Located>>, Refusal> {
+    let text = without_bom(bytes).to_vec();
+    let mut editor = editor::Editor::new(format, text, items, UndoInfo::default())?;
+    let locate = |item| match element::Element::of(item) {
+        Some(element) => Ok(editor.listing(element)?.copies_of(element)),
+        None => Ok(Vec::new()),
+    };
+    items.want.iter().map(locate).collect()
 }

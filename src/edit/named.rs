@@ -1,10 +1,13 @@
 //! Lists of tables that are told apart by a field, such as `name`. A path finds one by a step of the
 //! form `[name=docs]`, and from there on it is treated like the member of an object.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::Object;
 use super::node::{Node, Shape};
+use super::paths::Routes;
 
 pub fn named_step(field: &str, name: &str) -> String {
     format!("[{field}={name}]")
@@ -25,23 +28,26 @@ pub fn up_to_list(path: &[String]) -> Vec<String> {
     path.iter().take_while(|step| parse(step).is_none()).cloned().collect()
 }
 
-/// Gives the members that the path names their step as a key. The others are numbered among
+/// Gives the members that the paths name their step as a key. The others are numbered among
 /// themselves, so that they keep their keys when a named one comes or goes.
-pub fn name_members(node: &mut Node, path: &[String], value_of: &dyn Fn(&Node) -> Value) {
-    let Some((step, rest)) = path.split_first() else { return };
-    if let Some((field, name)) = parse(step).filter(|_| node.shape == Shape::List) {
-        let mut others = 0;
+pub fn name_members(node: &mut Node, paths: &Routes, value_of: &dyn Fn(&Node) -> Value) {
+    let steps = BTreeSet::from_iter(paths.next_steps());
+    let fields = BTreeSet::from_iter(steps.iter().filter_map(|step| Some(parse(step)?.0)));
+    if node.shape == Shape::List && !fields.is_empty() {
+        let mut others = 0..;
         for member in &mut node.children {
-            if member.children_named(field).any(|it| value_of(it) == name) {
-                member.key.clone_from(step);
-            } else if parse(&member.key).is_none() {
-                member.key = others.to_string();
-                others += 1;
-            }
+            let names = member.children.iter().filter(|child| fields.contains(&*child.key));
+            let mut its_steps =
+                names.filter_map(|name| Some(named_step(&name.key, value_of(name).as_str()?)));
+            let step = its_steps.find(|step| steps.contains(step));
+            member.key = step.unwrap_or_else(|| others.next().unwrap_or(0).to_string());
         }
     }
-    for child in node.children.iter_mut().filter(|child| child.key == *step) {
-        name_members(child, rest, value_of);
+    for child in &mut node.children {
+        let below = paths.through(child.key.as_bytes());
+        if !below.is_empty() {
+            name_members(child, &below, value_of);
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! The outline of a config file: which values it has and where their bytes lie.
 
+use std::cell::OnceCell;
+
 use super::lines::Span;
 
 pub const MAX_DEPTH: usize = 128;
@@ -21,6 +23,15 @@ pub struct Node {
     pub passed_over: usize,
     /// How many scalars it holds, at any depth.
     pub scalars: usize,
+    pub lookups: Lookups,
+}
+
+/// What is worked out about a node's children when it is first asked for.
+#[derive(Clone, Debug, Default)]
+pub struct Lookups {
+    /// Their indexes, in the order of their keys.
+    by_key: OnceCell<Vec<usize>>,
+    literals: OnceCell<Vec<Span>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,11 +65,28 @@ impl Node {
     pub fn new(shape: Shape, form: Form, span: Span, children: Vec<Node>) -> Node {
         let inside: usize = children.iter().map(|child| child.scalars).sum();
         let scalars = inside + usize::from(shape == Shape::Scalar && form != Form::Vacant);
-        Node { key: String::new(), shape, form, span, children, passed_over: 0, scalars }
+        Node {
+            key: String::new(),
+            shape,
+            form,
+            span,
+            children,
+            passed_over: 0,
+            scalars,
+            lookups: Lookups::default(),
+        }
     }
 
     pub fn children_named(&self, key: &str) -> impl Iterator<Item = &Node> {
-        self.children.iter().filter(move |child| child.key == key && child.form != Form::Filler)
+        let by_key = self.lookups.by_key.get_or_init(|| {
+            let mut indexes = Vec::from_iter(0..self.children.len());
+            indexes.retain(|&index| self.children[index].form != Form::Filler);
+            indexes.sort_by_key(|&index| &self.children[index].key);
+            indexes
+        });
+        let start = by_key.partition_point(|&index| self.children[index].key.as_str() < key);
+        let later = by_key[start..].iter().map(|&index| &self.children[index]);
+        later.take_while(move |child| child.key == key)
     }
 
     /// The last member of a run keeps a filler of its own, as the example for one that is added.
@@ -79,28 +107,34 @@ impl Node {
     }
 
     /// The values written directly in this container, in the order of the file.
-    pub fn literals(&self) -> Vec<&Node> {
-        let mut literals = Vec::new();
-        for child in &self.children {
-            match child.form {
-                Form::Literal | Form::Filler => literals.push(child),
-                Form::Dotted => literals.extend(child.literals()),
-                Form::Header | Form::Implied | Form::Block | Form::Vacant => {}
+    pub fn literals(&self) -> &[Span] {
+        self.lookups.literals.get_or_init(|| {
+            let mut literals = Vec::new();
+            for child in &self.children {
+                match child.form {
+                    Form::Literal | Form::Filler => literals.push(child.span.clone()),
+                    Form::Dotted => literals.extend_from_slice(child.literals()),
+                    Form::Header | Form::Implied | Form::Block | Form::Vacant => {}
+                }
             }
-        }
-        literals.sort_by_key(|node| node.span.start);
-        literals
+            literals.sort_by_key(|span| span.start);
+            literals
+        })
     }
 
     /// The path to a part that must be removed by itself before this node can go, as a TOML table
     /// may be scattered over the file. Empty if the node is in one piece.
     pub fn loose_part(&self) -> Vec<String> {
-        let part = match self.form {
-            Form::Literal | Form::Filler | Form::Block | Form::Vacant => None,
-            Form::Header => self.children.iter().rfind(|child| child.has_header()),
-            Form::Dotted | Form::Implied => self.children.last(),
-        };
+        let part = self.loose_children().next_back();
         part.map(|part| [vec![part.key.clone()], part.loose_part()].concat()).unwrap_or_default()
+    }
+
+    pub fn loose_children(&self) -> impl DoubleEndedIterator<Item = &Node> {
+        self.children.iter().filter(|child| match self.form {
+            Form::Literal | Form::Filler | Form::Block | Form::Vacant => false,
+            Form::Header => child.has_header(),
+            Form::Dotted | Form::Implied => true,
+        })
     }
 
     fn has_header(&self) -> bool {

@@ -1,9 +1,11 @@
 //! Reconciling a text file: sections, ignore lines and whole files.
 
+use super::index::Index;
 use super::item::Items;
 use super::lines::{self, Splice};
+use super::section::Sections;
 use super::undo::Note;
-use super::{Condition, Item, Refusal, Spliced, StrayLines, UndoInfo, section, signed};
+use super::{Condition, Item, Refusal, Spliced, StrayLines, UndoInfo, signed};
 
 pub fn reconcile(
     mut text: Vec<u8>,
@@ -12,8 +14,11 @@ pub fn reconcile(
     undo: &mut UndoInfo,
 ) -> Result<Spliced, Refusal> {
     check_encoding(&text, items)?;
-    let mut strays = StrayLines::default();
+    let (before, mut strays) = (text.clone(), StrayLines::default());
     let found = pass(&mut text, exists, items, undo, &mut strays)?;
+    if text == before && found.iter().all(|found| *found == Condition::Current) {
+        return Ok(Spliced { text, found, shifted: false, strays });
+    }
     let mut again = text.clone();
     let settled = pass(&mut again, exists || !text.is_empty(), items, undo, &mut strays)
         .is_ok_and(|found| found.iter().all(|found| *found == Condition::Current));
@@ -43,11 +48,17 @@ fn pass(
     strays: &mut StrayLines,
 ) -> Result<Vec<Condition>, Refusal> {
     let was_blank = lines::is_blank(text);
-    for item in items.dropped() {
+    let index = Index::of(items);
+    let mut sections = Sections::of(text, strays);
+    for item in &index.dropped {
+        if let Item::Section { name, .. } = item {
+            sections.take_out(name, &forms(&index, item))?;
+        }
+    }
+    sections.catch_up();
+    for item in &index.dropped {
         match item {
-            Item::Section { name, .. } => {
-                section::take_out(text, name, &forms(items, name), strays)?
-            }
+            Item::Section { .. } => {}
             Item::Line { .. } if undo.is_theirs(&item.slot()) => {}
             Item::Line { text: line } => take_out_line(text, line),
             Item::File { .. } if signed::is_ours(text, items)? => text.clear(),
@@ -57,23 +68,35 @@ fn pass(
     }
     // A file that held nothing but our parts makes way for a whole one.
     let exists = exists && (was_blank || !lines::is_blank(text));
-    let put = |item: &Item| match item {
-        Item::Section { name, text: body } => {
-            section::put(text, name, body, &forms(items, name), strays)
+    let mut found = Vec::new();
+    let is_section = |item: &Item| matches!(item, Item::Section { .. });
+    for run in items.want.chunk_by(|one, next| is_section(one) && is_section(next)) {
+        match run {
+            [item @ Item::Line { text: line }] => {
+                found.push(put_line(text, line, &item.slot(), undo))
+            }
+            [Item::File { text: content, signature }] => {
+                found.push(signed::put(text, exists, content, signature, items)?);
+            }
+            _ => {
+                let mut sections = Sections::of(text, strays);
+                for item in run {
+                    let Item::Section { name, text: body } = item else {
+                        return Err(Refusal::wrong_format());
+                    };
+                    found.push(sections.put(name, body, &forms(&index, item))?);
+                }
+                sections.catch_up();
+            }
         }
-        Item::Line { text: line } => Ok(put_line(text, line, &item.slot(), undo)),
-        Item::File { text: content, signature } => {
-            signed::put(text, exists, content, signature, items)
-        }
-        _ => Err(Refusal::wrong_format()),
-    };
-    items.want.iter().map(put).collect()
+    }
+    Ok(found)
 }
 
 /// Every text that this section is known to have or to have had.
-fn forms<'a>(items: Items<'a>, section: &str) -> Vec<&'a str> {
-    let texts = items.all().filter_map(|item| match item {
-        Item::Section { name, text } if name == section && !text.is_empty() => Some(text.as_str()),
+fn forms<'a>(index: &Index<'a>, section: &'a Item) -> Vec<&'a str> {
+    let texts = index.earlier_forms(section).chain([section]).filter_map(|item| match item {
+        Item::Section { text, .. } if !text.is_empty() => Some(text.as_str()),
         _ => None,
     });
     texts.collect()

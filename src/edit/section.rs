@@ -1,19 +1,23 @@
 //! Our section of a Markdown file, between two marker lines.
 
+use std::collections::HashMap;
+
+use super::batch::Batch;
 use super::digest::{is_digest, is_same_text};
-use super::lines::{self, Span, Splice};
+use super::lines::{self, Span};
 use super::{Condition, Refusal};
 use crate::text::without_bom;
 
 /// The body of a section, if the file has it, with `\n` between its lines and none after the last.
 pub fn section(bytes: &[u8], name: &str) -> Option<String> {
     let text = without_bom(bytes);
-    Some(Layout::of(text, name).ok()?.sections.first()?.body(text))
+    Some(Layout::of(text).sections(text, name).ok()?.first()?.body(text))
 }
 
 /// An open code fence would swallow the end marker.
 pub fn fits_in_a_section(body: &str) -> bool {
-    Layout::of(body.as_bytes(), "").is_ok_and(|layout| layout.limit == body.len())
+    let layout = Layout::of(body.as_bytes());
+    layout.limit == body.len() && layout.sections(body.as_bytes(), "").is_ok()
 }
 
 /// The file without its byte order mark and the sections whose names pass the test.
@@ -22,10 +26,13 @@ pub fn without_sections(bytes: &[u8], is_ours: impl Fn(&str) -> bool) -> Vec<u8>
     let whole = lines::string(&text);
     let names =
         whole.lines().filter_map(|it| it.trim().strip_prefix("<!-- ")?.strip_suffix("start -->"));
+    let mut strays = StrayLines::default();
+    let mut sections = Sections::of(&mut text, &mut strays);
     for name in names.filter(|name| is_ours(name)) {
         // Unpaired markers stay, and count as text.
-        let _ = take_out(&mut text, name, &[], &mut StrayLines::default());
+        let _ = sections.take_out(name, &[]);
     }
+    sections.catch_up();
     text
 }
 
@@ -38,52 +45,109 @@ pub struct StrayLines {
     pub dropped: Vec<String>,
 }
 
-/// `forms` are the texts that the section is known to have had, perhaps as digests of their lines.
-pub fn put(
-    text: &mut Vec<u8>,
-    name: &str,
-    body: &str,
-    forms: &[&str],
-    strays: &mut StrayLines,
-) -> Result<Condition, Refusal> {
-    let Layout { sections, limit } = Layout::of(text, name)?;
-    let end = lines::line_end(text);
-    let body = normalized(body);
-    // Formatters such as Prettier want a blank line next to each marker.
-    let written: String = format!("\n{body}\n\n").lines().flat_map(|line| [line, end]).collect();
-    let Some((first, spare)) = sections.split_first() else {
-        let block = format!("{}{end}{written}{}{end}", marker(name, "start"), marker(name, "end"));
-        lines::add_block(text, limit, &block).apply(text);
-        return Ok(Condition::Missing);
-    };
-    remove_all(text, spare, forms, strays);
-    let stale = first.body(text) != body;
-    if stale {
-        let added = first.added_lines(text, forms, strays);
-        text.splice(first.end.end..first.end.end, added);
-        Splice { span: first.start.end..first.end.start, text: written }.apply(text);
-    }
-    Ok(Condition::of(sections.len(), stale))
+/// Edits the sections of one text. The edits wait, so that many cost one reading of it, and the
+/// text has them after `catch_up`.
+pub struct Sections<'a> {
+    text: &'a mut Vec<u8>,
+    strays: &'a mut StrayLines,
+    layout: Layout,
+    waiting: Batch,
+    /// A section at the very top goes last: it takes the blank line after it, which may be the next one's.
+    at_the_top: Option<Span>,
 }
 
-pub fn take_out(
-    text: &mut Vec<u8>,
-    name: &str,
-    forms: &[&str],
-    strays: &mut StrayLines,
-) -> Result<(), Refusal> {
-    let sections = Layout::of(text, name)?.sections;
-    remove_all(text, &sections, forms, strays);
-    Ok(())
-}
-
-fn remove_all(text: &mut Vec<u8>, sections: &[Section], forms: &[&str], strays: &mut StrayLines) {
-    for section in sections.iter().rev() {
-        let whole = section.start.start..section.end.end;
-        match section.added_lines(text, forms, strays) {
-            added if added.is_empty() => lines::remove_block(text, whole).apply(text),
-            added => drop(text.splice(whole, added)),
+impl<'a> Sections<'a> {
+    pub fn of(text: &'a mut Vec<u8>, strays: &'a mut StrayLines) -> Sections<'a> {
+        Sections {
+            layout: Layout::of(text),
+            text,
+            strays,
+            waiting: Batch::default(),
+            at_the_top: None,
         }
+    }
+
+    pub fn catch_up(&mut self) {
+        if !self.waiting.is_empty() || self.at_the_top.is_some() {
+            self.waiting.apply(self.text);
+            if let Some(section) = self.at_the_top.take() {
+                lines::remove_block(self.text, section).apply(self.text);
+            }
+            self.layout = Layout::of(self.text);
+        }
+    }
+
+    /// `forms` are the texts that the section is known to have had, perhaps as digests of their lines.
+    pub fn put(&mut self, name: &str, body: &str, forms: &[&str]) -> Result<Condition, Refusal> {
+        let sections = self.find(name)?;
+        let end = lines::line_end(self.text);
+        let body = normalized(body);
+        // Formatters such as Prettier want a blank line next to each marker.
+        let written: String =
+            format!("\n{body}\n\n").lines().flat_map(|line| [line, end]).collect();
+        let Some((first, spare)) = sections.split_first() else {
+            let block =
+                format!("{}{end}{written}{}{end}", marker(name, "start"), marker(name, "end"));
+            let splice = lines::add_block(self.text, self.layout.limit, &block);
+            let is_first_text = lines::is_blank(lines::before(self.text, splice.span.start));
+            self.waiting.add(splice.span, splice.text);
+            if is_first_text {
+                self.catch_up();
+            }
+            return Ok(Condition::Missing);
+        };
+        let stale = first.body(self.text) != body;
+        if stale {
+            let added = first.added_lines(self.text, forms, self.strays);
+            let marker = lines::slice(self.text, first.end.clone());
+            self.waiting
+                .add(first.start.end..first.end.end, [written.as_bytes(), marker, &added].concat());
+        }
+        if !spare.is_empty() {
+            self.catch_up();
+            self.remove_after_first(1, name, forms)?;
+            self.catch_up();
+        }
+        Ok(Condition::of(sections.len(), stale))
+    }
+
+    pub fn take_out(&mut self, name: &str, forms: &[&str]) -> Result<(), Refusal> {
+        self.remove_after_first(0, name, forms)
+    }
+
+    /// Removes the sections of this name, except for the first so many.
+    fn remove_after_first(
+        &mut self,
+        kept: usize,
+        name: &str,
+        forms: &[&str],
+    ) -> Result<(), Refusal> {
+        for section in self.find(name)?.iter().skip(kept).rev() {
+            let added = section.added_lines(self.text, forms, self.strays);
+            if added.is_empty() && section.start.start > 0 {
+                self.waiting.add(lines::remove_block(self.text, section.whole()).span, "");
+            } else if added.is_empty() {
+                self.at_the_top = Some(section.whole());
+            } else {
+                self.waiting.add(section.whole(), added);
+            }
+        }
+        Ok(())
+    }
+
+    /// The sections of this name, with no edit waiting in any of them.
+    fn find(&mut self, name: &str) -> Result<Vec<Section>, Refusal> {
+        let sections = self.layout.sections(self.text, name)?;
+        let is_edited = |section: &Section| {
+            let is_in_the_top_one =
+                self.at_the_top.as_ref().is_some_and(|top| section.start.start < top.end);
+            is_in_the_top_one || self.waiting.overlaps(&section.whole())
+        };
+        if !sections.iter().any(is_edited) {
+            return Ok(sections);
+        }
+        self.catch_up();
+        self.layout.sections(self.text, name)
     }
 }
 
@@ -103,6 +167,10 @@ struct Section {
 }
 
 impl Section {
+    fn whole(&self) -> Span {
+        self.start.start..self.end.end
+    }
+
     fn body(&self, text: &[u8]) -> String {
         normalized(&lines::string(lines::slice(text, self.start.end..self.end.start)))
     }
@@ -131,42 +199,55 @@ impl Section {
 }
 
 struct Layout {
-    sections: Vec<Section>,
+    /// The lines that may be markers, by their text.
+    comments: HashMap<Vec<u8>, Vec<Span>>,
     /// The end of the file, or the start of a fence that is never closed and would swallow a new one.
     limit: usize,
 }
 
 impl Layout {
     /// A marker has a line to itself, so one in a sentence or in inline code is only text.
-    fn of(text: &[u8], name: &str) -> Result<Layout, Refusal> {
-        let (start, end) = (marker(name, "start"), marker(name, "end"));
-        let unpaired = |line: &Span, found: &str, missing: &str| {
-            Refusal::at(text, line.start, format!("`{found}` has no matching `{missing}`"))
-        };
-        let mut sections = Vec::new();
-        let mut open: Option<Span> = None;
+    fn of(text: &[u8]) -> Layout {
+        let mut comments: HashMap<_, Vec<_>> = HashMap::new();
         let mut fence: Option<(Fence, usize)> = None;
         for (span, line) in lines::each(text) {
-            let is = |marker: &str| indent(line) < 4 && line.trim_ascii() == marker.as_bytes();
             if let Some((opening, _)) = &fence {
                 if opening.is_closed_by(line) {
                     fence = None;
                 }
-            } else if is(&start) {
-                if open.replace(span.clone()).is_some() {
-                    let cause = format!("`{start}` comes again before `{end}`");
-                    return Err(Refusal::at(text, span.start, cause));
-                }
-            } else if is(&end) {
-                let start = open.take().ok_or_else(|| unpaired(&span, &end, &start))?;
-                sections.push(Section { start, end: span });
+            } else if indent(line) < 4 && line.trim_ascii().starts_with(b"<!-- ") {
+                comments.entry(line.trim_ascii().to_vec()).or_default().push(span);
             } else {
                 fence = Fence::opened_by(line).map(|fence| (fence, span.start));
             }
         }
+        Layout { comments, limit: fence.map_or(text.len(), |(_, at)| at) }
+    }
+
+    fn sections(&self, text: &[u8], name: &str) -> Result<Vec<Section>, Refusal> {
+        let (start, end) = (marker(name, "start"), marker(name, "end"));
+        let unpaired = |line: &Span, found: &str, missing: &str| {
+            Refusal::at(text, line.start, format!("`{found}` has no matching `{missing}`"))
+        };
+        let lines_of =
+            |marker: &str| self.comments.get(marker.as_bytes()).into_iter().flatten().cloned();
+        let mut markers = Vec::from_iter(lines_of(&start).map(|line| (line, true)));
+        markers.extend(lines_of(&end).map(|line| (line, false)));
+        markers.sort_by_key(|(line, _)| line.start);
+        let mut sections = Vec::new();
+        let mut open: Option<Span> = None;
+        for (line, opens) in markers {
+            if !opens {
+                let start = open.take().ok_or_else(|| unpaired(&line, &end, &start))?;
+                sections.push(Section { start, end: line });
+            } else if open.replace(line.clone()).is_some() {
+                let cause = format!("`{start}` comes again before `{end}`");
+                return Err(Refusal::at(text, line.start, cause));
+            }
+        }
         match open {
             Some(line) => Err(unpaired(&line, &start, &end)),
-            None => Ok(Layout { sections, limit: fence.map_or(text.len(), |(_, at)| at) }),
+            None => Ok(sections),
         }
     }
 }

@@ -71,17 +71,16 @@ impl<'a> Editor<'a> {
     /// How many values the file would hold without any of our items.
     fn count_other_values(&self) -> Result<usize, Refusal> {
         let mut rest = self.clone();
-        rest.items.want = &[];
-        for item in self.items.all() {
-            match item {
-                Item::Setting { path, .. } => {
-                    if matches!(self.undo.noted(path), Some(Note::Ours | Note::SetAmong(_))) {
-                        rest.document.remove(path)?;
-                    }
-                }
-                _ => rest.take_out(item)?,
+        rest.items = self.items.all_dropped().into();
+        rest.listings.clear();
+        for item in self.items.wanted_and_dropped() {
+            if let Item::Setting { path, .. } = item
+                && matches!(self.undo.noted(path), Some(Note::Ours | Note::SetAmong(_)))
+            {
+                rest.document.remove(path)?;
             }
         }
+        rest.take_out_all_but_settings()?;
         Ok(rest.document.root().scalars)
     }
 }

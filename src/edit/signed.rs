@@ -1,5 +1,6 @@
 //! Files that are all ours, and how they show it.
 
+use super::digest::{digest, is_digest};
 use super::item::Items;
 use super::{Condition, Item, Refusal, Signature, lines};
 use crate::text::sha256;
@@ -12,7 +13,7 @@ pub fn put(
     items: Items,
 ) -> Result<Condition, Refusal> {
     let wanted = signed(content, signature);
-    if exists && normalized(text) == normalized(wanted.as_bytes()) {
+    if exists && (text == wanted.as_bytes() || normalized(text) == normalized(wanted.as_bytes())) {
         return Ok(Condition::Current);
     }
     if exists && !is_ours(text, items)? {
@@ -26,6 +27,7 @@ pub fn put(
 pub fn is_ours(text: &[u8], items: Items) -> Result<bool, Refusal> {
     let text = normalized(text);
     let mut recognised = false;
+    let mut seals = Vec::new();
     for item in items.all() {
         let Item::File { text: content, signature } = item else { continue };
         match signature {
@@ -42,13 +44,27 @@ pub fn is_ours(text: &[u8], items: Items) -> Result<bool, Refusal> {
             }
             Signature::Place => recognised = true,
             Signature::Contains(parts) => {
+                let (its_seals, parts): (Vec<_>, Vec<_>) =
+                    parts.iter().partition(|part| is_digest(part));
+                seals.extend(its_seals);
                 let has_all = parts.iter().all(|part| lines::find(&text, part).is_some());
                 recognised |=
                     (has_all && !parts.is_empty()) || text == normalized(content.as_bytes());
             }
         }
     }
+    let may_be_edited = recognised && !text.is_empty() && !seals.is_empty();
+    if may_be_edited && !seals.contains(&&seal(&lines::string(&text))) {
+        return Err(Refusal::edited_file());
+    }
     Ok(recognised)
+}
+
+/// A digest of a JSON file, which has no room for a checksum. It leaves out white space, and the
+/// line with the version, which each release changes.
+pub fn seal(json: &str) -> String {
+    let lines = json.lines().filter(|line| !line.trim_start().starts_with("\"version\":"));
+    digest(&lines.flat_map(str::split_whitespace).collect::<String>())
 }
 
 fn signed(content: &str, signature: &Signature) -> String {

@@ -8,13 +8,14 @@ use super::brackets::Brackets;
 use super::document::{Insertion, Syntax};
 use super::lines::{self, Span, Splice};
 use super::node::{Form, MAX_DEPTH, Node, Shape, too_deep};
+use super::paths::PathSet;
 use super::toml_style::{TomlStyle, dotted_key};
 use crate::text::one_line;
 
 pub struct Toml;
 
 impl Syntax for Toml {
-    fn outline(&self, text: &str, _scope: &[Vec<String>]) -> Result<Node, Refusal> {
+    fn outline(&self, text: &str, _scope: &PathSet) -> Result<Node, Refusal> {
         let document = toml_edit::Document::parse(text).map_err(|error| {
             let cause = format!("it is not valid TOML: {}", one_line(error.message().trim()));
             match error.span() {
@@ -64,7 +65,7 @@ impl Syntax for Toml {
         let is_implied = depth > 0 && home.form == Form::Implied;
         let table = |header: &[&String], body: String| {
             let block = format!("[{}]{}{body}", dotted_key(header), style.line_end);
-            vec![lines::add_block(text, text.len(), &block)]
+            at_the_end(text, &block)
         };
         let takes_headers = !in_list && (is_root || is_implied || !is_dotted);
         let members = match (home.shape, value) {
@@ -74,7 +75,7 @@ impl Syntax for Toml {
         };
         if takes_headers && !members.is_empty() && members.iter().all(Value::is_object) {
             let blocks = style.list_of_tables(&path, members)?;
-            return Ok(vec![lines::add_block(text, text.len(), &blocks)].into());
+            return Ok(at_the_end(text, &blocks));
         }
         if home.shape == Shape::List || (in_list && is_implied) {
             let cause = "this cannot be added to an array of tables";
@@ -83,11 +84,11 @@ impl Syntax for Toml {
         match (value, path.split_last()) {
             (Value::Object(map), _) if takes_headers => {
                 let blocks = style.tables(&path, map, 1)?.join(style.line_end);
-                Ok(vec![lines::add_block(text, text.len(), &blocks)].into())
+                Ok(at_the_end(text, &blocks))
             }
             (_, Some((key, parent))) if is_implied || (is_root && keys.len() > 1) => {
-                let splices = table(parent, style.line(&[key], value)?);
-                Ok(Insertion { splices, blank: (keys.len() == 1).then(String::new) })
+                let table = table(parent, style.line(&[key], value)?);
+                Ok(Insertion { blank: (keys.len() == 1).then(String::new), ..table })
             }
             _ => Ok(vec![insert_line(text, home, &style.line(dotted, value)?)].into()),
         }
@@ -171,13 +172,17 @@ fn home_of<'a>(chain: &[&'a Node]) -> Option<(usize, &'a Node)> {
 
 /// A table's lines, from its header to its last value.
 fn block_of(text: &[u8], table: &Node) -> Span {
-    let end = table.literals().last().map_or(table.span.start, |last| last.span.end);
+    let end = table.literals().last().map_or(table.span.start, |last| last.end);
     lines::whole(text, &(table.span.start..end))
+}
+
+fn at_the_end(text: &[u8], tables: &str) -> Insertion {
+    Insertion { has_header: true, ..vec![lines::add_block(text, text.len(), tables)].into() }
 }
 
 fn insert_inline(text: &[u8], container: &Node, member: &str, space: &str) -> Insertion {
     let brackets = Brackets::of(text, container);
-    if !brackets.members.is_empty() {
+    if brackets.last().is_some() {
         return brackets.append(member, space).into();
     }
     let blank = brackets.tail_text();
@@ -188,14 +193,14 @@ fn insert_inline(text: &[u8], container: &Node, member: &str, space: &str) -> In
         let closing = if blank.is_empty() { pad } else { "" };
         Splice::insert(brackets.tail().start, format!("{pad}{member}{closing}"))
     };
-    Insertion { splices: vec![splice], blank: Some(blank) }
+    Insertion::opening(vec![splice], blank)
 }
 
 fn insert_line(text: &[u8], table: &Node, line: &str) -> Splice {
     match table.literals().last() {
         Some(last) => {
-            let indent = lines::indent(text, last.span.start);
-            Splice::insert(lines::next_line(text, last.span.end), indent + line)
+            let indent = lines::indent(text, last.start);
+            Splice::insert(lines::next_line(text, last.end), indent + line)
         }
         None if table.form == Form::Header => Splice::insert(block_of(text, table).end, line),
         None => Splice::insert(end_of_preamble(text), line),

@@ -14,8 +14,8 @@ pub struct TomlStyle {
 impl TomlStyle {
     pub fn of(text: &[u8], chain: &[&Node]) -> TomlStyle {
         let tables = chain.iter().filter(|node| node.shape == Shape::Object);
-        let example = tables.rev().find_map(|table| table.literals().pop());
-        let tight = example.is_some_and(|v| lines::before(text, v.span.start).ends_with(b"="));
+        let example = tables.rev().find_map(|table| table.literals().last());
+        let tight = example.is_some_and(|v| lines::before(text, v.start).ends_with(b"="));
         TomlStyle { line_end: lines::line_end(text), space: if tight { "" } else { " " } }
     }
 

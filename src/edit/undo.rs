@@ -1,8 +1,11 @@
 //! What an edit has to remember to be undone exactly. The install record stores it, so its form is
 //! stable.
 
-use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::paths::PathSet;
 use super::{Item, lines};
 use crate::text::sha256;
 
@@ -15,8 +18,19 @@ pub struct UndoInfo {
     /// A digest of the last line, if we had to end it.
     #[serde(skip_serializing_if = "Option::is_none")]
     open_end: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    notes: Vec<(Vec<String>, Note)>,
+    #[serde(skip_serializing_if = "Notes::is_empty")]
+    #[serde(serialize_with = "as_pairs", deserialize_with = "from_pairs")]
+    notes: Notes,
+}
+
+type Notes = BTreeMap<Vec<String>, Note>;
+
+fn as_pairs<S: Serializer>(notes: &Notes, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(notes)
+}
+
+fn from_pairs<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Notes, D::Error> {
+    Vec::deserialize(deserializer).map(Notes::from_iter)
 }
 
 /// Where the thing at a path came from.
@@ -51,7 +65,7 @@ impl UndoInfo {
     }
 
     pub(super) fn noted(&self, path: &[String]) -> Option<&Note> {
-        self.notes.iter().find(|(noted, _)| noted == path).map(|(_, note)| note)
+        self.notes.get(path)
     }
 
     pub(super) fn is_ours(&self, path: &[String]) -> bool {
@@ -63,10 +77,7 @@ impl UndoInfo {
     }
 
     pub(super) fn note(&mut self, path: &[String], note: Note) {
-        match self.notes.iter_mut().find(|(noted, _)| noted == path) {
-            Some((_, old)) => *old = note,
-            None => self.notes.push((path.to_vec(), note)),
-        }
+        self.notes.insert(path.to_vec(), note);
     }
 
     pub(super) fn note_if_new(&mut self, path: &[String], note: Note) {
@@ -76,16 +87,17 @@ impl UndoInfo {
     }
 
     pub(super) fn retain(&mut self, keep: impl Fn(&[String]) -> bool) {
-        self.notes.retain(|(path, _)| keep(path));
+        self.notes.retain(|path, _| keep(path));
     }
 
     /// Forgets all but what concerns the items that are still in the file.
-    pub fn keep_only_for(&mut self, items: &[Item]) {
-        if items.is_empty() {
+    pub fn keep_only_for<'a>(&mut self, items: impl IntoIterator<Item = &'a Item>) {
+        let mut slots = items.into_iter().map(Item::slot).peekable();
+        if slots.peek().is_none() {
             *self = UndoInfo::default();
         }
-        let slots: Vec<_> = items.iter().map(Item::slot).collect();
-        self.retain(|path| slots.iter().any(|s| s.starts_with(path) || path.starts_with(s)));
+        let slots = PathSet::from_iter(slots);
+        self.retain(|path| slots.touches(path));
     }
 
     pub(super) fn note_open_end(&mut self, text: &[u8]) {

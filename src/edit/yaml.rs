@@ -7,12 +7,13 @@ use super::document::{Insertion, Syntax};
 use super::lines::{self, Span, Splice};
 use super::named::nest;
 use super::node::{Form, Node, Shape};
+use super::paths::PathSet;
 use super::{Refusal, yaml_scan};
 
 pub struct Yaml;
 
 impl Syntax for Yaml {
-    fn outline(&self, text: &str, _scope: &[Vec<String>]) -> Result<Node, Refusal> {
+    fn outline(&self, text: &str, _scope: &PathSet) -> Result<Node, Refusal> {
         yaml_scan::outline(text)
     }
 
@@ -65,10 +66,9 @@ impl Syntax for Yaml {
         if lines::slice(text, container.span.clone()).contains(&b'#') {
             return Err(yaml_scan::beyond(text, blank.start, "a comment inside an empty value"));
         }
-        Ok(Insertion {
-            blank: Some(lines::string(lines::slice(text, blank.clone()))),
-            splices: vec![Splice::delete(blank), Splice::insert(below, style.block(indent, &new))],
-        })
+        let was = lines::string(lines::slice(text, blank.clone()));
+        let first = Splice::insert(below, style.block(indent, &new));
+        Ok(Insertion::opening(vec![Splice::delete(blank), first], was))
     }
 
     fn remove(&self, text: &[u8], chain: &[&Node]) -> Result<Vec<Splice>, Refusal> {

@@ -60,7 +60,7 @@ pub fn install(env: &Env, source: &Source, advance: impl Fn(u64)) -> Result<()> 
         fill(env, &staging, source, advance)?;
         crate::fs::rename(&staging, &folder).with_context(|| cannot_write(env, &folder))
     };
-    install().inspect_err(|_| drop(std::fs::remove_dir_all(&staging)))
+    install().inspect_err(|_| drop(remove_from(&staging)))
 }
 
 fn fill(env: &Env, folder: &Path, source: &Source, advance: impl Fn(u64)) -> Result<()> {
@@ -69,6 +69,16 @@ fn fill(env: &Env, folder: &Path, source: &Source, advance: impl Fn(u64)) -> Res
         if file.check(&path).is_ok() {
             advance(file.bytes);
         } else {
+            ensure!(
+                !(folder.is_symlink() && path.exists()),
+                Problem::new(
+                    format!(
+                        "{} is not the model's file, and lies in a folder that you linked",
+                        env.show(&path)
+                    ),
+                    "move it away, or remove the link"
+                )
+            );
             let part = fs::side_file(&path, ".part");
             let fetched = file.fetch(env, source, &part, &advance);
             fetched.inspect_err(|_| drop(std::fs::remove_file(&part)))?;
@@ -82,10 +92,44 @@ fn fill(env: &Env, folder: &Path, source: &Source, advance: impl Fn(u64)) -> Res
 /// Whether there was a model to remove.
 pub fn remove(env: &Env) -> Result<bool> {
     let folder = folder(env);
-    let _ = std::fs::remove_dir_all(fs::side_file(&folder, ".part"));
-    match std::fs::remove_dir_all(&folder) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
-        removed => removed.map(|()| true).with_context(|| cannot_write(env, &folder)),
+    let remove = |folder: &Path| remove_from(folder).with_context(|| cannot_write(env, folder));
+    remove(&fs::side_file(&folder, ".part"))?;
+    remove(&folder)
+}
+
+/// Whether any of the model is there, whole or not.
+pub fn is_there(env: &Env) -> bool {
+    let folder = folder(env);
+    folder.exists()
+        && [VOCABULARY, WEIGHTS]
+            .iter()
+            .any(|file| folder.join(file.name).symlink_metadata().is_ok())
+}
+
+/// Takes out our files, and the folder if that empties it. Of a link to a folder, only the link goes.
+fn remove_from(folder: &Path) -> io::Result<bool> {
+    if folder.is_symlink() {
+        return fs::remove_link(folder).map(|()| true);
+    }
+    let model = [VOCABULARY, WEIGHTS].map(|file| folder.join(file.name));
+    let parts = model.each_ref().map(|path| fs::side_file(path, ".part"));
+    let mut found = false;
+    for path in model.iter().chain(&parts).chain([&folder.join(LATE)]) {
+        if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_dir()) {
+            fs::remove_file(path)?;
+            found = true;
+        }
+    }
+    match std::fs::remove_dir(folder) {
+        Err(error)
+            if matches!(
+                error.kind(),
+                io::ErrorKind::NotFound | io::ErrorKind::DirectoryNotEmpty
+            ) =>
+        {
+            Ok(found)
+        }
+        removed => removed.map(|()| true),
     }
 }
 

@@ -18,7 +18,7 @@ use rayon::prelude::*;
 use crate::env::Env;
 use crate::fs;
 pub use download::Source;
-pub use files::{BYTES, folder, install, last_late, remove, verify};
+pub use files::{BYTES, folder, install, is_there, last_late, remove, verify};
 use files::{VOCABULARY, WEIGHTS};
 use tokens::Vocabulary;
 pub use vector::Vector;
@@ -42,7 +42,7 @@ pub struct Model {
 impl Model {
     /// `None` if it is not installed, and an error if it is damaged.
     pub fn open(env: &Env) -> Result<Option<Model>> {
-        if !folder(env).exists() {
+        if !is_there(env) {
             return Ok(None);
         }
         let path = VOCABULARY.trusted_path(env)?;
@@ -102,7 +102,7 @@ pub fn of_query<'a>(
     deadline: Option<Instant>,
 ) -> Vec<Vector> {
     let sentences: Vec<String> = sentences.filter(|it| is_latin(it)).map(String::from).collect();
-    if sentences.is_empty() || !folder(env).exists() {
+    if sentences.is_empty() || !is_there(env) {
         return Vec::new();
     }
     let (sender, receiver) = mpsc::channel();

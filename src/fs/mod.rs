@@ -2,7 +2,9 @@
 
 mod busy;
 mod fault;
+mod in_place;
 mod lock;
+mod resolver;
 mod spelling;
 mod tree;
 mod write;
@@ -13,9 +15,11 @@ use std::path::{Path, PathBuf};
 
 pub use busy::{remove_file, rename};
 pub use fault::step;
+pub use in_place::{has_journal, repair, repair_own};
 pub use lock::{FolderLock, Lock};
+pub use resolver::Resolver;
 pub use spelling::{as_listed, native, slashed};
-pub use tree::{copy_tree, remove_tree, tree_digest};
+pub use tree::{copy_digest, copy_tree, remove_tree, tree_digest};
 pub use write::{Access, remove_leftovers, replace, replace_from, replace_if};
 
 pub const MB: u64 = 1 << 20;
@@ -60,6 +64,18 @@ pub fn resolve(path: &Path) -> io::Result<PathBuf> {
 /// An existing path with its links followed. Any other stays as it is.
 pub fn real(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| path.into())
+}
+
+/// Whether two paths lead to one folder, be it through links or through mounts.
+pub fn is_same_folder(one: &Path, other: &Path) -> bool {
+    #[cfg(unix)]
+    let identity = |path: &Path| {
+        use std::os::unix::fs::MetadataExt;
+        path.metadata().map(|metadata| (metadata.dev(), metadata.ino())).ok()
+    };
+    #[cfg(not(unix))]
+    let identity = real;
+    identity(one) == identity(other)
 }
 
 /// The path with this added to its name, as for a file's lock or a database's log.

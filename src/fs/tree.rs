@@ -45,6 +45,27 @@ pub fn tree_digest(root: &Path) -> io::Result<String> {
     Ok(sha256(listing.as_bytes()))
 }
 
+/// The digest of a folder that holds only what `copy_tree` makes. A link, an empty folder or a
+/// `.git` is someone's addition, although no digest shows it.
+pub fn copy_digest(root: &Path) -> Option<String> {
+    let digest = tree_digest(root).ok()?;
+    let mut folders = vec![root.to_owned()];
+    while let Some(folder) = folders.pop() {
+        let mut entries = folder.read_dir().ok()?.peekable();
+        entries.peek()?;
+        for entry in entries {
+            let entry = entry.ok()?;
+            match entry.file_type().ok()? {
+                _ if entry.file_name() == ".git" => return None,
+                kind if kind.is_dir() => folders.push(entry.path()),
+                kind if kind.is_file() => {}
+                _ => return None,
+            }
+        }
+    }
+    Some(digest)
+}
+
 /// Nothing may be at `target`. The copy appears there whole or not at all.
 pub fn copy_tree(source: &Path, target: &Path) -> io::Result<()> {
     let staging = cleared_staging(target)?;

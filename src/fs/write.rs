@@ -1,12 +1,15 @@
 //! Replacing a file so that a reader sees all of the old bytes or all of the new.
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
+use super::in_place::{overwrite, overwrite_with_journal};
 use super::{rename, resolve, step};
 
 const TEMPORARY: &str = ".mnemo-tmp-";
+/// How many letters and digits follow that in a temporary file's name.
+const RANDOM: usize = 6;
 
 /// Who may read a file that we create. An existing file keeps its mode.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,8 +38,10 @@ pub fn replace_if(
     }
     let private = old.is_some() || access == Access::Private;
     step()?;
-    let mut temporary =
-        tempfile::Builder::new().prefix(TEMPORARY).make_in(folder, |path| create(path, private))?;
+    let mut temporary = tempfile::Builder::new()
+        .prefix(TEMPORARY)
+        .rand_bytes(RANDOM)
+        .make_in(folder, |path| create(path, private))?;
     step()?;
     temporary.as_file_mut().write_all(bytes)?;
     if let Some(old) = &old {
@@ -47,7 +52,10 @@ pub fn replace_if(
     if !unchanged()? {
         return Ok(false);
     }
-    rename_or_overwrite(temporary.path(), &target, bytes)?;
+    if !renames(temporary.path(), &target)? {
+        drop(temporary);
+        overwrite_with_journal(&target, bytes)?;
+    }
     Ok(true)
 }
 
@@ -65,61 +73,47 @@ pub fn replace_from(staging: &Path, target: &Path, bytes: &[u8]) -> io::Result<(
             inherit(&file, old)?;
         }
         step()?;
-        rename_or_overwrite(staging, target, bytes)
+        if renames(staging, target)? { Ok(()) } else { overwrite(target, bytes) }
     };
     let result = staged();
     let _ = fs::remove_file(staging);
     result
 }
 
-/// No rename crosses file systems, or replaces a file that is a mount point, as configs are in many
-/// containers. Then the file is written in place.
-fn rename_or_overwrite(temporary: &Path, target: &Path, bytes: &[u8]) -> io::Result<()> {
+/// `false` if the file must be written in place: no rename crosses file systems, or replaces a file
+/// that is a mount point, as configs are in many containers.
+fn renames(temporary: &Path, target: &Path) -> io::Result<bool> {
     match rename(temporary, target) {
         Err(error)
             if matches!(error.kind(), ErrorKind::CrossesDevices | ErrorKind::ResourceBusy) =>
         {
-            overwrite(target, bytes)
+            Ok(false)
         }
-        renamed => renamed,
+        renamed => renamed.map(|()| true),
     }
 }
 
-/// The file grows first, so that a full disk is met before any old byte is lost.
-fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
-    let old_length = file.seek(SeekFrom::End(0))?;
-    let (start, growth) = bytes.split_at(bytes.len().min(old_length as usize));
-    if let Err(error) = file.write_all(growth) {
-        file.set_len(old_length)?;
-        return Err(error);
-    }
-    file.rewind()?;
-    file.write_all(start)?;
-    file.set_len(bytes.len() as u64)?;
-    file.sync_all()
-}
-
-/// Deletes the temporary files that a killed run left beside this path.
-pub fn remove_leftovers(path: &Path) {
-    let Ok(target) = resolve(path) else { return };
-    let entries = target.parent().and_then(|folder| fs::read_dir(folder).ok());
-    for entry in entries.into_iter().flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(TEMPORARY) {
+/// Deletes the temporary files that a killed run left in this folder.
+pub fn remove_leftovers(folder: &Path) {
+    let is_random =
+        |rest: &str| rest.len() == RANDOM && rest.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().strip_prefix(TEMPORARY).is_some_and(is_random) {
+            // One that stays harms nothing.
             let _ = fs::remove_file(entry.path());
         }
     }
 }
 
 #[cfg(unix)]
-fn create(path: &Path, private: bool) -> io::Result<File> {
+pub(super) fn create(path: &Path, private: bool) -> io::Result<File> {
     use std::os::unix::fs::OpenOptionsExt;
     let mode = if private { 0o600 } else { 0o666 };
     File::options().write(true).create_new(true).mode(mode).open(path)
 }
 
 #[cfg(not(unix))]
-fn create(path: &Path, _private: bool) -> io::Result<File> {
+pub(super) fn create(path: &Path, _private: bool) -> io::Result<File> {
     File::create_new(path)
 }
 
@@ -143,15 +137,5 @@ mod tests {
         assert!(!super::replace_if(&path, b"ours", super::Access::Private, meddle).unwrap());
         assert_eq!(std::fs::read_to_string(&path).unwrap(), "theirs");
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
-    }
-
-    #[test]
-    fn a_write_in_place_grows_and_shrinks_a_file() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("file");
-        for text in ["first", "a longer text", "short", ""] {
-            super::overwrite(&path, text.as_bytes()).unwrap();
-            assert_eq!(std::fs::read_to_string(&path).unwrap(), text);
-        }
     }
 }

@@ -1,11 +1,9 @@
 //! The user's packages, added to an agent's goal beside mnemo's own.
 
-use super::{Wiring, texts};
+use super::Wiring;
 use crate::addon::{AddonKind, Addons};
 use crate::command::Job;
-use crate::config_file::FILE_LIMIT;
-use crate::edit::{self, Item};
-use crate::fs;
+use crate::edit::Item;
 use crate::package::{Package, Sign};
 use crate::plan::{Choices, Gap, Goal, HookLevel, Piece, Record, Surface};
 use crate::problem::Problem;
@@ -20,6 +18,20 @@ pub fn surface_of(kind: AddonKind) -> Surface {
         AddonKind::Rule => Surface::Instructions,
         AddonKind::Hook => Surface::Hooks,
     }
+}
+
+/// The tables of a spec that have no say in this add-on's pieces.
+fn needless_tables(package: &Package) -> Vec<&'static str> {
+    let mut tables =
+        vec!["project", "plugin", "transcripts", "memory_files", "leftovers", "checks"];
+    let by_part = [
+        ("mcp", package.server.is_none()),
+        ("approve", package.allow.is_empty()),
+        ("hooks", package.hooks.is_empty()),
+        ("instructions", package.rule.is_none()),
+    ];
+    tables.extend(by_part.iter().filter(|(_, is_needless)| *is_needless).map(|(table, _)| table));
+    tables
 }
 
 impl Wiring<'_> {
@@ -66,7 +78,8 @@ impl Wiring<'_> {
 
     /// Only mnemo has the form of a plugin.
     fn pieces_of(&self, package: &Package) -> (Vec<Piece>, Vec<Gap>) {
-        let Some(spec) = self.spec.for_package(&package.name) else {
+        let Some(spec) = self.spec.for_package_without(&package.name, &needless_tables(package))
+        else {
             let problem = Problem::new("its spec calls a folder `name`", "rename that folder");
             return (
                 Vec::new(),
@@ -91,12 +104,8 @@ impl Wiring<'_> {
         };
         let mut used: usize =
             earlier.iter().chain([rule]).filter(|it| it.path == rule.path).map(length).sum();
-        if let (Some(Item::Section { .. }), Ok(Some(bytes))) =
-            (rule.item(), fs::read(&rule.path, FILE_LIMIT))
-        {
-            used += String::from_utf8_lossy(&edit::without_sections(&bytes, texts::is_our_section))
-                .chars()
-                .count();
+        if let Some(Item::Section { .. }) = rule.item() {
+            used += self.seen.users_text(&rule.path).characters;
         }
         let cause = format!(
             "it reads {limit} characters of {}, and this would make {used}",

@@ -3,7 +3,6 @@
 use serde_json::Value;
 
 use super::{Wiring, texts};
-use crate::config_file::value_in;
 use crate::edit::{Item, KnownBy, parse_named_step};
 use crate::plan::{Piece, Surface};
 use crate::spec::{Approve, Object, template};
@@ -24,6 +23,9 @@ impl Wiring<'_> {
 
     pub(super) fn approval(&self, approve: &Approve) -> Vec<Piece> {
         let tools = self.allowed_tools();
+        if tools.is_empty() {
+            return Vec::new();
+        }
         let fill = |text: &str, tool: &str| template::fill(text, &[("tool", tool)]);
         let granting = |file: &str, item: Item, grant: String| {
             Some(Piece { grants: vec![grant], ..self.config_piece(Surface::Approval, file, item)? })
@@ -63,7 +65,7 @@ impl Wiring<'_> {
                 let tools_per_table = if is_shared { usize::MAX } else { 1 };
                 tools.chunks(tools_per_table).filter_map(table).collect()
             }
-            Approve::File { file, text } if !tools.is_empty() => {
+            Approve::File { file, text } => {
                 let lines = text.split_inclusive('\n').map(|line| match line.contains("{tool}") {
                     true => tools.iter().map(|tool| fill(line, tool)).collect(),
                     false => line.to_owned(),
@@ -72,7 +74,7 @@ impl Wiring<'_> {
                 let piece = self.text_piece(Surface::Approval, file, item);
                 Vec::from_iter(piece.map(|piece| Piece { grants: tools.to_vec(), ..piece }))
             }
-            Approve::File { .. } | Approve::Entry(_) => Vec::new(),
+            Approve::Entry(_) => Vec::new(),
         }
     }
 
@@ -86,7 +88,7 @@ impl Wiring<'_> {
         let Some((own, parent)) = key.split_last().filter(|_| !stricter.is_empty()) else {
             return Vec::new();
         };
-        let lists = self.config_path(file, key).and_then(|path| value_in(&path, parent));
+        let lists = self.config_path(file, key).and_then(|path| self.seen.value(&path, parent));
         let lists = lists.unwrap_or_default();
         let list = |name: &String| lists[name].as_array().cloned().unwrap_or_default();
         let allowed = list(own);

@@ -8,11 +8,13 @@ use crate::plan::{Goal, Piece};
 impl Wiring<'_> {
     pub(super) fn add_copies(&self, goal: &mut Goal, recorded: &[Piece]) {
         let wanted = goal.install.pieces.iter().filter_map(|piece| self.copy_of(piece));
-        let wanted = Vec::from_iter(wanted.filter(Piece::is_present));
+        let wanted = Vec::from_iter(wanted);
+        let handlers = Piece::handlers_of(&wanted);
+        let present = wanted.into_iter().zip(handlers).filter(|(_, found)| !found.is_empty());
         let previous = recorded.iter().filter(|piece| !goal.frozen.contains(piece));
         let previous = previous.chain(&goal.sweep).filter_map(|piece| self.copy_of(piece));
         let previous = Vec::from_iter(previous.map(Piece::into_guess));
-        goal.install.pieces.extend(wanted);
+        goal.install.pieces.extend(present.map(|(piece, _)| piece));
         goal.sweep.extend(previous);
     }
 

@@ -8,7 +8,6 @@ use std::sync::LazyLock;
 
 use super::{Wiring, hooks, texts};
 use crate::command::command_words;
-use crate::config_file::value_in;
 use crate::edit::{Item, KnownBy};
 use crate::env::Env;
 use crate::package::{SKILL_NAME, Sign};
@@ -68,7 +67,8 @@ impl Wiring<'_> {
     /// An entry that it put where the agent never looks.
     pub(super) fn stray_server(&self) -> Option<serde_json::Value> {
         let mut places = self.known_leftovers().servers.iter().filter(|_| self.project().is_none());
-        places.find_map(|KeyInFile { file, key }| value_in(&self.config_path(file, key)?, key))
+        places
+            .find_map(|KeyInFile { file, key }| self.seen.value(&self.config_path(file, key)?, key))
     }
 
     fn old_files(&self) -> Vec<Piece> {
@@ -114,7 +114,7 @@ impl Wiring<'_> {
 
     /// It appended its key to the end of a TOML file, where it may have landed in a table of its own.
     fn old_value(&self, KeyInFile { file, key }: &KeyInFile) -> Option<Piece> {
-        let root = value_in(&self.config_path(file, key)?, &[])?;
+        let root = self.seen.value(&self.config_path(file, key)?, &[])?;
         let (path, value) = find(&root, key)?;
         let name = |path: &str| path.rsplit(['/', '\\']).next().map(str::to_owned);
         let is_ours = match value.as_str() {

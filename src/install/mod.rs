@@ -11,6 +11,7 @@ mod installed;
 mod plugin;
 pub mod program;
 mod rules;
+mod seen;
 mod server;
 mod setup;
 mod shims;

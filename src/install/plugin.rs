@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Wiring, texts};
-use crate::edit::Item;
+use crate::edit::{self, Item};
 use crate::plan::{Piece, Surface};
 use crate::spec::{FileTraits, template};
 
@@ -42,7 +42,8 @@ impl Wiring<'_> {
         for (file, manifest) in &plugin.manifests {
             let text =
                 format!("{:#}\n", serde_json::Value::from(template::fill_object(manifest, &about)));
-            let item = texts::recognised(text, &[&format!("\"name\": \"{}\"", self.package.name)]);
+            let (name, seal) = (format!("\"name\": \"{}\"", self.package.name), edit::seal(&text));
+            let item = texts::recognised(text, &[&name, &seal]);
             pieces.push(Piece::new(folder.join(file), Surface::Plugin, item));
         }
         pieces.extend(self.plugin_server(folder));

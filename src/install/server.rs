@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 use super::{Wiring, entries};
 use crate::command::Job;
 use crate::config::OFF;
-use crate::config_file::value_in;
 use crate::edit::{self, Item};
 use crate::package::{Launch, Phrase, Server, Sign};
 use crate::plan::{Piece, Surface};
@@ -53,7 +52,7 @@ impl Wiring<'_> {
     }
 
     fn has_key(&self, file: &str, key: &[String]) -> bool {
-        self.config_path(file, key).and_then(|path| value_in(&path, key)).is_some()
+        self.config_path(file, key).is_some_and(|path| self.seen.has_key(&path, key))
     }
 
     /// Our entry as it stands in the agent's file, with the words of its command.
@@ -63,7 +62,7 @@ impl Wiring<'_> {
         } else {
             self.server()
         }?;
-        let entry = value_in(&piece.path, piece.item()?.path()?)?;
+        let entry = self.seen.value(&piece.path, piece.item()?.path()?)?;
         let words = piece.command_in(&entry);
         Some((entry, words))
     }

@@ -124,6 +124,9 @@ impl<'a, 'r> Setup<'a, 'r> {
                     .push(Goal::leaving(wiring.install(), texts.map(Piece::into_guess).collect()));
             }
         }
+        for goal in &mut request.goals {
+            goal.sources.clone_from(&self.addons().sources);
+        }
         Ok(request)
     }
 
@@ -179,6 +182,7 @@ impl Installed<'_> {
         let mut goal = Goal::new(Install { pieces: wiring.pieces(), ..wiring.install() });
         goal.sweep = sweep.chain(wiring.leftovers()).collect();
         goal.gaps = wiring.gaps();
+        goal.sources.clone_from(&addons.sources);
         wiring.add_addons(&mut goal, addons, record);
         wiring.add_copies(&mut goal, record.get(&wiring.owner).map_or(&[], |it| &it.pieces));
         goal

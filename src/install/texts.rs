@@ -59,11 +59,25 @@ fn mirror(place: PathBuf, source: &Path, digest: &Option<String>, as_copy: bool)
     Piece::with(place, Surface::Skill, Content::Mirror(mirror))
 }
 
-/// Whether the file holds anything but sections of ours. A blank one must not count, or the answer
-/// would change once one is in it.
+/// What a file holds besides sections of ours.
+#[derive(Clone, Copy)]
+pub struct UsersText {
+    /// A blank file must not count, or the answer would change once a section is in it.
+    pub exists: bool,
+    pub characters: usize,
+}
+
+pub fn users_text(path: &Path) -> UsersText {
+    let Ok(Some(bytes)) = fs::read(path, FILE_LIMIT) else {
+        return UsersText { exists: path.exists(), characters: 0 };
+    };
+    let text = edit::without_sections(&bytes, is_our_section);
+    let characters = String::from_utf8_lossy(&text).chars().count();
+    UsersText { exists: !text.trim_ascii().is_empty(), characters }
+}
+
 pub fn is_the_users(path: &Path) -> bool {
-    let Ok(Some(bytes)) = fs::read(path, FILE_LIMIT) else { return path.exists() };
-    !edit::without_sections(&bytes, is_our_section).trim_ascii().is_empty()
+    users_text(path).exists
 }
 
 pub fn is_our_section(name: &str) -> bool {
@@ -72,12 +86,15 @@ pub fn is_our_section(name: &str) -> bool {
 
 impl Wiring<'_> {
     pub(super) fn instructions(&self) -> Vec<Piece> {
-        let Some(instructions) = &self.spec.instructions else { return Vec::new() };
-        let users = |file: &Option<String>| {
-            file.as_ref().and_then(|file| self.path(file)).is_some_and(|path| is_the_users(&path))
+        let (Some(instructions), Some(rule)) = (&self.spec.instructions, &self.package.rule) else {
+            return Vec::new();
         };
-        let source =
-            self.package.rule.as_ref().and_then(|rule| rule.source.as_deref()).map(fs::real);
+        let users = |file: &Option<String>| {
+            file.as_ref()
+                .and_then(|file| self.path(file))
+                .is_some_and(|path| self.seen.users_text(&path).exists)
+        };
+        let source = rule.source.as_deref().map(fs::real);
         let is_source = |file: &Option<String>| {
             source.is_some()
                 && file.as_ref().and_then(|file| self.path(file)).map(|it| fs::real(&it)) == source

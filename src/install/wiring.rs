@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::seen::Seen;
 use crate::command::{Invocation, Job};
 use crate::edit::Item;
 use crate::env::{Env, Overrides};
@@ -19,6 +20,7 @@ pub struct Wiring<'a> {
     pub package: &'a Package,
     pub owner: Owner,
     pub choices: Choices,
+    pub seen: Seen,
 }
 
 impl<'a> Wiring<'a> {
@@ -36,6 +38,7 @@ impl<'a> Wiring<'a> {
             package: Package::mnemo(),
             owner,
             choices: Choices::default(),
+            seen: Seen::default(),
         }
     }
 
@@ -58,6 +61,7 @@ impl<'a> Wiring<'a> {
             package: Package::mnemo(),
             owner: install.owner.clone(),
             choices: install.choices.clone(),
+            seen: Seen::default(),
         }
     }
 
@@ -125,7 +129,9 @@ impl<'a> Wiring<'a> {
         let real = |wiring: &Wiring, file: &str| crate::fs::resolve(&wiring.path(file)?).ok();
         self.owner.scope == other.owner.scope
             && spec.id == other.spec.id
-            && files.into_iter().all(|file| real(self, file) == real(other, file))
+            && files.into_iter().all(|file| {
+                self.path(file) == other.path(file) || real(self, file) == real(other, file)
+            })
     }
 
     /// The checkout, in project scope.
@@ -144,7 +150,8 @@ impl<'a> Wiring<'a> {
 
     /// The file that the agent really reads for this key, where the spec names `file`.
     pub(super) fn config_path(&self, file: &str, key: &[String]) -> Option<PathBuf> {
-        Paths::new(&self.env, self.spec).config_file(self.project(), file, key)
+        let has_key = |path: &Path| self.seen.has_key(path, key);
+        Paths::new(&self.env, self.spec).config_file_by(self.project(), file, has_key)
     }
 
     /// An item of a config file.

@@ -1,13 +1,14 @@
 //! Carrying out a plan. The record is written ahead of the files and trimmed after them, so a run
 //! that is cut short anywhere can be finished or undone by the next.
 
-use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::Path;
 
 use anyhow::Result;
 
-use super::{Claim, Condition, Install, Outcome, Piece, Plan, Record, Step, Surface};
+use super::keeping::set_aside;
+use super::{Claim, Condition, Install, Outcome, Piece, Plan, SkipReason, Step, Surface};
 use crate::config_file::FILE_LIMIT;
 use crate::edit::UndoInfo;
 use crate::env::Env;
@@ -23,6 +24,23 @@ pub fn lock(env: &Env) -> Result<Lock> {
 }
 
 impl Plan {
+    /// Undoes the writes in place that a killed run left half done. If there were any, the plan
+    /// was made from torn files, and must be made again.
+    pub fn repair(&mut self, env: &Env, _lock: &Lock) -> bool {
+        let mut repaired = false;
+        for step in self
+            .steps
+            .iter_mut()
+            .filter(|step| step.is_within_reach() && fs::has_journal(&step.real))
+        {
+            match step.repair(env) {
+                Ok(was_torn) => repaired |= was_torn,
+                Err(error) => step.outcome = Outcome::Skipped(error.into()),
+            }
+        }
+        repaired
+    }
+
     /// Each step's outcome becomes what really happened.
     pub fn apply(
         &mut self,
@@ -30,29 +48,24 @@ impl Plan {
         _lock: &Lock,
         mut progress: impl FnMut(&Step),
     ) -> Result<()> {
-        let original = self.record.clone();
+        let original = Vec::from_iter(self.steps.iter().map(|step| self.record.undo(step)));
         if self.changes().next().is_some() {
             self.record_ahead();
+            self.record.save_if_changed(env)?;
         }
-        let mut saved = Cow::Borrowed(&original);
-        if self.record != original {
-            self.record.save(env)?;
-            saved = Cow::Owned(self.record.clone());
-        }
-        for step in &mut self.steps {
+        let steps = self.steps.iter().filter(|step| step.is_within_reach());
+        let folders: HashSet<&Path> = steps.filter_map(|step| step.real.parent()).collect();
+        folders.into_iter().for_each(fs::remove_leftovers);
+        for (step, undo) in self.steps.iter_mut().zip(&original) {
             progress(step);
-            fs::remove_leftovers(&step.real);
-            if let Err(error) = step.write(&original.undo(step)) {
+            if let Err(error) = step.set_aside_if_unproven(env).and_then(|()| step.write(undo)) {
                 step.outcome = Outcome::Skipped(error.into());
             }
         }
         self.record_result(&original);
         self.remove_empty_folders(env);
         self.record.trim();
-        if self.record != *saved {
-            self.record.save(env)?;
-        }
-        Ok(())
+        self.record.save_if_changed(env)
     }
 
     /// Applies the plan with no record, for files that are handed over to the user.
@@ -70,16 +83,15 @@ impl Plan {
         for step in self.steps.iter().filter(|it| it.refusal().is_none() && !it.wanted.is_empty()) {
             self.record.set_undo(step, &step.undo.covering(&self.record.undo(step)));
             let missing = step.real.ancestors().skip(1).take_while(|folder| !folder.exists());
-            self.record.folders.extend(missing.map(Path::to_owned));
+            missing.for_each(|folder| self.record.add_folder(folder));
         }
     }
 
-    fn record_result(&mut self, original: &Record) {
+    fn record_result(&mut self, original: &[UndoInfo]) {
         self.record_owners(|step| step.failure().is_some());
-        for step in &self.steps {
-            let undo =
-                if step.refusal().is_some() { original.undo(step) } else { step.undo.clone() };
-            self.record.set_undo(step, &undo);
+        for (step, original) in self.steps.iter().zip(original) {
+            self.record
+                .set_undo(step, if step.refusal().is_some() { original } else { &step.undo });
         }
     }
 
@@ -95,9 +107,12 @@ impl Plan {
                 |it: &&Claim| it.piece.mirror().is_some() && it.found == Some(Condition::Yours);
             let wanted = taken.flat_map(|step| &step.wanted).filter(|it| !is_the_users(it));
             let claims = wanted.chain(earlier).filter(|claim| claim.goal == index);
-            let mut pieces = Vec::new();
+            let mut pieces: Vec<Piece> = Vec::new();
+            let mut by_package: HashMap<String, Vec<usize>> = HashMap::new();
             for piece in claims.map(|it| &it.piece).chain(&goal.frozen).map(Piece::for_record) {
-                if !pieces.contains(&piece) {
+                let known = by_package.entry(piece.package.clone()).or_default();
+                if known.iter().all(|&index| pieces[index] != piece) {
+                    known.push(pieces.len());
                     pieces.push(piece);
                 }
             }
@@ -134,7 +149,32 @@ impl Step {
         self.failure().is_some() && self.wanted.iter().all(|claim| claim.found.is_none())
     }
 
+    fn is_within_reach(&self) -> bool {
+        self.refusal().is_none_or(|refusal| refusal.kind != SkipReason::Outside)
+    }
+
+    fn repair(&mut self, env: &Env) -> io::Result<bool> {
+        let _lock = self.agents_lock()?;
+        fs::repair(&self.real, |old| {
+            self.set_aside = Some(set_aside(env, &self.real, old)?);
+            Ok(())
+        })
+    }
+
+    fn set_aside_if_unproven(&mut self, env: &Env) -> io::Result<()> {
+        if self.outcome.is_change()
+            && let Some(bytes) = self.unproven_content()
+        {
+            self.set_aside = Some(set_aside(env, &self.real, bytes)?);
+        }
+        Ok(())
+    }
+
     fn write(&mut self, undo: &UndoInfo) -> io::Result<()> {
+        // A file gets its last look as it is replaced. A folder that is to go gets it here.
+        if self.outcome.is_change() && self.link_target().is_some() && self.before.is_some() {
+            self.evaluate(undo);
+        }
         for _ in 0..ATTEMPTS {
             if !self.outcome.is_change() || self.write_if_unchanged()? {
                 return Ok(());
@@ -144,13 +184,13 @@ impl Step {
         Err(io::Error::other("another program keeps changing it"))
     }
 
-    fn write_if_unchanged(&self) -> io::Result<bool> {
+    fn write_if_unchanged(&mut self) -> io::Result<bool> {
         fs::step()?;
         if let Some(folder) = self.real.parent() {
             std::fs::create_dir_all(folder)?;
         }
-        if let Some(target) = self.link_target() {
-            return self.write_folder(target).map(|()| true);
+        if let Some(target) = self.link_target().map(Path::to_owned) {
+            return self.write_folder(&target).map(|()| true);
         }
         // The agent's lock is held only from the last look to the rename, since a kill leaves it behind.
         let mut _lock = None;

@@ -1,5 +1,6 @@
 //! Reading a step's file to find what is to happen to it. Nothing here writes.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::ErrorKind;
 use std::path::Path;
@@ -52,14 +53,29 @@ impl Step {
     fn check_for_rivals(&self) -> Result<(), Refusal> {
         let is_whole = |piece: &Piece| matches!(piece.item(), None | Some(Item::File { .. }));
         let wanted = || self.wanted.iter().map(|claim| &claim.piece);
+        let all = || wanted().chain(&self.kept);
+        let whole = Vec::from_iter(all().filter(|piece| is_whole(piece)));
+        // Of the pieces with one place and content, two packages' are enough to find a rival for any.
+        let mut by_slot: HashMap<_, Vec<&Piece>> = HashMap::new();
+        for piece in all() {
+            let in_slot = by_slot.entry(piece.item().map(Item::place)).or_default();
+            let alike = || in_slot.iter().filter(|known| known.content == piece.content);
+            if alike().count() < 2 && alike().all(|known| known.package != piece.package) {
+                in_slot.push(piece);
+            }
+        }
         for piece in wanted() {
+            let is_foreign = |other: &&Piece| other.package != piece.package;
             let is_shared = |other: &Piece| {
                 matches!(piece.item(), Some(Item::Setting { .. })) && piece.content == other.content
             };
-            let mut others = wanted().chain(&self.kept).filter(|it| it.package != piece.package);
-            let rival = others.find(|it| {
-                is_whole(piece) || is_whole(it) || (it.same_slot(piece) && !is_shared(it))
-            });
+            let rival = if is_whole(piece) {
+                all().find(is_foreign)
+            } else {
+                let in_slot = by_slot.get(&piece.item().map(Item::place)).into_iter().flatten();
+                let in_the_way = in_slot.filter(|other| !is_shared(other)).chain(&whole);
+                in_the_way.copied().find(is_foreign)
+            };
             if let Some(rival) = rival {
                 let (one, other) = (&piece.package, &rival.package);
                 let cause = format!("`{one}` and `{other}` both claim the same place in it");
@@ -94,19 +110,19 @@ impl Step {
             edit::reconcile(format, before.as_deref(), items, &self.undo).or_else(|refusal| {
                 self.as_json5(refusal, before.as_deref().unwrap_or_default(), items)
             })?;
+        let found: HashMap<_, _> = want.iter().map(Item::place).zip(edited.found).collect();
         for claim in &mut self.wanted {
-            let index = want
-                .iter()
-                .position(|item| claim.piece.item().is_some_and(|own| own.same_slot(item)));
-            claim.found = index.and_then(|index| edited.found.get(index).copied());
+            claim.found = claim.piece.item().and_then(|item| found.get(&item.place()).copied());
         }
+        self.after = match &before {
+            Some(before) => self.sparing_the_users(before, edited.after)?,
+            None => edited.after,
+        };
         self.before = before;
-        self.after = edited.after;
         self.undo = edited.undo;
         self.shifts_others = edited.shifted;
         self.strays = edited.strays;
-        let kept = self.kept.iter().filter_map(|piece| piece.item().cloned());
-        self.undo.keep_only_for(&want.into_iter().chain(kept).collect::<Vec<_>>());
+        self.undo.keep_only_for(want.iter().chain(self.kept.iter().filter_map(Piece::item)));
         if format == Format::Json {
             self.unreadable = self.beyond_the_agent();
         }

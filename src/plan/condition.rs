@@ -1,6 +1,8 @@
 //! The plan read as a report: how each part of a goal stands today.
 
-use super::{Claim, Piece, Plan, SkipReason, Step};
+use std::collections::BTreeMap;
+
+use super::{Claim, Piece, Plan, SkipReason, Step, Surface};
 use crate::edit::Condition;
 
 impl Step {
@@ -31,6 +33,19 @@ impl Step {
 }
 
 impl Plan {
+    /// The worst for each goal, package and surface that has a piece.
+    pub fn conditions(&self) -> BTreeMap<(usize, &str, Surface), Condition> {
+        let mut worst = BTreeMap::new();
+        for step in &self.steps {
+            for claim in &step.wanted {
+                let key = (claim.goal, &*claim.piece.package, claim.piece.surface);
+                let known = worst.entry(key).or_insert(Condition::Current);
+                *known = step.condition(claim).max(*known);
+            }
+        }
+        worst
+    }
+
     /// The worst among those of a goal's pieces that pass the test, if it has any.
     pub fn condition(&self, goal: usize, counts: impl Fn(&Piece) -> bool) -> Option<Condition> {
         let claims =

@@ -38,7 +38,9 @@ impl Step {
             });
         }
         // If the folders above are links to one another, the path is the skill itself.
-        if !is_taken && (link.is_some() || !leads_there) {
+        let is_the_target =
+            || fs::Resolver::default().resolve_folder_of(target).as_ref() == Some(&self.real);
+        if !is_taken && (!leads_there || (link.is_some() && !self.is_source && !is_the_target())) {
             self.before = link.map(|old| link_line(if is_outdated { &old } else { target }));
             self.after = is_wanted.then(|| link_line(target));
         }
@@ -48,13 +50,15 @@ impl Step {
     pub(super) fn compare_mirror(&mut self, mirror: &Mirror) {
         let link = std::fs::read_link(&self.real).ok();
         let exists = self.real.symlink_metadata().is_ok();
-        let digest = if link.is_none() { fs::tree_digest(&self.real).ok() } else { None };
-        let stands_there = |it: &&Mirror| match &link {
-            Some(target) => *target == it.source,
-            None => digest.is_some() && digest == it.digest,
+        let digest = if link.is_none() && exists { self.digest_of_spare_copy() } else { None };
+        let stands_there = |mirror: &&Mirror| match &link {
+            Some(target) => *target == mirror.source,
+            None => digest.is_some() && digest == mirror.digest,
         };
+        // A folder where we made a link is the user's, whatever it holds.
+        let was_made = |mirror: &&Mirror| (mirror.as_copy || link.is_some()) && !self.is_source;
         let recorded = self.previous.iter().map(|claim| &claim.piece).chain(&self.kept);
-        let ours = recorded.filter_map(Piece::mirror).find(stands_there);
+        let ours = recorded.filter_map(Piece::mirror).filter(was_made).find(stands_there);
         let line = |it: &Mirror, is_copy: bool| match &it.digest {
             Some(digest) if is_copy => {
                 format!("copy of {} ({digest:.8})\n", it.source.display()).into_bytes()
@@ -78,20 +82,47 @@ impl Step {
         for claim in &mut self.wanted {
             claim.found = Some(condition);
         }
+        if condition == Condition::Current && link.is_none() {
+            self.note_copy();
+        }
     }
 
-    pub(super) fn write_folder(&self, source: &Path) -> io::Result<()> {
+    /// Of the folder in this place, if it can be a copy of ours. With its source gone it is the only
+    /// one left, and may well be the source itself, moved here.
+    fn digest_of_spare_copy(&self) -> Option<String> {
+        let mut sources =
+            self.pieces_and_kept().filter_map(Piece::mirror).map(|mirror| &mirror.source);
+        let is_elsewhere = |source: &PathBuf| {
+            source.join("SKILL.md").is_file()
+                && !fs::is_same_folder(source, &self.real)
+                && !fs::real(&source.join("SKILL.md")).starts_with(&self.real)
+        };
+        if sources.any(is_elsewhere) { fs::copy_digest(&self.real) } else { None }
+    }
+
+    /// Has the record say that the place holds a copy, even where a link was wanted.
+    fn note_copy(&mut self) {
+        for claim in &mut self.wanted {
+            if let Content::Mirror(mirror) = &mut claim.piece.content {
+                mirror.as_copy = true;
+            }
+        }
+    }
+
+    pub(super) fn write_folder(&mut self, source: &Path) -> io::Result<()> {
         match (&self.before, self.real.is_symlink()) {
             (None, _) => {}
             (Some(_), true) => fs::remove_link(&self.real)?,
             (Some(_), false) => fs::remove_tree(&self.real)?,
         }
-        match self.pieces().next().and_then(Piece::mirror) {
+        let as_copy = self.pieces().next().and_then(Piece::mirror).map(|mirror| mirror.as_copy);
+        match as_copy {
             _ if self.after.is_none() => Ok(()),
-            Some(Mirror { as_copy: true, .. }) => fs::copy_tree(source, &self.real),
-            Some(_) => {
-                fs::link_folder(source, &self.real).or_else(|_| fs::copy_tree(source, &self.real))
-            }
+            Some(true) => fs::copy_tree(source, &self.real),
+            Some(false) => fs::link_folder(source, &self.real).or_else(|_| {
+                self.note_copy();
+                fs::copy_tree(source, &self.real)
+            }),
             None => fs::link_folder(source, &self.real),
         }
     }

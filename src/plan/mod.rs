@@ -6,12 +6,14 @@ mod compare;
 mod condition;
 mod diff;
 mod folder;
+mod keeping;
 mod mask;
 mod owner;
 mod piece;
 mod recognise;
 mod record;
 mod step;
+mod steps;
 
 use std::path::PathBuf;
 
@@ -25,6 +27,7 @@ pub use owner::{Choices, HookLevel, Install, Owner, Scope};
 pub use piece::{Content, Piece, Surface};
 pub use record::Record;
 pub use step::{Claim, Outcome, Step};
+use steps::Steps;
 
 /// What one owner should have.
 #[derive(Clone, Debug)]
@@ -35,6 +38,8 @@ pub struct Goal {
     pub sweep: Vec<Piece>,
     /// Recorded pieces that stay on record, and whose files are not touched this time.
     pub frozen: Vec<Piece>,
+    /// The user's files and folders that its packages are made from, which no step may take away.
+    pub sources: Vec<PathBuf>,
     /// What the user should know about this goal.
     pub notes: Vec<String>,
     pub gaps: Vec<Gap>,
@@ -52,7 +57,14 @@ pub struct Gap {
 
 impl Goal {
     pub fn new(install: Install) -> Goal {
-        Goal { install, sweep: Vec::new(), frozen: Vec::new(), notes: Vec::new(), gaps: Vec::new() }
+        Goal {
+            install,
+            sweep: Vec::new(),
+            frozen: Vec::new(),
+            sources: Vec::new(),
+            notes: Vec::new(),
+            gaps: Vec::new(),
+        }
     }
 
     /// To have nothing any more.
@@ -88,24 +100,23 @@ impl Plan {
             .filter(|it| !goals.iter().any(|goal| goal.install.owner == it.owner));
         let kept = others.filter(|it| !it.leaving).flat_map(|it| &it.pieces).chain(&spared);
 
-        let mut steps = Vec::new();
+        let mut steps = Steps::default();
         for (index, goal) in goals.iter().enumerate() {
             let claim = |piece: &Piece| Claim { goal: index, piece: piece.clone(), found: None };
             for piece in &goal.install.pieces {
-                step_for(&mut steps, piece).wanted.push(claim(piece));
+                steps.of(piece).wanted.push(claim(piece));
             }
             let recorded = record.get(&goal.install.owner).into_iter().flat_map(|it| &it.pieces);
             for piece in recorded.filter(|piece| !piece.inherited).chain(&goal.sweep) {
-                step_for(&mut steps, piece).previous.push(claim(piece));
+                steps.of(piece).previous.push(claim(piece));
             }
         }
         for piece in kept.chain(goals.iter().flat_map(|goal| &goal.frozen)) {
-            let real = real_path(&steps, piece);
-            if let Some(step) = steps.iter_mut().find(|step| step.real == real) {
-                step.previous.retain(|claim| !claim.piece.same_slot(piece));
-                step.kept.push(piece.clone());
-            }
+            steps.keep(piece);
         }
+        let recorded = record.installs.iter().flat_map(|install| &install.pieces);
+        let mirrored = recorded.filter_map(Piece::mirror).map(|mirror| &mirror.source);
+        let mut steps = steps.finish(goals.iter().flat_map(|goal| &goal.sources).chain(mirrored));
         for step in &mut steps {
             step.evaluate(&record.undo(step));
         }
@@ -115,10 +126,11 @@ impl Plan {
 
     /// For pieces that no owner is recorded for.
     pub fn of_pieces(pieces: Vec<Piece>) -> Plan {
-        let mut steps = Vec::new();
+        let mut steps = Steps::default();
         for piece in pieces {
-            step_for(&mut steps, &piece).wanted.push(Claim { goal: 0, piece, found: None });
+            steps.of(&piece).wanted.push(Claim { goal: 0, piece, found: None });
         }
+        let mut steps = steps.finish(std::iter::empty());
         for step in &mut steps {
             step.evaluate(&Default::default());
         }
@@ -137,22 +149,4 @@ impl Plan {
     pub fn steps_of(&self, goal: usize) -> impl Iterator<Item = &Step> {
         self.steps.iter().filter(move |step| step.claims().any(|claim| claim.goal == goal))
     }
-}
-
-fn step_for<'a>(steps: &'a mut Vec<Step>, piece: &Piece) -> &'a mut Step {
-    let real = real_path(steps, piece);
-    let index = steps.iter().position(|step| step.real == real).unwrap_or(steps.len());
-    if index == steps.len() {
-        steps.push(Step::new(piece.path.clone(), real));
-    }
-    &mut steps[index]
-}
-
-/// Many pieces share a file, and following its links for each would be most of a run's system calls.
-fn real_path(steps: &[Step], piece: &Piece) -> PathBuf {
-    let alike = |claim: &Claim| {
-        claim.piece.path == piece.path && claim.piece.item().is_some() == piece.item().is_some()
-    };
-    let known = steps.iter().find(|step| step.claims().any(alike));
-    known.map_or_else(|| piece.real_path(), |step| step.real.clone())
 }

@@ -1,5 +1,6 @@
 //! One thing of ours, in one place.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -122,14 +123,12 @@ impl Piece {
     }
 
     /// The path with its links followed, but for the link that the piece itself is.
-    pub fn real_path(&self) -> PathBuf {
-        let resolved = match (&self.content, self.path.parent(), self.path.file_name()) {
-            (Content::Link(_) | Content::Mirror(_), Some(parent), Some(name)) => {
-                fs::resolve(parent).map(|parent| parent.join(name))
-            }
-            _ => fs::resolve(&self.path),
+    pub(super) fn real_path(&self, resolver: &mut fs::Resolver) -> PathBuf {
+        let resolved = match self.content {
+            Content::Item(..) => resolver.resolve(&self.path),
+            Content::Link(_) | Content::Mirror(_) => resolver.resolve_folder_of(&self.path),
         };
-        resolved.unwrap_or_else(|_| self.path.clone())
+        resolved.unwrap_or_else(|| self.path.clone())
     }
 
     /// Whether the two would take the same place in one file.
@@ -164,9 +163,30 @@ impl Piece {
 
     /// Our handlers in its place, as they stand in the file.
     pub fn handlers(&self) -> Vec<Located> {
-        let Content::Item(format, item) = &self.content else { return Vec::new() };
-        let Ok(Some(bytes)) = fs::read(&self.path, FILE_LIMIT) else { return Vec::new() };
-        edit::locate(*format, &bytes, item, &Signs::of([self])).unwrap_or_default()
+        Piece::handlers_of(std::slice::from_ref(self)).concat()
+    }
+
+    /// The same for each of many pieces, with one reading of each file.
+    pub fn handlers_of(pieces: &[Piece]) -> Vec<Vec<Located>> {
+        let mut files: BTreeMap<&Path, Vec<usize>> = BTreeMap::new();
+        for (index, piece) in pieces.iter().enumerate() {
+            if let Some(Item::Element { .. }) = piece.item() {
+                files.entry(&piece.path).or_default().push(index);
+            }
+        }
+        let mut handlers = vec![Vec::new(); pieces.len()];
+        for (path, indexes) in files {
+            let Ok(Some(bytes)) = fs::read(path, FILE_LIMIT) else { continue };
+            let here = || indexes.iter().map(|&index| &pieces[index]);
+            let want = Vec::from_iter(here().filter_map(Piece::item).cloned());
+            let items = Items { want: &want, previous: &[], recogniser: &Signs::of(here()) };
+            // A file that cannot be read shows no handlers, and a plan says why.
+            let found = edit::locate(format_of(path), &bytes, items).unwrap_or_default();
+            for (&index, found) in indexes.iter().zip(found) {
+                handlers[index] = found;
+            }
+        }
+        handlers
     }
 
     pub(super) fn for_record(&self) -> Piece {

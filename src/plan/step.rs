@@ -1,5 +1,6 @@
 //! One file, who wants what in it, and what is to happen to it.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::{Content, Mirror, Piece, Refusal};
@@ -15,7 +16,11 @@ pub struct Step {
     pub previous: Vec<Claim>,
     /// What stays here for someone who has no part in this plan.
     pub(super) kept: Vec<Piece>,
+    /// The place is a file or folder of the user's that a package is made from.
+    pub(super) is_source: bool,
     pub outcome: Outcome,
+    /// Where what the file held is kept, since it may have had something of the user's.
+    pub set_aside: Option<PathBuf>,
     /// For a link, its target.
     pub(super) before: Option<Vec<u8>>,
     pub(super) after: Option<Vec<u8>>,
@@ -70,7 +75,9 @@ impl Step {
             wanted: Vec::new(),
             previous: Vec::new(),
             kept: Vec::new(),
+            is_source: false,
             outcome: Outcome::Unchanged,
+            set_aside: None,
             before: None,
             after: None,
             undo: UndoInfo::default(),
@@ -134,11 +141,7 @@ impl Step {
 
 /// Agents that share a file want some of the same items.
 pub(super) fn distinct(claims: &[Claim]) -> Vec<Item> {
-    let mut items: Vec<Item> = Vec::new();
-    for item in claims.iter().filter_map(|claim| claim.piece.item()) {
-        if !items.iter().any(|known| known.same_slot(item)) {
-            items.push(item.clone());
-        }
-    }
-    items
+    let mut seen = HashSet::new();
+    let items = claims.iter().filter_map(|claim| claim.piece.item());
+    items.filter(|item| seen.insert(item.place())).cloned().collect()
 }

@@ -8,9 +8,10 @@ use super::{Place, git};
 use crate::env::Env;
 use crate::fs;
 use crate::problem::Problem;
-use crate::spec::Rule;
+use crate::spec::{MNEMO, Rule};
 
 const FILE_LIMIT: u64 = 8 * fs::MB;
+const BLOCK_END: &str = "</mnemo-memory>";
 
 pub struct ProjectionFile<'a> {
     rule: &'a Rule,
@@ -44,15 +45,42 @@ impl<'a> ProjectionFile<'a> {
         ProjectionFile { rule, tree: &place.tree, path, real }
     }
 
+    /// What the user has written around the block stays.
     pub fn text_with(&self, block: &str) -> String {
-        self.rule.text_with(block)
+        let now = self.read().ok().flatten().unwrap_or_default();
+        match users_text_around_block(&now) {
+            Some((above, below)) => format!("{above}{block}{below}"),
+            None => self.rule.text_with(block),
+        }
+    }
+
+    /// What remains of a projection that is taken out, if the user has written in it.
+    pub fn without_block(bytes: &[u8]) -> Option<Vec<u8>> {
+        let text = String::from_utf8_lossy(bytes);
+        users_text_around_block(&text).map(|(above, below)| [above, below].concat().into())
+    }
+
+    /// A write that was cut short may have left it empty.
+    pub fn is_ours(text: &str) -> bool {
+        text.is_empty() || block_start(text).is_some()
+    }
+
+    /// The same for the ignore file beside it.
+    pub fn without_ignore_lines(bytes: &[u8]) -> Option<Vec<u8>> {
+        let is_ours = |line: &[u8]| {
+            let line = String::from_utf8_lossy(line.trim_ascii_end());
+            [Self::IGNORE_SIGN, "/.gitignore"].contains(&&*line)
+                || (line.starts_with('/') && line.contains(MNEMO))
+        };
+        let lines = bytes.split_inclusive(|&byte| byte == b'\n');
+        let rest = Vec::from_iter(lines.filter(|line| !is_ours(line)).flatten().copied());
+        if rest.trim_ascii().is_empty() { None } else { Some(rest) }
     }
 
     /// `None` if there is no file. One that mnemo did not write is an error.
     pub fn read(&self) -> io::Result<Option<String>> {
         match read_text(&self.real)? {
-            // A write that was cut short may have left it empty.
-            Some(text) if !text.is_empty() && !text.contains(Self::SIGN) => {
+            Some(text) if !Self::is_ours(&text) => {
                 Err(io::Error::other("it is not a file that mnemo wrote"))
             }
             found => Ok(found),
@@ -149,6 +177,37 @@ impl<'a> ProjectionFile<'a> {
                 ),
             ),
         }
+    }
+}
+
+/// The tag has a line to itself, so a file that only speaks of it has no block.
+fn block_start(text: &str) -> Option<usize> {
+    let starts_block = |at: &usize| {
+        let (above, rest) = text.split_at(*at);
+        (matches!(above, "" | "\u{feff}") || above.ends_with('\n'))
+            && rest.lines().next() == Some(ProjectionFile::SIGN)
+    };
+    text.match_indices(ProjectionFile::SIGN).map(|(at, _)| at).find(starts_block)
+}
+
+/// The text above and below the block, if that is more than front matter. A write that was cut
+/// short may have left the block without its end, or with another end or a part of one after it.
+fn users_text_around_block(text: &str) -> Option<(&str, &str)> {
+    let (above, rest) = text.split_at(block_start(text)?);
+    let below = rest.rsplit_once(BLOCK_END).map_or("", |(_, below)| below);
+    let below = below.strip_prefix('\r').unwrap_or(below);
+    let below = if BLOCK_END.ends_with(below.trim()) {
+        ""
+    } else {
+        below.strip_prefix('\n').unwrap_or(below)
+    };
+    let top = above.trim_start_matches('\u{feff}').trim();
+    let is_front_matter =
+        top.starts_with("---") && top.ends_with("\n---") && top.matches("\n---").count() == 1;
+    if below.is_empty() && (top.is_empty() || is_front_matter) {
+        None
+    } else {
+        Some((above, below))
     }
 }
 

@@ -102,6 +102,9 @@ pub struct AgentSpec {
     /// As JSON, with all that it builds on, and with `{name}` still open.
     #[serde(skip)]
     pub expanded: String,
+    /// The same by top-level key, each as a member of a JSON object.
+    #[serde(skip)]
+    members: std::sync::OnceLock<Vec<(String, String)>>,
     /// Set for a spec from the user's own folder.
     #[serde(skip)]
     pub user_file: Option<std::path::PathBuf>,
@@ -116,6 +119,17 @@ impl AgentSpec {
     /// The registry's specs are mnemo's. This is the same agent as another package sees it.
     pub fn for_package(&self, name: &str) -> Option<AgentSpec> {
         registry::from_json(&self.expanded, name)
+    }
+
+    /// The same without these tables, since a run may ask for hundreds of packages.
+    pub fn for_package_without(&self, name: &str, tables: &[&str]) -> Option<AgentSpec> {
+        let members = self.members.get_or_init(|| {
+            let whole: Object = serde_json::from_str(&self.expanded).unwrap_or_default();
+            whole.iter().map(|(key, value)| (key.clone(), format!("{key:?}:{value}"))).collect()
+        });
+        let kept = members.iter().filter(|(key, _)| !tables.contains(&key.as_str()));
+        let kept = Vec::from_iter(kept.map(|(_, member)| member.as_str()));
+        registry::from_json(&format!("{{{}}}", kept.join(",")), name)
     }
 
     pub fn is_detected(&self, env: &crate::env::Env) -> bool {

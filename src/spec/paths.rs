@@ -154,11 +154,21 @@ impl<'a> Paths<'a> {
         file: &str,
         key: &[String],
     ) -> Option<PathBuf> {
+        self.config_file_by(folder, file, |path| value_in(path, key).is_some())
+    }
+
+    /// The same, with the caller's own way to tell whether a file has the key.
+    pub fn config_file_by(
+        &self,
+        folder: Option<&Path>,
+        file: &str,
+        has_key: impl Fn(&Path) -> bool,
+    ) -> Option<PathBuf> {
         let traits = self.spec.traits(file);
         let stand_ins = traits.replaced_by.iter().chain(&traits.merged);
         let candidates = stand_ins.filter_map(|file| self.resolve_in(folder, file));
         let existing: Vec<PathBuf> = candidates.filter(|path| path.exists()).collect();
-        let has_key = |path: &&PathBuf| existing.len() > 1 && value_in(path, key).is_some();
+        let has_key = |path: &&PathBuf| existing.len() > 1 && has_key(path);
         let found = existing.iter().find(has_key).or(existing.first());
         found.cloned().or_else(|| self.resolve_in(folder, file))
     }

@@ -9,7 +9,7 @@ use crate::cli::choose;
 use crate::cli::ui::{self, BAD, BOLD, DIM, GOOD, WARN, hang, paint};
 use crate::env::Env;
 use crate::install::{ChoiceFlags, Setup, surface_of};
-use crate::plan::{Condition, Plan, Record, Scope};
+use crate::plan::{Condition, Goal, Plan, Record, Scope};
 
 /// Show which agent has which of your add-ons, and why one cannot
 #[derive(clap::Args)]
@@ -32,15 +32,15 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     let plan = Plan::new(record, request);
     let agents =
         Vec::from_iter(plan.goals.iter().filter_map(|goal| goal.install.owner.agent.as_deref()));
-    let row = |addon| {
-        (
-            addon,
-            Vec::from_iter(
-                agents.iter().enumerate().map(|(goal, id)| cell(&plan, goal, id, addon)),
-            ),
-        )
+    let conditions = plan.conditions();
+    let row = |addon: &Addon| {
+        let cell = |(goal, id): (usize, &&str)| {
+            let condition = conditions.get(&(goal, addon.name(), surface_of(addon.kind)));
+            cell(&plan.goals[goal], condition.copied(), id, addon)
+        };
+        Vec::from_iter(agents.iter().enumerate().map(cell))
     };
-    let rows: Vec<(&Addon, Vec<Cell>)> = addons.valid.iter().map(row).collect();
+    let rows = Vec::from_iter(addons.valid.iter().map(|addon| (addon, row(addon))));
     let problems = Vec::from_iter(addons.problems().iter().map(|it| it.explain()));
     if args.mode.json {
         let describe = |(addon, cells): &(&Addon, Vec<Cell>)| {
@@ -70,14 +70,13 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     Ok(())
 }
 
-fn cell(plan: &Plan, goal: usize, agent: &str, addon: &Addon) -> Cell {
+fn cell(goal: &Goal, condition: Option<Condition>, agent: &str, addon: &Addon) -> Cell {
     let surface = surface_of(addon.kind);
-    let mut gaps = plan.goals[goal].gaps.iter().filter(|gap| gap.package == addon.name());
+    let mut gaps = goal.gaps.iter().filter(|gap| gap.package == addon.name());
     if let Some(gap) = gaps.find(|gap| gap.surface.is_none_or(|it| it == surface)) {
         return Cell { state: "impossible", reason: Some(gap.problem.explain()) };
     }
-    let state = match plan.condition(goal, |it| it.package == addon.name() && it.surface == surface)
-    {
+    let state = match condition {
         _ if !addon.is_for(agent) => "excluded",
         Some(Condition::Current) => "wired",
         // With no piece, the agent reads the user's own file.

@@ -118,7 +118,7 @@ pub fn stdin(limit: u64) -> Result<Option<Vec<u8>>> {
     Ok((bytes.len() as u64 <= limit).then_some(bytes))
 }
 
-/// Where an export or a backup goes: never over a file of the store's.
+/// Where an export or a backup goes: never over a file that mnemo works with.
 pub fn destination(env: &Env, file: &Path) -> Result<PathBuf> {
     let path = std::path::absolute(file)?;
     let (real, store) = (fs::resolve(&path)?, fs::resolve(&Store::path(env))?);
@@ -132,6 +132,13 @@ pub fn destination(env: &Env, file: &Path) -> Result<PathBuf> {
     ensure!(
         real.is_file() || !real.exists(),
         Problem::new(format!("{shown} is not a plain file"), "name one")
+    );
+    let is_among = |folder: &Path| real.parent() == Some(&fs::real(folder));
+    let is_record =
+        real.extension().is_some_and(|extension| extension == "json" || extension == "toml");
+    ensure!(
+        !(real.exists() && is_record && (is_among(&env.data_dir) || is_among(&env.config_dir))),
+        Problem::new(format!("{shown} is one of mnemo's own files"), "name another file")
     );
     Ok(real)
 }

@@ -88,6 +88,13 @@ impl<'a> Report<'a> {
         self.plan.steps.retain(|step| step.differs() || step.refusal().is_some());
     }
 
+    pub(super) fn kept_copies(&self) -> impl Iterator<Item = String> {
+        self.plan.steps.iter().filter_map(|step| {
+            let copy = self.env.show(step.set_aside.as_ref()?);
+            Some(format!("What {} held before is kept in {copy}.", step.place(self.env, None)))
+        })
+    }
+
     /// A sentence for each reason why some agents did not get a package.
     pub(super) fn left_out(&self) -> Vec<String> {
         let mut agents: BTreeMap<(&str, String), Vec<String>> = BTreeMap::new();

@@ -29,6 +29,7 @@ impl<'a> Report<'a> {
         let notes = plan.goals.iter().flat_map(|goal| goal.notes.clone()).collect();
         let mut report = Report { env, registry, mode, plan, notes, next_steps: Vec::new() };
         report.notes.extend(report.left_out());
+        report.notes.extend(Vec::from_iter(report.kept_copies()));
         report.next_steps = report.steps_for_agents();
         report
     }

@@ -54,7 +54,7 @@ fn check(format: Format, seed: u64) -> bool {
     // The readers may say anything, but not panic.
     let _ =
         (extensions(bytes), keys(format, bytes), get(format, bytes, &[]), section(bytes, "mnemo:"));
-    all.iter().for_each(|item| drop(locate(format, bytes, item, &Mnemo)));
+    drop(locate(format, bytes, Items { want: &all, previous: &[], recogniser: &Mnemo }));
 
     let (before, text) = (file.bytes.clone(), file.text());
     for want in [&[][..], &all] {

@@ -86,5 +86,6 @@ fn a_handler_is_located_with_its_group() {
         value: serde_json::from_str(OURS).unwrap(),
         group: serde_json::from_value(json!({"matcher": "x"})).unwrap(),
     };
-    assert_eq!(locate(Json, text.as_bytes(), &grouped(), &Mnemo), Ok(vec![expected]));
+    let items = Items { want: &[grouped()], previous: &[], recogniser: &Mnemo };
+    assert_eq!(locate(Json, text.as_bytes(), items), Ok(vec![vec![expected]]));
 }

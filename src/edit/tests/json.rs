@@ -159,11 +159,11 @@ fn the_stored_form_of_a_trace_is_stable() {
     let mut file = File::new(Json, r#"{"l":[ ],"m":{"x":0.0}}"#);
     file.want(&[equal("l", "x"), entry("m", json!({"x": 1})), setting("v", 1)]);
     let notes = json!([
+        [[], "theirs"],
         [["l"], {"empty": " "}],
         [["l", "=\"x\""], "ours"],
         [["m"], "theirs"],
         [["m", "x"], {"replaced": "0.0"}],
-        [[], "theirs"],
         [["v"], {"set-among": 1}],
     ]);
     assert_eq!(json!(file.undo), json!({"notes": notes}));
@@ -174,7 +174,7 @@ fn members_off_our_paths_cost_the_outline_nothing() {
     let others =
         |prefix| (0..1000).map(|n| format!(r#""{prefix}{n}": [{n}],"#)).collect::<String>();
     let text = format!(r#"{{{} "s": {{{}}}, {}}}"#, others("a"), others("b"), others("c"));
-    let root = json_scan::outline(text.as_bytes(), &[path("s.mnemo")]).unwrap();
+    let root = json_scan::outline(text.as_bytes(), &PathSet::from_iter([path("s.mnemo")])).unwrap();
     assert_eq!((root.children.len(), root.children[2].children.len(), root.scalars), (5, 2, 3000));
     let mut file = File::new(Format::Json, &text);
     file.want(&[server("s.mnemo")]);

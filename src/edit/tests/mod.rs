@@ -6,6 +6,7 @@ mod generate;
 mod generate_yaml;
 mod handlers;
 mod json;
+mod many;
 mod named;
 mod properties;
 mod text;
@@ -31,6 +32,11 @@ impl Recogniser for Mnemo {
             _ => return false,
         };
         Sign::Runs { program: String::new(), args, keys: None }.shows_in(value)
+    }
+
+    fn likely_jobs(&self, _: &[String], handler: &Value) -> Vec<String> {
+        let words = crate::command::command_words(handler);
+        (2..=words.len()).map(|end| words[1..end].join(".")).collect()
     }
 
     fn is_marked(&self, _: &Item, entry: &Value) -> bool {

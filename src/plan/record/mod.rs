@@ -5,7 +5,9 @@ mod moves;
 mod stored;
 mod version_1;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -19,6 +21,15 @@ use crate::{fs, record};
 const FILE: &str = "installs.json";
 const VERSION: u32 = 2;
 
+/// Also where a file that cannot be read gets its error.
+fn load_earlier_version(env: &Env) -> Result<Option<stored::Home>> {
+    let mut file: Value = record::load(env, FILE, VERSION)?;
+    if file["version"] == 1 {
+        version_1::upgrade(&mut file);
+    }
+    serde_json::from_value(file).with_context(|| record::damaged(env, FILE))
+}
+
 /// The part of the file that is about one home folder.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record {
@@ -30,25 +41,29 @@ pub struct Record {
     pub(super) folders: BTreeSet<PathBuf>,
     /// Those that share the data folder, such as a container's. They are only carried along.
     other_homes: Vec<Record>,
+    /// It differs from what was loaded or last saved.
+    is_changed: bool,
 }
 
 impl Record {
     /// As it holds for this home folder and the current project, should either have moved.
     pub fn load(env: &Env) -> Result<Record> {
-        let mut file: Value = record::load(env, FILE, VERSION)?;
-        if file["version"] == 1 {
-            version_1::upgrade(&mut file);
-        }
-        let stored: Option<stored::Home> =
-            serde_json::from_value(file).with_context(|| record::damaged(env, FILE))?;
+        let stored = match record::load(env, FILE, VERSION) {
+            Ok(Some(stored @ stored::Home { version: VERSION, .. })) => Some(stored),
+            _ => load_earlier_version(env)?,
+        };
         let home = fs::resolve(&env.home).unwrap_or_else(|_| env.home.clone());
         let mut record = stored.map(Record::from).unwrap_or_default().for_home(home);
         record.follow_project(env);
+        record.is_changed = false;
         Ok(record)
     }
 
-    pub(super) fn save(&self, env: &Env) -> Result<()> {
-        record::save(env, FILE, VERSION, &stored::Home::from(self))
+    pub(super) fn save_if_changed(&mut self, env: &Env) -> Result<()> {
+        if std::mem::take(&mut self.is_changed) {
+            record::save(env, FILE, VERSION, &stored::Home::from(&*self))?;
+        }
+        Ok(())
     }
 
     pub fn get(&self, owner: &Owner) -> Option<&Install> {
@@ -65,18 +80,31 @@ impl Record {
     }
 
     pub(super) fn set_undo(&mut self, step: &Step, undo: &UndoInfo) {
-        for path in step.paths() {
-            self.undo.remove(path);
-        }
+        let mut paths = HashSet::new();
         if !undo.is_empty() {
-            let paths = BTreeSet::from_iter(step.pieces_and_kept().map(|it| &it.path));
-            self.undo.extend(paths.into_iter().map(|path| (path.clone(), undo.clone())));
+            paths.extend(step.pieces_and_kept().map(|piece| piece.path.as_os_str()));
         }
+        for path in HashSet::<_>::from_iter(step.paths().map(|path| path.as_os_str())) {
+            let now = if paths.contains(path) { Some(undo) } else { None };
+            if self.undo.get(Path::new(path)) != now {
+                self.is_changed = true;
+                match now {
+                    Some(undo) => self.undo.insert(path.into(), undo.clone()),
+                    None => self.undo.remove(Path::new(path)),
+                };
+            }
+        }
+    }
+
+    pub(super) fn add_folder(&mut self, folder: &Path) {
+        self.is_changed |= self.folders.insert(folder.into());
     }
 
     /// Keeps the owner's place in the list, and drops an owner that has left.
     pub(super) fn put(&mut self, mut install: Install) {
         install.folder_id = install.owner.scope.tree().and_then(moves::folder_id);
+        let has_left = install.leaving && install.pieces.is_empty();
+        self.is_changed |= self.get(&install.owner).map_or(!has_left, |known| *known != install);
         match self.installs.iter_mut().find(|known| known.owner == install.owner) {
             Some(known) => *known = install,
             None => self.installs.push(install),
@@ -86,11 +114,15 @@ impl Record {
 
     /// Drops the undo info of paths that no piece has any more.
     pub(super) fn trim(&mut self) {
-        let pieces = Vec::from_iter(self.installs.iter().flat_map(|install| &install.pieces));
-        self.undo.retain(|path, _| {
-            pieces.iter().any(|it| it.path == *path)
-                || pieces.iter().any(|it| it.real_path() == *path)
+        let pieces = || self.installs.iter().flat_map(|install| &install.pieces);
+        let paths: HashSet<&OsStr> = pieces().map(|piece| piece.path.as_os_str()).collect();
+        let real_paths = LazyCell::new(|| {
+            let mut resolver = fs::Resolver::default();
+            BTreeSet::from_iter(pieces().map(|piece| piece.real_path(&mut resolver)))
         });
+        let count = self.undo.len() + self.folders.len();
+        self.undo.retain(|path, _| paths.contains(path.as_os_str()) || real_paths.contains(path));
         self.folders.retain(|folder| folder.exists());
+        self.is_changed |= self.undo.len() + self.folders.len() < count;
     }
 }

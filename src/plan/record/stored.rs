@@ -16,6 +16,9 @@ use crate::spec::Object;
 
 #[derive(Serialize, Deserialize)]
 pub struct Home {
+    /// Only the outermost has one, which `record` writes.
+    #[serde(default, skip_serializing)]
+    pub version: u32,
     home: PathBuf,
     installs: Vec<StoredInstall>,
     undo: BTreeMap<PathBuf, UndoInfo>,
@@ -126,6 +129,7 @@ enum StoredSignature {
 impl From<&Record> for Home {
     fn from(record: &Record) -> Home {
         Home {
+            version: super::VERSION,
             home: record.home.clone(),
             installs: record.installs.iter().cloned().map(Into::into).collect(),
             undo: record.undo.clone(),
@@ -136,10 +140,10 @@ impl From<&Record> for Home {
 }
 
 impl From<Home> for Record {
-    fn from(Home { home, installs, undo, folders, other_homes }: Home) -> Record {
+    fn from(Home { home, installs, undo, folders, other_homes, .. }: Home) -> Record {
         let installs = installs.into_iter().map(Into::into).collect();
         let other_homes = other_homes.into_iter().map(Into::into).collect();
-        Record { home, installs, undo, folders, other_homes }
+        Record { home, installs, undo, folders, other_homes, is_changed: false }
     }
 }
 
@@ -300,6 +304,6 @@ impl StoredContent {
                 },
             },
         };
-        plan::Piece::new(file, surface, item.digested())
+        plan::Piece::new(file, surface, item.into_digested())
     }
 }

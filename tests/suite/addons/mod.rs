@@ -3,6 +3,8 @@
 mod adopt;
 mod declaring;
 mod hooks;
+#[cfg(unix)]
+mod keeping;
 mod page;
 mod repository;
 mod servers;

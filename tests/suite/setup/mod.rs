@@ -8,6 +8,7 @@ mod evidence;
 mod faults;
 mod go_mnemo;
 mod interactive;
+mod keeping;
 mod lived_in;
 mod lost_record;
 mod moves;
