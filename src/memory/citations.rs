@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::anchor::{is_plain_path, is_within};
 use super::checkout::Checkout;
+use super::lookup::LONG_TEXT;
 use super::{Memory, MemoryKind, Store};
 
 /// A chain of renames is followed for so many names.
@@ -36,6 +37,15 @@ impl Store {
             self.run("INSERT OR IGNORE INTO citations VALUES (?, ?, ?)", (project_key, path, id))?;
         }
         Ok(())
+    }
+
+    /// The paths in a memory's text, and perhaps others that it is listed under. A hook has no time
+    /// to search many long texts again.
+    pub(super) fn paths_named_by(&self, memory: &Memory) -> Result<Vec<String>> {
+        if memory.content.len() <= LONG_TEXT || memory.id == 0 || !memory.is_live() {
+            return Ok(memory.named_paths());
+        }
+        self.all("SELECT path FROM citations WHERE memory = ?1", [memory.id], |row| row.get(0))
     }
 
     /// The ids that may cite this file, the surest first. For most files there are none, and this is

@@ -19,7 +19,7 @@ use crate::text::{clip, squeeze};
 const SHORTLIST: usize = 40;
 const SENTENCE_SHORTLIST: usize = 6;
 /// In bytes. Of the long texts on its shortlist, a hook has time to read only the first few.
-const LONG_TEXT: usize = 4096;
+pub const LONG_TEXT: usize = 4096;
 const LONG_TEXTS_IN_A_HOOK: usize = 384 << 10;
 /// A captured memory's share of the score that a deliberate one would get.
 const CAPTURED: f64 = 0.7;

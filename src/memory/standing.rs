@@ -74,7 +74,7 @@ impl Store {
         let (anchor, mut standing) = (&memory.anchor, Standing::default());
         // Nobody has checked the paths in a text that came without a commit, as from an import.
         let is_unchecked = anchor.commit.is_none() && memory.kind != MemoryKind::Summary;
-        let mut named = if is_unchecked { memory.named_paths() } else { Vec::new() };
+        let mut named = if is_unchecked { self.paths_named_by(&memory)? } else { Vec::new() };
         named.retain(|path| is_plain_path(path) && !anchor.files.contains(path));
         for path in anchor.files.iter().chain(&named) {
             if checkout.has(path) {

@@ -7,13 +7,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::Store;
 use super::chores::{LOCK_TIMEOUT, SLICE};
 use super::team_rows::digest_of;
+use super::{Store, background};
 use crate::team::{Listing, TeamNote};
 
 /// A file of more bytes waits for the smaller ones.
 const LARGE_FILE: u64 = 8 * 1024;
+/// A caller with less time than this takes large files only if they are this small together.
+const SHORT_TIME: Duration = Duration::from_millis(200);
+const FEW_BYTES: u64 = 64 * 1024;
 
 /// Which of the team's memories a checkout sees.
 #[derive(Default)]
@@ -28,8 +31,18 @@ pub(super) struct TeamView {
 
 /// How a file differs from the index.
 enum FileChange {
-    Written { stamp: Option<i64> },
+    Written { stamp: Option<i64>, bytes: u64 },
     Deleted,
+}
+
+impl FileChange {
+    /// The file's size, if it is a large one.
+    fn large_size(&self) -> Option<u64> {
+        match *self {
+            FileChange::Written { bytes, .. } if bytes > LARGE_FILE => Some(bytes),
+            _ => None,
+        }
+    }
 }
 
 impl Store {
@@ -45,20 +58,40 @@ impl Store {
         let changes = self.read(|| self.team_changes(folder, tree, &listing))?;
         // A command works for half as long as it would wait for a lock. The next caller goes on.
         let deadline = self.deadline.get().unwrap_or(Instant::now() + self.patience()? / 2);
-        let mut left = changes.as_slice();
         let time_left = || deadline.saturating_duration_since(Instant::now());
+        let large = Vec::from_iter(changes.iter().filter_map(|(_, change)| change.large_size()));
+        // One large file can outlast a hook that the model waits for.
+        let skips_large = time_left() < SHORT_TIME && large.iter().sum::<u64>() > FEW_BYTES;
+        let due = &changes[..changes.len() - if skips_large { large.len() } else { 0 }];
+        let mut done = 0;
         // Whatever stops this, the other memories are still served.
         let _ = self.waiting_at_most(LOCK_TIMEOUT.min(time_left() / 2), || {
             while !time_left().is_zero() {
                 let until = deadline.min(Instant::now() + SLICE);
-                left =
-                    self.write(|| self.take_team_changes(project, tree, left, &listing, until))?;
-                if left.is_empty() {
+                done += self.write(|| {
+                    let taken = self.take_team_changes(project, tree, &due[done..], until)?;
+                    if done + taken == changes.len() {
+                        let sql = "UPDATE team_folders SET stamp = ?2 WHERE key = ?1";
+                        self.run(
+                            sql,
+                            (self.ensure_team_folder(project, tree)?.1, listing.stamp()),
+                        )?;
+                    }
+                    Ok(taken)
+                })?;
+                if done == due.len() {
                     break;
                 }
+                // Other writers get in only if there are gaps.
+                std::thread::sleep(SLICE / 8);
             }
             Ok(())
         });
+        if skips_large {
+            // If this fails, the end of a turn has more time for them.
+            let _ = background::start(&self.env, Some(tree));
+        }
+        let left = &changes[done..];
         self.read(|| {
             let folder = self.team_folder(project, tree)?.map(|(folder, _)| folder);
             let sql =
@@ -149,28 +182,26 @@ impl Store {
         let (mut indexed, mut changes) = (HashMap::<_, _>::from_iter(indexed), Vec::new());
         for (path, stamp) in &listing.files {
             if indexed.remove(path) != Some(*stamp) || stamp.is_none() {
-                changes.push((path.clone(), FileChange::Written { stamp: *stamp }));
+                let bytes = tree.join(path).metadata().map_or(0, |file| file.len());
+                changes.push((path.clone(), FileChange::Written { stamp: *stamp, bytes }));
             }
         }
-        let is_large =
-            |path: &str| tree.join(path).metadata().is_ok_and(|file| file.len() > LARGE_FILE);
-        changes.sort_by_cached_key(|(path, _)| (is_large(path), path.clone()));
+        changes.sort_by_cached_key(|(path, change)| (change.large_size().is_some(), path.clone()));
         Ok(indexed.into_keys().map(|path| (path, FileChange::Deleted)).chain(changes).collect())
     }
 
-    /// Takes one change, and more until the time is up. Returns those that are left.
-    fn take_team_changes<'a>(
+    /// Takes one change, and more until the time is up. Returns how many.
+    fn take_team_changes(
         &self,
         project: &str,
         tree: &Path,
-        mut changes: &'a [(String, FileChange)],
-        listing: &Listing,
+        changes: &[(String, FileChange)],
         until: Instant,
-    ) -> Result<&'a [(String, FileChange)]> {
+    ) -> Result<usize> {
         let (_, folder) = self.ensure_team_folder(project, tree)?;
-        while let Some((path, change)) = changes.split_off_first() {
+        for (taken, (path, change)) in (1..).zip(changes) {
             match *change {
-                FileChange::Written { stamp } => {
+                FileChange::Written { stamp, .. } => {
                     self.index_team_file(project, tree, path, stamp, None)?;
                 }
                 FileChange::Deleted => {
@@ -178,16 +209,10 @@ impl Store {
                 }
             }
             if Instant::now() >= until {
-                break;
+                return Ok(taken);
             }
         }
-        if changes.is_empty() {
-            self.run(
-                "UPDATE team_folders SET stamp = ?2 WHERE key = ?1",
-                (folder, listing.stamp()),
-            )?;
-        }
-        Ok(changes)
+        Ok(changes.len())
     }
 
     /// The key and the stamp.
