@@ -63,26 +63,32 @@ impl Store {
         // One large file can outlast a hook that the model waits for.
         let skips_large = time_left() < SHORT_TIME && large.iter().sum::<u64>() > FEW_BYTES;
         let due = &changes[..changes.len() - if skips_large { large.len() } else { 0 }];
+        let take = |done: usize| {
+            let until = deadline.min(Instant::now() + SLICE);
+            let done = done + self.take_team_changes(project, tree, &due[done..], until)?;
+            if done == changes.len() {
+                let sql = "UPDATE team_folders SET stamp = ?2 WHERE key = ?1";
+                self.run(sql, (self.ensure_team_folder(project, tree)?.1, listing.stamp()))?;
+            }
+            Ok(done)
+        };
+        let commits =
+            || self.db.pragma_query_value(None, "data_version", |row| row.get::<_, i64>(0));
         let mut done = 0;
         // Whatever stops this, the other memories are still served.
         let _ = self.waiting_at_most(LOCK_TIMEOUT.min(time_left() / 2), || {
-            while !time_left().is_zero() {
-                let until = deadline.min(Instant::now() + SLICE);
-                done += self.write(|| {
-                    let taken = self.take_team_changes(project, tree, &due[done..], until)?;
-                    if done + taken == changes.len() {
-                        let sql = "UPDATE team_folders SET stamp = ?2 WHERE key = ?1";
-                        self.run(
-                            sql,
-                            (self.ensure_team_folder(project, tree)?.1, listing.stamp()),
-                        )?;
+            while !time_left().is_zero() && (done < due.len() || changes.is_empty()) {
+                let before = commits()?;
+                match self.write(|| take(done)) {
+                    Ok(further) if further == due.len() => {
+                        done = further;
+                        break;
                     }
-                    Ok(taken)
-                })?;
-                if done == due.len() {
-                    break;
+                    Ok(further) => done = further,
+                    // A writer that keeps committing leaves gaps, so another try may get in.
+                    Err(_) if commits()? != before => {}
+                    Err(error) => return Err(error),
                 }
-                // Other writers get in only if there are gaps.
                 std::thread::sleep(SLICE / 8);
             }
             Ok(())
