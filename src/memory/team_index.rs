@@ -67,8 +67,11 @@ impl Store {
             let until = deadline.min(Instant::now() + SLICE);
             let done = done + self.take_team_changes(project, tree, &due[done..], until)?;
             if done == changes.len() {
-                let sql = "UPDATE team_folders SET stamp = ?2 WHERE key = ?1";
-                self.run(sql, (self.ensure_team_folder(project, tree)?.1, listing.stamp()))?;
+                // Another process may have added rows from an older listing.
+                let sql = "UPDATE team_folders SET stamp = ?2
+                           WHERE key = ?1 AND ?3 = (SELECT count(*) FROM team_files WHERE folder = ?1)";
+                let (_, folder) = self.ensure_team_folder(project, tree)?;
+                self.run(sql, (folder, listing.stamp(), listing.files.len() as i64))?;
             }
             Ok(done)
         };

@@ -21,7 +21,7 @@ fn each_start_takes_a_part_of_a_large_pull_with_the_small_files_first() {
     let mut indexed = 0;
     for session in 0..2 {
         let run = shop.run("hook claudecode session-start").env("MNEMO_TEST_PATIENCE_MS", "4000");
-        run.stdin(format!(r#"{{"session_id":"{session}"}}"#)).ok().says("7341").says("egret");
+        run.stdin(format!(r#"{{"session_id":"{session}"}}"#)).ok().says("7341").says("team) z");
         assert!(count(&shop, "team_files") > indexed);
         indexed = count(&shop, "team_files");
     }
