@@ -111,7 +111,8 @@ impl<'a> Name<'a> {
             } else if word.starts_line && link != Link::Stated && link != Link::Sign {
                 break;
             }
-            if word.is_mark() && link != Link::None {
+            // Another name takes over from here, so no word is judged many times.
+            if word.is(NAMES) || (word.is_mark() && link != Link::None) {
                 break;
             }
             if link == Link::Stated
@@ -162,11 +163,13 @@ impl<'a> Name<'a> {
     }
 
     fn takes(&self, word: &Word, rest: &[Word], link: Link, is_direct: bool) -> bool {
+        if link == Link::None {
+            return false;
+        }
         let is_measure =
             rest.first().is_some_and(|next| word.runs_on() && candidate::is_unit(next));
         let is_number_name = self.is_sure || !self.word.is("pass secret token login");
         match Look::of(word) {
-            _ if link == Link::None => false,
             Look::Mixed if self.word.is("token") => {
                 link != Link::Beside && candidate::is_striking(word)
             }

@@ -90,14 +90,14 @@ fn has_three_kinds(text: &str) -> bool {
 
 /// No product or class is named so: after a digit, more follows that starts no new word.
 pub fn is_striking(word: &Word) -> bool {
-    let (text, parts) = (word.text, names::words(word.text));
+    let text = word.text;
     let goes_on = |rest: &str| {
         rest.len() >= 4 && rest.chars().take(4).all(|c| c.is_lowercase() || "-!@#$%^&*".contains(c))
     };
     text.len() >= 8
         && has_three_kinds(text)
         && Look::of(word) == Look::Mixed
-        && !parts.iter().any(|part| part.len() > 1 && lists(TECHNICAL, part))
+        && !names::words(text).iter().any(|part| part.len() > 1 && lists(TECHNICAL, part))
         && text.split(|c: char| c.is_ascii_digit()).skip(1).any(goes_on)
 }
 
@@ -190,14 +190,15 @@ pub fn ends_clause(word: &Word, rest: &[Word]) -> bool {
 
 /// A passphrase at the start of these words: three or more that make no sentence.
 pub fn phrase(words: &[Word]) -> Option<Span> {
-    let last = (0..words.len()).find(|&at| ends_clause(&words[at], &words[at + 1..]))?;
+    let is_bare = |word: &&Word| word.text.chars().all(char::is_alphanumeric) && !word.is(GRAMMAR);
+    let bare = words.iter().take_while(is_bare).count();
+    let last = (0..bare).find(|&at| ends_clause(&words[at], &words[at + 1..]))?;
     let words = &words[..=last];
-    let is_bare = |word: &Word| word.text.chars().all(char::is_alphanumeric) && !word.is(GRAMMAR);
-    let odd = words
-        .iter()
-        .filter(|word| !is_description(word.text) && word.text.contains(char::is_alphabetic))
-        .count();
+    let is_odd =
+        |word: &&Word| !is_description(word.text) && word.text.contains(char::is_alphabetic);
     let is_participle = words[0].text.ends_with("ed") && words[0].text.len() > 4;
-    (odd >= 3 && words.iter().all(is_bare) && !is_participle)
-        .then(|| words[0].span.start..words[last].span.end)
+    if is_participle || words.iter().filter(is_odd).count() < 3 {
+        return None;
+    }
+    Some(words[0].span.start..words[last].span.end)
 }
