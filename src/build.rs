@@ -1,7 +1,7 @@
 //! Compiles in every file of `agent-specs/`, so that a new agent needs no Rust. Each also goes in as
 //! JSON, since parsing TOML would be most of what a hook costs outside a marked project.
 
-#[path = "spec/overlay.rs"]
+#[path = "agent/spec/overlay.rs"]
 mod overlay;
 
 use std::{env, error::Error, fs, path::Path};

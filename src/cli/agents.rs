@@ -5,11 +5,11 @@ use serde_json::{Value, json};
 
 use super::choose;
 use super::ui::{self, BOLD, DIM, GOOD, paint};
-use crate::env::Env;
-use crate::install::Wiring;
-use crate::plan::Scope;
-use crate::spec::{self, AgentSpec};
-use crate::text;
+use crate::agent::spec::{self, AgentSpec};
+use crate::base::env::Env;
+use crate::base::text;
+use crate::wiring::install::Wiring;
+use crate::wiring::plan::Scope;
 
 const EVIDENCE: &str = "\
 probed      mnemo reached the model in the real agent

@@ -5,9 +5,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::report::Report;
 use super::{prompt, ui};
-use crate::env::Env;
-use crate::plan::{self, Plan, Record, Request};
-use crate::spec::Registry;
+use crate::agent::spec::Registry;
+use crate::base::env::Env;
+use crate::wiring::plan::{self, Plan, Record, Request};
 
 #[derive(Clone, Copy, Default, clap::Args)]
 pub struct Mode {

@@ -6,12 +6,12 @@ use anyhow::Result;
 
 use super::ui::{self, Exit};
 use super::{change::Mode, prompt};
-use crate::addon::Addons;
-use crate::env::Env;
-use crate::install::Setup;
-use crate::plan::{Record, Scope};
-use crate::problem::{self, Problem};
-use crate::spec::{AgentSpec, Registry};
+use crate::agent::spec::{AgentSpec, Registry};
+use crate::base::env::Env;
+use crate::base::problem::{self, Problem};
+use crate::package::addon::Addons;
+use crate::wiring::install::Setup;
+use crate::wiring::plan::{Record, Scope};
 
 /// Agents on the command line, with or without a flag.
 #[derive(clap::Args)]

@@ -2,10 +2,10 @@ use anyhow::{Context, Result};
 
 use super::change::{Change, Mode};
 use super::choose;
-use crate::env::Env;
-use crate::install::{Rules, Setup};
-use crate::plan::Scope;
+use crate::base::env::Env;
 use crate::project::{self, Place, Project};
+use crate::wiring::install::{Rules, Setup};
+use crate::wiring::plan::Scope;
 
 /// Undo `init`; the project's memories stay
 #[derive(clap::Args)]

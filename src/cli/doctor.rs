@@ -7,13 +7,12 @@ use super::change::{Change, Consent, Mode};
 use super::choose;
 use super::report::Report;
 use super::ui::{self, BAD, BOLD, DIM, Exit, GOOD, WARN, hang, paint};
+use crate::agent::spec::Registry;
+use crate::base::env::Env;
+use crate::base::{problem, text};
 use crate::doctor::{self, Finding, Status, Survey};
-use crate::env::Env;
 use crate::memory::Health;
-use crate::plan::Record;
-use crate::problem;
-use crate::spec::Registry;
-use crate::text;
+use crate::wiring::plan::Record;
 
 /// Check that mnemo works here, and say what to do if not
 #[derive(clap::Args)]

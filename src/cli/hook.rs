@@ -1,9 +1,9 @@
 //! `mnemo hook`. Its arguments are read by hand: to an agent, a usage error's exit code means "block
 //! the prompt".
 
-use crate::command::{Arguments, Job};
+use crate::agent::command::{Arguments, Job};
+use crate::agent::spec::Moment;
 use crate::hook::Call;
-use crate::spec::Moment;
 
 /// Handle an agent's event, given as JSON on stdin
 ///

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use clap::CommandFactory;
 
 use super::change::Consent;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 
 /// Print the man page
 #[derive(clap::Args)]
@@ -30,7 +30,7 @@ pub fn run(args: Args) -> Result<()> {
         super::ui::raw(&page);
         return Ok(());
     };
-    let shown = crate::text::one_line(&folder.to_string_lossy());
+    let shown = crate::base::text::one_line(&folder.to_string_lossy());
     if !args.dry_run {
         std::fs::create_dir_all(&folder)
             .and_then(|()| clap_mangen::generate_to(command, &folder))

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use crate::env::Env;
+use crate::base::env::Env;
 
 /// Serve memory to an agent over MCP, on standard input and output
 #[derive(clap::Args)]

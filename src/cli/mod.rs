@@ -32,8 +32,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::command::Arguments;
-use crate::env::{Env, Overrides};
+use crate::agent::command::Arguments;
+use crate::base::env::{Env, Overrides};
 use memory::{
     backup, context, edit, export, forget, import, list, pin, projects, restore, review, save,
     search, sessions, share, show,

@@ -5,10 +5,10 @@ use serde_json::json;
 
 use super::change::Consent;
 use super::{prompt, ui};
-use crate::embedding::{self, Model, NAME, Source};
-use crate::env::Env;
+use crate::base::env::Env;
+use crate::base::{problem, text};
 use crate::memory::Store;
-use crate::{problem, text};
+use crate::memory::embedding::{self, Model, NAME, Source};
 
 /// Install the optional model that finds memories by meaning
 #[derive(clap::Args)]

@@ -5,11 +5,11 @@ use anyhow::{Context, Result, ensure};
 use super::change::{Change, Mode};
 use super::report::Report;
 use super::{choose, setup};
-use crate::env::Env;
-use crate::fs;
-use crate::install::{ChoiceFlags, Setup};
-use crate::plan::{HookLevel, Plan, Record};
-use crate::problem::Problem;
+use crate::base::env::Env;
+use crate::base::fs;
+use crate::base::problem::Problem;
+use crate::wiring::install::{ChoiceFlags, Setup};
+use crate::wiring::plan::{HookLevel, Plan, Record};
 
 /// Render an agent's wiring as a plugin, or install it as one
 #[derive(clap::Args)]

@@ -4,12 +4,12 @@ use anyhow::Result;
 
 use super::change::Mode;
 use super::report::Report;
-use crate::env::Env;
+use crate::base::env::Env;
+use crate::base::problem;
 use crate::memory::Store;
-use crate::plan::Outcome;
-use crate::problem;
+use crate::memory::projection::{self, Affected, Projections};
 use crate::project::{Marker, Project};
-use crate::projection::{self, Affected, Projections};
+use crate::wiring::plan::Outcome;
 
 /// The block that a dry run shows in the project's projections.
 pub fn preview(env: &Env, marker: &Marker, mode: Mode) -> Result<Option<String>> {

@@ -11,8 +11,8 @@ use dialoguer::theme::ColorfulTheme;
 use signal_hook::consts::SIGINT;
 
 use super::ui::Exit;
-use crate::spec::AgentSpec;
-use crate::text;
+use crate::agent::spec::AgentSpec;
+use crate::base::text;
 
 const KEYS: &str = "↑↓ move, ←→ turn pages, Space ticks, Enter goes on, Esc quits";
 

@@ -5,14 +5,14 @@ use serde_json::json;
 
 use super::choose;
 use super::ui::{self, BOLD, hang, paint};
-use crate::addon::{Addon, Addons};
-use crate::env::Env;
-use crate::install::{ChoiceFlags, Setup};
+use crate::agent::spec::{AgentSpec, Registry, names_of};
+use crate::base::env::Env;
+use crate::base::text;
 use crate::memory::Store;
-use crate::plan::{Plan, Record, Scope};
+use crate::package::addon::{Addon, Addons};
 use crate::project::{Project, Unmarked};
-use crate::spec::{AgentSpec, Registry, names_of};
-use crate::text;
+use crate::wiring::install::{ChoiceFlags, Setup};
+use crate::wiring::plan::{Plan, Record, Scope};
 
 /// Show your agents, add-ons and project, and the next step
 #[derive(Default, clap::Args)]

@@ -6,10 +6,10 @@ use anyhow::{Result, ensure};
 
 use super::prompt;
 use super::ui::{self, Exit};
-use crate::env::Env;
+use crate::base::env::Env;
+use crate::base::text;
 use crate::memory::{ProjectInfo, Store};
 use crate::project::{Fingerprint, Folders, Lineage, Place, Project};
-use crate::text;
 
 /// The id that the user chooses in place of this one.
 pub fn offer(env: &Env, id: &str, place: &Place) -> Result<Option<String>> {

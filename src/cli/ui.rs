@@ -10,7 +10,7 @@ use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::problem::{self, Problem};
+use crate::base::problem::{self, Problem};
 
 pub use super::wrap::{columns, flow, hang, width, wrap};
 

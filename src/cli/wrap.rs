@@ -6,7 +6,7 @@ use dialoguer::console::Term;
 use textwrap::core::{Word, display_width};
 use textwrap::{Options, WordSeparator, WordSplitter};
 
-use crate::text;
+use crate::base::text;
 
 /// Sentences are hard to read in longer lines.
 const WIDEST: usize = 80;

@@ -1,10 +1,10 @@
 //! What the hooks' log says about the real agents.
 
 use super::{Finding, Status, Survey};
-use crate::env::DAY;
+use crate::agent::spec::Moment;
+use crate::base::env::DAY;
+use crate::base::text;
 use crate::hook::{self, Activity, LogEntry};
-use crate::spec::Moment;
-use crate::text;
 
 /// After this long, an error that nothing followed is history too.
 const RECENT: i64 = 7 * DAY;

@@ -1,12 +1,12 @@
 //! The user's add-ons: whether they are declared rightly, and whether their programs can run.
 
 use super::{Finding, Status, Survey, live};
-use crate::addon::{self, Addon, Addons};
-use crate::env::Env;
+use crate::base::env::Env;
+use crate::base::problem::Problem;
+use crate::base::text;
 use crate::hook::Activity;
+use crate::package::addon::{self, Addon, Addons};
 use crate::package::{Launch, Phrase, Server};
-use crate::problem::Problem;
-use crate::text;
 
 /// So many servers are started at a time.
 const BATCH: usize = 8;

@@ -1,9 +1,9 @@
 //! Which agents are set up, and which are not although they might be.
 
 use super::{Finding, Status, Survey};
-use crate::install::Wiring;
-use crate::plan::{Install, Scope};
-use crate::spec::{AgentSpec, names_of};
+use crate::agent::spec::{AgentSpec, names_of};
+use crate::wiring::install::Wiring;
+use crate::wiring::plan::{Install, Scope};
 
 /// A longer list of agents would bury the findings.
 const MOST_NAMED: usize = 12;

@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{Finding, Status};
-use crate::command::{Invocation, Job};
-use crate::config_file::value_in;
+use crate::agent::command::{Invocation, Job};
+use crate::agent::spec::Moment;
+use crate::base::env::{Env, Os};
+use crate::base::fs;
 use crate::edit::Item;
-use crate::env::{Env, Os};
-use crate::fs;
-use crate::install::{Wiring, program};
+use crate::edit::config_file::value_in;
 use crate::memory::Store;
 use crate::package::is_named_mnemo;
-use crate::plan::Piece;
-use crate::spec::Moment;
+use crate::wiring::install::{Wiring, program};
+use crate::wiring::plan::Piece;
 
 /// A command that runs mnemo for this agent, with mnemo's own words and no others.
 pub fn ours(wiring: &Wiring, words: &[String]) -> Option<Invocation> {

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{Finding, Status, reach, trust};
-use crate::command::hides_a_hook;
-use crate::install::Wiring;
-use crate::plan::HookLevel;
-use crate::project::{Place, Project, git};
-use crate::spec::{Check, Only, Paths, Strategy, template};
+use crate::agent::command::hides_a_hook;
+use crate::agent::spec::{Check, Only, Paths, Strategy, template};
+use crate::project::vcs::git;
+use crate::project::{Place, Project};
+use crate::wiring::install::Wiring;
+use crate::wiring::plan::HookLevel;
 
 const ROOT: &str = "{root}";
 const FOLDER: &str = "{folder}";

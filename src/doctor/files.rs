@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{Finding, Status, Survey, command, reach};
-use crate::config_file::value_in;
-use crate::install::{Wiring, program};
-use crate::plan::{Claim, Condition, Gap, Plan, Refusal, SkipReason, Step, Surface};
-use crate::spec::MNEMO;
+use crate::agent::spec::MNEMO;
+use crate::edit::config_file::value_in;
+use crate::wiring::install::{Wiring, program};
+use crate::wiring::plan::{Claim, Condition, Gap, Plan, Refusal, SkipReason, Step, Surface};
 
 /// The ids for a surface that is as it should be, missing, outdated, and there twice.
 fn ids(surface: Surface) -> Option<[&'static str; 4]> {

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::problem::Problem;
-use crate::spec::{AgentSpec, Status};
+use crate::agent::spec::{AgentSpec, Status};
+use crate::base::problem::Problem;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Finding {
@@ -62,7 +62,7 @@ impl Finding {
     }
 
     pub(super) fn at(self, path: &Path) -> Finding {
-        Finding { path: Some(crate::fs::native(path).to_string_lossy().into()), ..self }
+        Finding { path: Some(crate::base::fs::native(path).to_string_lossy().into()), ..self }
     }
 
     pub(super) fn fix(self, step: impl Into<String>) -> Finding {

@@ -1,14 +1,14 @@
 //! mnemo's own things: its settings, specs, record, store, and what PATH calls mnemo.
 
 use super::{Finding, Status, Survey};
-use crate::config::{self, Config};
-use crate::env::Env;
-use crate::fs::MB;
-use crate::install::{go_mnemo, program};
+use crate::agent::spec::MNEMO;
+use crate::base::config::{self, Config};
+use crate::base::env::Env;
+use crate::base::fs::MB;
+use crate::base::problem::Problem;
+use crate::base::text;
 use crate::memory::{Health, Store};
-use crate::problem::Problem;
-use crate::spec::MNEMO;
-use crate::text;
+use crate::wiring::install::{go_mnemo, program};
 
 pub fn examine(survey: &Survey) -> Vec<Finding> {
     let env = survey.env;

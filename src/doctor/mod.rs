@@ -17,14 +17,14 @@ mod survey;
 mod team;
 mod trust;
 
-pub use crate::spec::Status;
+pub use crate::agent::spec::Status;
 pub use finding::Finding;
 pub use live::call_tool;
 pub use survey::Survey;
 
 /// The agent's own settings that would silence mnemo in any project. Hooks that are only just being
 /// written cannot be trusted yet, so `with_trust` may leave that out.
-pub fn silencers(wiring: &crate::install::Wiring, with_trust: bool) -> Vec<Finding> {
+pub fn silencers(wiring: &crate::wiring::install::Wiring, with_trust: bool) -> Vec<Finding> {
     declared::examine(wiring, None, with_trust)
         .into_iter()
         .filter(|it| it.status.is_fault())

@@ -1,11 +1,11 @@
 //! The embedding model: whether recall has it, or falls back to words.
 
 use super::{Finding, Status};
-use crate::embedding::{self, NAME};
-use crate::env::{DAY, Env};
+use crate::base::env::{DAY, Env};
+use crate::base::problem::Problem;
+use crate::base::text;
+use crate::memory::embedding::{self, NAME};
 use crate::memory::{Store, Time};
-use crate::problem::Problem;
-use crate::text;
 
 const INSTALL: &str = "run `mnemo model install`";
 

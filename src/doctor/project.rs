@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::{Finding, Status, Survey};
 use crate::memory::Store;
-use crate::plan::{Plan, Scope, Surface};
-use crate::project::{Exposure, MARKER, Project, ProjectionFile, Unmarked, git};
+use crate::project::vcs::git;
+use crate::project::{Exposure, MARKER, Project, ProjectionFile, Unmarked};
+use crate::wiring::plan::{Plan, Scope, Surface};
 
 /// Where other tools and habits keep a project's memory.
 const MEMORY_FILES: [&str; 4] =

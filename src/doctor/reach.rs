@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{Finding, Status, Survey, command};
-use crate::command::command_words;
-use crate::config_file::{FILE_LIMIT, value_in};
-use crate::install::{SECTION, Wiring};
-use crate::spec::MNEMO;
-use crate::{edit, fs};
+use crate::agent::command::command_words;
+use crate::agent::spec::MNEMO;
+use crate::base::fs;
+use crate::edit;
+use crate::edit::config_file::{FILE_LIMIT, value_in};
+use crate::wiring::install::{SECTION, Wiring};
 
 pub fn examine(survey: &Survey, wiring: &Wiring) -> Vec<Finding> {
     let mut findings = Vec::from_iter(instructions(wiring));

@@ -3,13 +3,13 @@
 use anyhow::{Error, Result};
 
 use super::command;
-use crate::addon::Addons;
-use crate::env::Env;
-use crate::install::{Installed, Rules, Setup, Wiring};
-use crate::plan::{Goal, Plan, Record, Request, Scope};
+use crate::agent::spec::Registry;
+use crate::base::env::Env;
+use crate::memory::projection;
+use crate::package::addon::Addons;
 use crate::project::{Place, Project, Unmarked};
-use crate::projection;
-use crate::spec::Registry;
+use crate::wiring::install::{Installed, Rules, Setup, Wiring};
+use crate::wiring::plan::{Goal, Plan, Record, Request, Scope};
 
 pub struct Survey<'a> {
     pub(super) env: &'a Env,

@@ -1,9 +1,9 @@
 //! The team's files that are not served, and why.
 
 use super::{Finding, Status, Survey};
-use crate::problem::Problem;
-use crate::team::{self, FOLDER};
-use crate::text;
+use crate::base::problem::Problem;
+use crate::base::text;
+use crate::memory::team::{self, FOLDER};
 
 pub fn examine(survey: &Survey) -> Vec<Finding> {
     let Some(project) = survey.marked() else { return Vec::new() };

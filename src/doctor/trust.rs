@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::{Finding, Status};
-use crate::command::nested;
+use crate::agent::command::nested;
+use crate::base::{fs, text};
 use crate::edit::{Item, Located};
-use crate::install::Wiring;
-use crate::plan::Piece;
-use crate::{fs, text};
+use crate::wiring::install::Wiring;
+use crate::wiring::plan::Piece;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Trust {

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde_json::Value;
 
 use super::{Item, KnownBy, Object};
-use crate::text::sha256;
+use crate::base::text::sha256;
 
 const PREFIX: &str = "sha256:";
 

@@ -16,7 +16,7 @@ use super::paths::PathSet;
 use super::toml::Toml;
 use super::yaml::Yaml;
 use super::{Format, Refusal, named};
-use crate::text::one_line;
+use crate::base::text::one_line;
 
 const MAX_BYTES: usize = 64 << 20;
 

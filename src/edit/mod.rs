@@ -5,6 +5,7 @@
 
 mod batch;
 mod brackets;
+pub mod config_file;
 mod digest;
 mod document;
 mod editor;
@@ -45,8 +46,8 @@ pub use section::{StrayLines, fits_in_a_section, section, without_sections};
 pub use signed::seal;
 pub use undo::UndoInfo;
 
-use crate::refusal::Refusal;
-use crate::text::without_bom;
+use crate::base::refusal::Refusal;
+use crate::base::text::without_bom;
 use document::Document;
 use item::Object;
 use paths::PathSet;

@@ -6,7 +6,7 @@ use super::batch::Batch;
 use super::digest::{is_digest, is_same_text};
 use super::lines::{self, Span};
 use super::{Condition, Refusal};
-use crate::text::without_bom;
+use crate::base::text::without_bom;
 
 /// The body of a section, if the file has it, with `\n` between its lines and none after the last.
 pub fn section(bytes: &[u8], name: &str) -> Option<String> {

@@ -3,7 +3,7 @@
 use super::digest::{digest, is_digest};
 use super::item::Items;
 use super::{Condition, Item, Refusal, Signature, lines};
-use crate::text::sha256;
+use crate::base::text::sha256;
 
 pub fn put(
     text: &mut Vec<u8>,

@@ -10,7 +10,7 @@ use super::lines::{self, Span, Splice};
 use super::node::{Form, MAX_DEPTH, Node, Shape, too_deep};
 use super::paths::PathSet;
 use super::toml_style::{TomlStyle, dotted_key};
-use crate::text::one_line;
+use crate::base::text::one_line;
 
 pub struct Toml;
 

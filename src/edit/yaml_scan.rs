@@ -10,7 +10,7 @@ use super::Refusal;
 use super::document::check_size;
 use super::lines::{self, Span};
 use super::node::{Form, MAX_DEPTH, Node, Shape, too_deep};
-use crate::text::one_line;
+use crate::base::text::one_line;
 
 const MAX_BYTES: usize = 2 << 20;
 

@@ -13,15 +13,15 @@ use super::dialect::{self, Dialect};
 use super::idle::Idle;
 use super::log::{self, Log};
 use super::{gate, input};
-use crate::addon::{self, AddonKind, Addons};
-use crate::command::Trigger;
-use crate::env::{Env, Overrides};
+use crate::agent::command::Trigger;
+use crate::agent::payload::{self, Payload};
+use crate::agent::spec::{AgentSpec, Deny, Limit, Registry};
+use crate::base::env::{Env, Overrides};
+use crate::base::problem::{self, Problem};
+use crate::base::text;
 use crate::package::Hook;
-use crate::payload::{self, Payload};
-use crate::problem::{self, Problem};
+use crate::package::addon::{self, AddonKind, Addons};
 use crate::project::Project;
-use crate::spec::{AgentSpec, Deny, Limit, Registry};
-use crate::text;
 
 const INPUT_TIMEOUT: Duration = Duration::from_secs(3);
 /// Of each of a hook's two outputs, in bytes.

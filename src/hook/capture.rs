@@ -4,12 +4,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::event::HookEvent;
-use crate::config::Config;
+use crate::agent::spec::Moment;
+use crate::base::config::Config;
+use crate::base::redact::KnownSecrets;
+use crate::base::text::first_bytes;
 use crate::memory::{Marks, TEXT_LIMIT, Time};
-use crate::redact::KnownSecrets;
-use crate::spec::Moment;
-use crate::text::first_bytes;
-use crate::transcript::{Bookmark, Delta, Message, MessageKind};
+use crate::session::transcript::{Bookmark, Delta, Message, MessageKind};
 
 const MOST_BUFFERED: usize = 200;
 

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::payload::Payload;
-use crate::spec::{
+use crate::agent::payload::Payload;
+use crate::agent::spec::{
     AgentSpec, Event, Hooks, Moment, Object, Paths, Registry, Reply, files_matching, template,
 };
-use crate::transcript::Bookmark;
+use crate::session::transcript::Bookmark;
 
 const LONGEST_SESSION_ID: usize = 200;
 /// Stands for every conversation that has no id.
@@ -28,7 +28,7 @@ pub fn idle(spec: &AgentSpec) -> Option<String> {
 
 pub fn plain_session_id(id: String) -> String {
     let plain = id.len() <= LONGEST_SESSION_ID && !id.contains(char::is_control);
-    if plain { id } else { crate::text::sha256(id.as_bytes()) }
+    if plain { id } else { crate::base::text::sha256(id.as_bytes()) }
 }
 
 impl<'a> Dialect<'a> {

@@ -8,15 +8,15 @@ use anyhow::{Error, Result};
 use super::capture::{Capture, Recording};
 use super::dialect::Dialect;
 use super::{own_notes, watchdog};
-use crate::config::Config;
-use crate::env::Env;
-use crate::fs::MB;
+use crate::agent::payload::Payload;
+use crate::agent::spec::Moment;
+use crate::base::config::Config;
+use crate::base::env::Env;
+use crate::base::fs::MB;
 use crate::memory::Store;
 use crate::package::TOOLS;
-use crate::payload::Payload;
 use crate::project::Project;
-use crate::spec::Moment;
-use crate::transcript::{Bookmark, Delta, Message, MessageKind, Reader};
+use crate::session::transcript::{Bookmark, Delta, Message, MessageKind, Reader};
 
 /// How long the end of a turn waits for a transcript that is written late.
 const LAG: Duration = Duration::from_millis(700);

@@ -5,9 +5,9 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use crate::env::{DAY, Env};
-use crate::fs;
-use crate::problem::Problem;
+use crate::base::env::{DAY, Env};
+use crate::base::fs;
+use crate::base::problem::Problem;
 
 pub fn path(env: &Env, name: &str) -> PathBuf {
     env.data_dir.join("hooks").join(name)

@@ -6,12 +6,12 @@ use anyhow::Result;
 
 use super::state::{Conversation, Phase, StateFile};
 use super::trail::Trail;
-use crate::env::Env;
+use crate::base::env::Env;
+use crate::base::text::first_bytes;
 use crate::memory::{
     EntryKind, JournalEntry, Origin, SaveStatus, Session, Store, TEXT_LIMIT, Time,
 };
-use crate::text::first_bytes;
-use crate::transcript::{Message, MessageKind};
+use crate::session::transcript::{Message, MessageKind};
 
 /// Changes the store and a conversation's file together. The file is saved only after the commit;
 /// if its words come again, the store folds them.

@@ -6,11 +6,11 @@ use anyhow::Result;
 
 use super::dialect::Dialect;
 use super::idle::Idle;
-use crate::command::has_hook;
-use crate::env::Env;
-use crate::payload::Payload;
+use crate::agent::command::has_hook;
+use crate::agent::payload::Payload;
+use crate::agent::spec::{AgentSpec, Moment, Registry};
+use crate::base::env::Env;
 use crate::project::{Project, Unmarked};
-use crate::spec::{AgentSpec, Moment, Registry};
 
 /// The marked projects among the agent's folders, each once and at least one. The inner error means
 /// that a folder has a marker, but that mnemo cannot tell whether it counts.

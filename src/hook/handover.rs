@@ -3,13 +3,13 @@
 use anyhow::Result;
 
 use super::sessions::Sessions;
-use crate::config::Config;
-use crate::env::{DAY, Env};
+use crate::agent::spec::Registry;
+use crate::base::config::Config;
+use crate::base::env::{DAY, Env};
+use crate::base::redact;
+use crate::base::text::{self, clip, squeeze};
 use crate::memory::{Role, SessionInfo, Store, Time, defuse};
 use crate::project::Project;
-use crate::redact;
-use crate::spec::Registry;
-use crate::text::{self, clip, squeeze};
 
 const FRAME: &str = include_str!("../../templates/hook/handover.md");
 /// In characters: the whole note, and the request in another session's line.

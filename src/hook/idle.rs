@@ -1,6 +1,6 @@
 //! Why a hook did nothing.
 
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 
 #[derive(Debug)]
 pub enum Idle {

@@ -7,11 +7,11 @@ use super::event::HookEvent;
 use super::handover::{Handover, Newcomer};
 use super::state::Conversation;
 use super::{notice, watchdog};
+use crate::agent::spec::{Limit, Registry};
 use crate::memory::{
-    Block, Budget, EntryKind, JournalEntry, Memory, Role, Store, TEXT_LIMIT, turn_digest,
+    Block, Budget, EntryKind, JournalEntry, Memory, Role, Store, TEXT_LIMIT, projection,
+    turn_digest,
 };
-use crate::projection;
-use crate::spec::{Limit, Registry};
 
 const START_NOTE: &str = include_str!("../../templates/hook/start.md");
 const SUBAGENT: &str = include_str!("../../templates/hook/subagent.md");

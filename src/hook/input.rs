@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use crate::payload::PAYLOAD_LIMIT;
+use crate::agent::payload::PAYLOAD_LIMIT;
 
 pub fn read(timeout: Duration) -> Result<Vec<u8>> {
     if io::stdin().is_terminal() {

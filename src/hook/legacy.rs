@@ -7,7 +7,7 @@ use super::capture::{Capture, CurrentTurn, ReadUpTo};
 use super::reminder::Reminder;
 use super::state::{Conversation, Phase};
 use super::trail::Trail;
-use crate::transcript::{Bookmark, Message};
+use crate::session::transcript::{Bookmark, Message};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

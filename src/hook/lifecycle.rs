@@ -16,10 +16,10 @@ use super::reminder::Reminder;
 use super::screen::Screen;
 use super::state::{Conversation, StateFile};
 use super::watchdog;
+use crate::agent::spec::Moment;
+use crate::base::problem;
 use crate::memory::{Marks, Session, Store};
-use crate::problem;
-use crate::spec::Moment;
-use crate::transcript::{Message, fingerprints};
+use crate::session::transcript::{Message, fingerprints};
 
 pub fn run(event: &HookEvent, answer: impl Fn(Option<String>)) -> Result<()> {
     let HookEvent { env, project, dialect, .. } = event;

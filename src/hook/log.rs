@@ -9,13 +9,13 @@ use anyhow::Error;
 use serde::{Deserialize, Serialize};
 
 use super::files;
-use crate::command::Trigger;
-use crate::env::Env;
-use crate::fs;
+use crate::agent::command::Trigger;
+use crate::agent::spec::Moment;
+use crate::base::env::Env;
+use crate::base::fs;
+use crate::base::problem::Problem;
+use crate::base::text::one_line;
 use crate::memory::Time;
-use crate::problem::Problem;
-use crate::spec::Moment;
-use crate::text::one_line;
 
 const FILE: &str = "log.jsonl";
 const OLDER_FILE: &str = "log.old.jsonl";
@@ -151,7 +151,7 @@ impl Activity {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::env::Os;
+    use crate::base::env::Os;
 
     #[test]
     fn the_log_is_capped_and_remembers_across_one_rotation() {

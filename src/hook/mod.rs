@@ -35,15 +35,15 @@ use std::panic::{self, AssertUnwindSafe};
 
 use anyhow::Result;
 
-use crate::config::{self, Config};
-use crate::env::{Env, Overrides};
-use crate::fs::MB;
+use crate::agent::payload::{self, Payload};
+use crate::agent::spec::{Moment, Registry};
+use crate::base::config::{self, Config};
+use crate::base::env::{Env, Overrides};
+use crate::base::fs::MB;
+use crate::base::problem::{self, Problem};
 use crate::memory::{Marks, Session};
-use crate::payload::{self, Payload};
-use crate::problem::{self, Problem};
 use crate::project::Project;
-use crate::spec::{Moment, Registry};
-use crate::transcript::{Bookmark, Reader, fingerprints};
+use crate::session::transcript::{Bookmark, Reader, fingerprints};
 use dialect::Dialect;
 use event::HookEvent;
 use gate::Caller;

@@ -1,8 +1,8 @@
 //! The line that tells the user what the model was given.
 
 use super::event::HookEvent;
+use crate::base::text::{self, clip, count};
 use crate::memory::{EntryKind, JournalEntry, Store, defuse};
-use crate::text::{self, clip, count};
 
 /// In characters.
 const LIMIT: usize = 160;

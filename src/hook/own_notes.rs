@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::event::HookEvent;
-use crate::config_file::value_in;
+use crate::agent::spec::{Paths, Registry, leaves};
+use crate::edit::config_file::value_in;
 use crate::memory::Store;
-use crate::spec::{Paths, Registry, leaves};
 
 pub fn ids(event: &HookEvent, store: &Store) -> Result<Vec<i64>> {
     let mut notes = store.notes_of(event.project.id(), event.dialect.agent)?;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::dialect::Dialect;
-use crate::spec::{AgentSpec, Moment, OneOrMore, Reply, template};
+use crate::agent::spec::{AgentSpec, Moment, OneOrMore, Reply, template};
 
 /// An event as the agent would send it. Run the hook in the same folder.
 #[derive(Debug)]
@@ -90,9 +90,9 @@ fn text_at<'a>(shape: &Value, reply: &'a Value) -> Option<&'a str> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::env::{Env, Os};
-    use crate::payload::Payload;
-    use crate::spec::Registry;
+    use crate::agent::payload::Payload;
+    use crate::agent::spec::Registry;
+    use crate::base::env::{Env, Os};
 
     #[test]
     fn every_agents_trial_is_understood_and_its_reply_read_back() {

@@ -9,10 +9,10 @@ use super::capture::Recording;
 use super::event::HookEvent;
 use super::state::{self, Conversation, Phase, Waiting};
 use super::{files, flush, log, watchdog};
+use crate::agent::spec::Moment;
+use crate::base::problem::Problem;
+use crate::memory::projection::{Affected, Projections};
 use crate::memory::{Session, Store};
-use crate::problem::Problem;
-use crate::projection::{Affected, Projections};
-use crate::spec::Moment;
 
 /// How long the end of a turn may spend on expiry and other chores.
 const TIDY_BUDGET: Duration = Duration::from_millis(500);

@@ -5,10 +5,10 @@ use anyhow::Result;
 
 use super::capture::Capture;
 use super::event::HookEvent;
-use crate::fs::MB;
+use crate::agent::spec::Moment;
+use crate::base::fs::MB;
 use crate::memory::{Comparison, Marks, Session, Store};
-use crate::spec::Moment;
-use crate::transcript::{Bookmark, Delta, Message, MessageKind};
+use crate::session::transcript::{Bookmark, Delta, Message, MessageKind};
 
 /// How much of a transcript is searched for what a summary would retell.
 const PAST_WINDOW: u64 = 16 * MB;

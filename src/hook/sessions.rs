@@ -8,9 +8,9 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use super::state::{Conversation, Waiting};
-use crate::env::{DAY, Env};
+use crate::base::env::{DAY, Env};
+use crate::base::problem::Problem;
 use crate::memory::{EntryKind, JournalEntry, Memory, Role, Session, SessionInfo, Store, Time};
-use crate::problem::Problem;
 use crate::project::Place;
 
 pub struct Sessions<'a> {

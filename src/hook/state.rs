@@ -16,11 +16,11 @@ use super::files;
 use super::legacy::Version1;
 use super::reminder::Reminder;
 use super::trail::Trail;
-use crate::env::{DAY, Env};
-use crate::fs::{self, Lock};
+use crate::base::env::{DAY, Env};
+use crate::base::fs::{self, Lock};
+use crate::base::problem::Problem;
+use crate::base::{redact, text};
 use crate::memory::{JournalEntry, Marks, Session, Time};
-use crate::problem::Problem;
-use crate::{redact, text};
 
 /// It is named for the first version, and holds all.
 const FOLDER: &str = "sessions-v1";

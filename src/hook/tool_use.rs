@@ -5,8 +5,8 @@ use std::path::{Component, PathBuf};
 use serde_json::Value;
 
 use super::dialect::Dialect;
-use crate::payload::Payload;
-use crate::spec::OneOrMore;
+use crate::agent::payload::Payload;
+use crate::agent::spec::OneOrMore;
 
 const MOST_FILES: usize = 100;
 const PATCH_HEADINGS: [&str; 4] =

@@ -6,11 +6,11 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 
 use super::event::HookEvent;
-use crate::fs::{real, slashed};
+use crate::agent::spec::Moment;
+use crate::base::fs::{real, slashed};
+use crate::base::redact;
+use crate::base::text::clip;
 use crate::memory::{EntryKind, JournalEntry, SessionStatus, Time};
-use crate::redact;
-use crate::spec::Moment;
-use crate::text::clip;
 
 const MOST_ENTRIES: usize = 500;
 /// In characters.

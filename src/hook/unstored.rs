@@ -7,10 +7,10 @@ use anyhow::Result;
 
 use super::state::{self, StateFile, Waiting};
 use super::trail::Trail;
-use crate::env::Env;
+use crate::agent::spec::Registry;
+use crate::base::env::Env;
 use crate::memory::{Marks, Session, SessionInfo};
-use crate::spec::Registry;
-use crate::transcript::{Bookmark, Message, Reader, fingerprints};
+use crate::session::transcript::{Bookmark, Message, Reader, fingerprints};
 
 /// What a session said that the store may not have.
 #[derive(Default)]

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::log::{self, Log};
-use crate::spec::Moment;
+use crate::agent::spec::Moment;
 
 /// How long a hook may take. Where the model is waiting, the whole process stays within 500 ms.
 pub fn timeout(moment: Option<Moment>) -> Duration {

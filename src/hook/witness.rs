@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::state;
-use crate::env::Env;
+use crate::base::env::Env;
 use crate::memory::Session;
 
 /// An open turn that has been quiet for longer will get no more events.

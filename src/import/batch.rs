@@ -8,11 +8,11 @@ use rayon::prelude::*;
 
 use super::transcripts::FoundSession;
 use super::{Details, Importer};
+use crate::agent::spec::Tags;
+use crate::base::redact::KnownSecrets;
 use crate::hook;
 use crate::memory::{Comparison, HeldTurns, PreparedTurn, Role, Session, Time, turn_fingerprint};
-use crate::redact::KnownSecrets;
-use crate::spec::Tags;
-use crate::transcript::{Message, MessageKind};
+use crate::session::transcript::{Message, MessageKind};
 
 /// A batch is stored once a session ends with this many bytes waiting.
 const FULL: usize = 1 << 18;

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::env::Env;
+use crate::base::env::Env;
+use crate::base::{fs, text};
 use crate::memory::{ImportedNote, Marks, NoteOutcome, Store};
 use crate::project::{Fingerprint, Folders, Period, Project, Tenure};
-use crate::{fs, text};
 
 /// Each question is answered with the checkout that the folder lies in, if that is the project's.
 pub struct ProjectFolders<'a> {

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::markdown::{FrontMatter, heading_of, is_markdown, leading_heading};
+use crate::base::markdown::{FrontMatter, heading_of, is_markdown, leading_heading};
+use crate::base::problem::Problem;
+use crate::base::{fs, redact, text};
 use crate::memory::{ImportedNote, MemoryKind, TEXT_LIMIT, Time};
-use crate::problem::Problem;
-use crate::{fs, redact, text};
 
 /// Where a file comes from that the user named.
 pub const SOURCE: &str = "markdown";

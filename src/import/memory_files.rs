@@ -8,12 +8,13 @@ use super::folders::{self, ProjectFolders};
 use super::markdown::{self, HeadedText, NoteFile};
 use super::pattern::{self, PathMatch};
 use super::unread;
-use crate::config_file::value_in;
-use crate::env::Env;
-use crate::fs;
+use crate::agent::spec::{AgentSpec, Blocks, MemoryFiles, Paths, Registry, files_matching};
+use crate::base::env::Env;
+use crate::base::fs;
+use crate::edit::config_file::value_in;
 use crate::memory::ImportedNote;
-use crate::project::{Period, git};
-use crate::spec::{AgentSpec, Blocks, MemoryFiles, Paths, Registry, files_matching};
+use crate::project::Period;
+use crate::project::vcs::git;
 
 /// Serena is a server that any agent may use, so it has no spec. It loads no note unasked.
 const SERENA: (&str, &str) = ("Serena", ".serena/memories");

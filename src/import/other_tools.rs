@@ -9,11 +9,11 @@ use rusqlite::types::ValueRef;
 
 use super::batch::{PastSession, Said};
 use super::{Imported, Importer, ProjectFolders};
+use crate::agent::spec::Tags;
+use crate::base::redact;
+use crate::base::text::{clip, squeeze};
 use crate::memory::{self, ImportedNote, MemoryKind, Role, Time};
 use crate::project::Period;
-use crate::redact;
-use crate::spec::Tags;
-use crate::text::{clip, squeeze};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Maker {

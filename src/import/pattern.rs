@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::spec::{Paths, files_matching};
+use crate::agent::spec::{Paths, files_matching};
 
 const SLUG: &str = "{slug}";
 

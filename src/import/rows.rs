@@ -8,10 +8,11 @@ use anyhow::Result;
 use rusqlite::Connection;
 use rusqlite::types::ValueRef;
 
-use crate::config_file::FILE_LIMIT;
-use crate::payload::PAYLOAD_LIMIT;
-use crate::spec::Transcripts;
-use crate::{fs, text, transcript};
+use crate::agent::payload::PAYLOAD_LIMIT;
+use crate::agent::spec::Transcripts;
+use crate::base::{fs, text};
+use crate::edit::config_file::FILE_LIMIT;
+use crate::session::transcript;
 
 /// Of a line that is larger than a payload may be, `visit` sees only the start.
 pub fn of_file(

@@ -11,12 +11,12 @@ use super::batch::Said;
 use super::folders::{self, ProjectFolders};
 use super::pattern::{self, PathMatch};
 use super::{Importer, rows, unread};
-use crate::env::Env;
+use crate::agent::payload::{self, Payload};
+use crate::agent::spec::{AgentSpec, Expected, OneOrMore, Paths, Queries, Rows, Transcripts};
+use crate::base::env::Env;
 use crate::memory::{self, Role, Time};
-use crate::payload::{self, Payload};
 use crate::project::{Fingerprint, Period};
-use crate::spec::{AgentSpec, Expected, OneOrMore, Paths, Queries, Rows, Transcripts};
-use crate::transcript::words_in;
+use crate::session::transcript::words_in;
 
 /// A file that has named no folder after so many rows is no session.
 const HEAD_ROWS: usize = 1000;

@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 use rmcp::ServerHandler;
 use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
 
-use crate::addon::{self, AddonKind, Addons};
-use crate::env::Env;
-use crate::problem::Problem;
+use crate::base::env::Env;
+use crate::base::problem::Problem;
+use crate::package::addon::{self, AddonKind, Addons};
 use crate::project::Project;
 
 /// Stands in for a server that this project has not chosen.

@@ -4,7 +4,7 @@
 use anyhow::{Context, Result};
 use serde_json::{Map, Value};
 
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 
 pub struct ToolArguments(pub Map<String, Value>);
 

@@ -25,11 +25,11 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::Mutex;
 
-use crate::config;
-use crate::env::Env;
+use crate::base::config;
+use crate::base::env::Env;
+use crate::base::problem::{self, Problem};
+use crate::memory::projection::{Affected, Projections};
 use crate::memory::{Origin, Store, defuse};
-use crate::problem::{self, Problem};
-use crate::projection::{Affected, Projections};
 pub use addon::serve_addon;
 use arguments::ToolArguments;
 use catalog::{Effect, ToolDefinition};

@@ -12,8 +12,8 @@ use rmcp::transport::Transport;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
-use crate::fs::MB;
-use crate::text;
+use crate::base::fs::MB;
+use crate::base::text;
 
 const LINE_LIMIT: u64 = 16 * MB;
 /// How much of each end of a longer line is searched for its id.

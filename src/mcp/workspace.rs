@@ -5,9 +5,9 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::arguments::ToolArguments;
-use crate::env::{Env, Os};
-use crate::fs::real;
-use crate::problem::Problem;
+use crate::base::env::{Env, Os};
+use crate::base::fs::real;
+use crate::base::problem::Problem;
 use crate::project::{Place, Project};
 
 const APPS_IN_HOME: &[&str] = &["AppData", "Applications", "Library", "snap"];

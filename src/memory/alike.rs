@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::lookup::Ranked;
 use super::query::Query;
 use super::{Memory, MemoryKind, Store};
-use crate::embedding;
+use crate::memory::embedding;
 
 /// Either is enough: this share of the text's words, by weight, or this cosine.
 const WORDS: f64 = 0.4;
@@ -34,7 +34,7 @@ impl Store {
 
 #[cfg(test)]
 mod tests {
-    use crate::env::{Env, Os};
+    use crate::base::env::{Env, Os};
     use crate::memory::{Draft, Origin, Store};
 
     #[test]

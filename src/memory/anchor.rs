@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::Memory;
-use crate::problem::Problem;
-use crate::redact;
+use crate::base::problem::Problem;
+use crate::base::redact;
 
 /// The most files that one memory cites by name, and the most that are taken from its text.
 pub(super) const MOST_FILES: usize = 50;
@@ -53,7 +53,7 @@ impl Anchor {
             ensure!(
                 is_plain_path(name),
                 Problem::new(
-                    format!("{:?} is no name within a project", crate::text::clip(name, 80)),
+                    format!("{:?} is no name within a project", crate::base::text::clip(name, 80)),
                     format!("give at most {PATH_LIMIT} bytes, from the project's root")
                 )
             );

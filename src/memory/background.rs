@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, SystemTime};
 
-use crate::env::Env;
+use crate::base::env::Env;
 
 /// Work that keeps failing, as on a full disk, is tried no more often.
 const PAUSE: Duration = Duration::from_secs(30);

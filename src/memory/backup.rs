@@ -9,9 +9,9 @@ use rusqlite::backup::{Backup, StepResult};
 
 use super::schema::MIGRATIONS;
 use super::{Store, write_copy};
-use crate::env::Env;
-use crate::fs;
-use crate::problem::Problem;
+use crate::base::env::Env;
+use crate::base::fs;
+use crate::base::problem::Problem;
 
 impl Store {
     /// A copy in memory, on which a change can be tried out.

@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::{Memory, MemoryKind, ProjectInfo, Turn, export, go, is_database};
-use crate::problem::Problem;
-use crate::{fs, text};
+use crate::base::problem::Problem;
+use crate::base::{fs, text};
 
 pub const IMPORT_LIMIT: u64 = 1024 * fs::MB;
 

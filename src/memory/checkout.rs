@@ -1,7 +1,6 @@
 //! The checkout that a store is seen from: it anchors what is saved, and judges what is served.
 
-use std::cell::LazyCell;
-use std::cell::RefCell;
+use std::cell::{LazyCell, RefCell};
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
@@ -12,8 +11,8 @@ use super::anchor::{Anchor, MOST_FILES, is_plain_path};
 use super::survey::GitAnswers;
 use super::team_index::TeamView;
 use super::{Memory, MemoryKind, Store};
-use crate::fs;
-use crate::problem::Problem;
+use crate::base::fs;
+use crate::base::problem::Problem;
 use crate::project::{Commits, Head, Place};
 
 pub(super) struct Checkout {
@@ -125,7 +124,7 @@ impl Store {
             };
             path.filter(|path| is_plain_path(path)).with_context(|| {
                 Problem::new(
-                    format!("{:?} is no file in this project", crate::text::clip(given, 200)),
+                    format!("{:?} is no file in this project", crate::base::text::clip(given, 200)),
                     "give a path from the project's root or the current folder",
                 )
             })

@@ -9,8 +9,8 @@ use anyhow::{Result, ensure};
 use super::index::{MEMORIES, TURNS};
 use super::store::explain;
 use super::{Store, background, staging};
-use crate::fs;
-use crate::problem::Problem;
+use crate::base::fs;
+use crate::base::problem::Problem;
 
 /// How many turns one commit takes, and how many bytes of their text.
 const BATCH: usize = 1000;

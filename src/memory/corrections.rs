@@ -8,8 +8,8 @@ use anyhow::Result;
 use super::checkout::Checkout;
 use super::team_rows::digest_of;
 use super::{Draft, Edit, Memory, Origin, Store};
-use crate::team::{self, TeamNote};
-use crate::text::short_digest;
+use crate::base::text::short_digest;
+use crate::memory::team::{self, TeamNote};
 
 const CORRECTS: &str = "corrects:";
 

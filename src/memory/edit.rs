@@ -6,7 +6,7 @@ use super::merge::revised;
 use super::permit::permit;
 use super::team_rows::FROM_FILE;
 use super::{Memory, MemoryKind, MemoryState, Origin, Store};
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 
 /// The fields to change. An empty topic key removes the key.
 #[derive(Clone, Debug, Default, PartialEq)]

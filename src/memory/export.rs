@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::bundle::{Bundle, IMPORT_LIMIT};
 use super::team_rows::FROM_FILE;
 use super::{Filter, Memory, MemoryKind, ProjectInfo, Store};
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 use crate::project::Fingerprint;
 
 /// By project id.

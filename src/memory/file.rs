@@ -9,8 +9,8 @@ use anyhow::{Result, ensure};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
-use crate::fs::side_file;
-use crate::problem::Problem;
+use crate::base::fs::side_file;
+use crate::base::problem::Problem;
 
 /// SQLite gives its side files the mode of the main one.
 pub fn create_private(path: &Path) -> std::io::Result<()> {

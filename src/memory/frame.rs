@@ -6,7 +6,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Memory, MemoryKind};
-use crate::text::{printable, squeeze};
+use crate::base::text::{printable, squeeze};
 
 /// The letters of mnemo's tags.
 const TAGS: [&str; 3] = ["mnemomemory", "mnemonote", "mnemohandover"];

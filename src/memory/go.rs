@@ -14,7 +14,7 @@ use super::bundle::Bundle;
 use super::file::read_foreign;
 use super::rows::digest;
 use super::{Memory, MemoryKind, MemoryState, Origin, Role, Time, Turn};
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 
 /// Go writes an empty list as `null`.
 #[derive(Deserialize)]

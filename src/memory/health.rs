@@ -4,9 +4,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::Store;
 use super::store::explain;
-use crate::env::Env;
-use crate::fs::side_file;
-use crate::problem::Problem;
+use crate::base::env::Env;
+use crate::base::fs::side_file;
+use crate::base::problem::Problem;
 
 #[derive(Debug, Default)]
 pub struct Health {
@@ -61,7 +61,7 @@ impl Health {
                 format!(
                     "{} is damaged ({})",
                     env.show(&Store::path(env)),
-                    crate::text::one_line(&verdict)
+                    crate::base::text::one_line(&verdict)
                 ),
                 "restore a backup or move it aside to start afresh"
             )
@@ -97,7 +97,7 @@ fn private(mut permissions: std::fs::Permissions) -> std::fs::Permissions {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::env::Os;
+    use crate::base::env::Os;
     use crate::memory::Origin;
 
     #[test]

@@ -8,8 +8,8 @@ use super::index::{self, TURNS};
 use super::rows::digest;
 use super::withheld::EXPIRED_DIGITS;
 use super::{Marks, PreparedTurn, Role, Session, Store, Time, redacted_start};
-use crate::config::Config;
-use crate::env::DAY;
+use crate::base::config::Config;
+use crate::base::env::DAY;
 
 /// How long, in seconds, expired turns may gather. Each round of expiry rewrites the index.
 const EXPIRY_INTERVAL: i64 = 3600;

@@ -9,7 +9,7 @@ use super::merge::{MemoryField, merge, revised};
 use super::save::fold;
 use super::versions::earlier_version;
 use super::{Bundle, Memory, MemoryKind, Session, Store};
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 
 /// In pages, of 4 KB. An import writes all over the indexes, and comes back to each page often.
 const IMPORT_CACHE: i64 = 16_000;

@@ -12,8 +12,8 @@ use super::rank::{self, Score, TermWeights};
 use super::rows::heading;
 use super::vectors::{Closeness, FLOOR};
 use super::{Memory, MemoryKind, Store, Turn};
-use crate::embedding::Vector;
-use crate::text::{clip, squeeze};
+use crate::base::text::{clip, squeeze};
+use crate::memory::embedding::Vector;
 
 /// How many more rows are read than were asked for, and how many for each of several sentences.
 const SHORTLIST: usize = 40;

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::env::Env;
-use crate::fs;
-use crate::problem::Problem;
-use crate::text::{sha256, short_digest};
+use crate::base::env::Env;
+use crate::base::fs;
+use crate::base::problem::Problem;
+use crate::base::text::{sha256, short_digest};
 
 /// It has a folder for each project. There, a session's file lists the fingerprints of its turns.
 const FOLDER: &str = "off-the-record";

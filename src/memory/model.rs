@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::merge::Changes;
 use super::{Anchor, Standing, Time, frame};
-use crate::problem::Problem;
-use crate::redact;
-use crate::text::{first_bytes, squeeze};
+use crate::base::problem::Problem;
+use crate::base::redact;
+use crate::base::text::{first_bytes, squeeze};
 
 /// The most text that one memory may hold, in bytes.
 pub const TEXT_LIMIT: usize = 64 * 1024;

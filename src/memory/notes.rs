@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::merge::revised;
 use super::rows::digest;
 use super::{Memory, MemoryKind, Origin, Store, Time};
-use crate::text::sha256;
+use crate::base::text::sha256;
 
 const ROUTE: &str = "import";
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Memory, MemoryKind, defuse};
-use crate::text::{self, clip};
+use crate::base::text::{self, clip};
 
 const FRAME_START: &str = "<mnemo-memory>";
 const FRAME_END: &str = "</mnemo-memory>";

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::history::turn_digest;
 use super::{Role, Session, Store, TEXT_LIMIT, Time, index};
-use crate::text::first_bytes;
+use crate::base::text::first_bytes;
 
 pub struct PreparedTurn {
     pub(super) role: Role,

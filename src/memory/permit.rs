@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::{Memory, MemoryKind, Origin};
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 
 /// Text in one repository must not steer the others, nor undo what a person pinned.
 pub(super) fn permit(memory: &Memory, by: &Origin) -> Result<()> {

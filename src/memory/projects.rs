@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::Store;
 use super::chores::Chore;
-use crate::problem::Problem;
-use crate::text::squeeze;
+use crate::base::problem::Problem;
+use crate::base::text::squeeze;
 
 pub(super) const PERSONAL: i64 = 0;
 /// The key of a project that has stored nothing yet.

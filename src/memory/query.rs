@@ -3,7 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 
 use super::terms;
-use crate::text::first_bytes;
+use crate::base::text::first_bytes;
 
 /// This much is read from each end of a longer text.
 const END_BYTES: usize = 8 * 1024;

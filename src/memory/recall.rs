@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::lookup::{Hit, Lookup, Ranked, best_memories};
 use super::query::Query;
 use super::{Memory, Store};
-use crate::embedding::{self, Vector};
+use crate::memory::embedding::{self, Vector};
 
 const RECALLED: usize = 5;
 /// A term that more memories hold says little, and would take long to look up.

@@ -5,8 +5,8 @@ use rusqlite::{Params, Row, params};
 
 use super::index::MEMORIES;
 use super::{Memory, MemoryState, Origin, Store, Time};
-use crate::problem::Problem;
-use crate::text::{short_digest, squeeze};
+use crate::base::problem::Problem;
+use crate::base::text::{short_digest, squeeze};
 
 pub(super) const SELECT: &str = "
     SELECT m.id, uid, nullif(p.id, ''), title, content, type, tags, topic, kind, pinned, state,

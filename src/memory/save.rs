@@ -6,8 +6,8 @@ use serde::Serialize;
 use super::merge::revised;
 use super::permit::permit;
 use super::{Anchor, Memory, MemoryKind, Origin, Session, Store, model};
-use crate::redact;
-use crate::text::{clip, one_line, squeeze};
+use crate::base::redact;
+use crate::base::text::{clip, one_line, squeeze};
 
 /// How many close memories the answer to a save names.
 const MOST_ALIKE: usize = 3;

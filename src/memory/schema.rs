@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, ErrorCode};
 
 use super::Store;
-use crate::fs::Lock;
-use crate::problem::Problem;
+use crate::base::fs::Lock;
+use crate::base::problem::Problem;
 
 pub(super) const MIGRATIONS: &[&str] = &[
     include_str!("migrations/1.sql"),
@@ -128,7 +128,7 @@ fn columns(db: &Connection) -> Result<BTreeMap<String, Vec<String>>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::env::{Env, Os};
+    use crate::base::env::{Env, Os};
 
     #[test]
     fn a_failed_migration_changes_nothing() {

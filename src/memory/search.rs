@@ -10,7 +10,7 @@ use super::merge::MemoryField;
 use super::query::Query;
 use super::vectors::Closeness;
 use super::{Audience, Memory, Store, Time, Turn, model};
-use crate::embedding;
+use crate::memory::embedding;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {

@@ -8,8 +8,8 @@ use super::checkout::Checkout;
 use super::merge::revised;
 use super::rows::digest;
 use super::{Edit, Memory, MemoryKind, Origin, Store, corrections, model};
-use crate::problem::Problem;
-use crate::team::{self, TeamNote};
+use crate::base::problem::Problem;
+use crate::memory::team::{self, TeamNote};
 
 impl Store {
     /// Fails as `share` would, and writes nothing.

@@ -9,9 +9,9 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::file::create_private;
-use crate::env::Env;
-use crate::fs::{self, Lock};
-use crate::problem::Problem;
+use crate::base::env::Env;
+use crate::base::fs::{self, Lock};
+use crate::base::problem::Problem;
 
 const PREFIX: &str = ".mnemo-copy-";
 

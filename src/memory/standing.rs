@@ -7,7 +7,7 @@ use super::checkout::Checkout;
 use super::citations::Fate;
 use super::frame::name_in_label;
 use super::{Memory, MemoryKind, Store};
-use crate::text::clip;
+use crate::base::text::clip;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Standing {

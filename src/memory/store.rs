@@ -7,16 +7,18 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row};
-use rusqlite::{Transaction, TransactionBehavior};
+use rusqlite::{
+    Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row, Transaction,
+    TransactionBehavior,
+};
 
 use super::checkout::Checkout;
 use super::file::{create_private, read_only};
 use super::schema::{MIGRATIONS, VERSION};
 use super::{Time, background};
-use crate::env::Env;
-use crate::fs::{self, MB, side_file};
-use crate::problem::Problem;
+use crate::base::env::Env;
+use crate::base::fs::{self, MB, side_file};
+use crate::base::problem::Problem;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 /// In pages. A short run reads most of them once, and fresh memory for each costs more than the read.

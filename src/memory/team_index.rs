@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::chores::{LOCK_TIMEOUT, SLICE};
 use super::team_rows::digest_of;
 use super::{Store, background};
-use crate::team::{Listing, TeamNote};
+use crate::memory::team::{Listing, TeamNote};
 
 /// A file of more bytes waits for the smaller ones.
 const LARGE_FILE: u64 = 8 * 1024;

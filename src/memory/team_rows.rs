@@ -10,8 +10,8 @@ use super::anchor::{MOST_FILES, is_plain_path};
 use super::chores::Chore;
 use super::merge::revised;
 use super::{Anchor, Memory, MemoryKind, MemoryState, Origin, Store, Time};
-use crate::team::TeamNote;
-use crate::text;
+use crate::base::text;
+use crate::memory::team::TeamNote;
 
 /// In bytes. A longer type would push the label `team` out of what a model is shown.
 const LONGEST_TYPE: usize = 40;

@@ -4,7 +4,7 @@
 use anyhow::Result;
 
 use super::{ProjectInfo, Store};
-use crate::env::Env;
+use crate::base::env::Env;
 use crate::project::{Fingerprint, Lineage, Place};
 
 impl Store {
@@ -40,7 +40,7 @@ impl Store {
 impl ProjectInfo {
     /// `shop (12 memories)`.
     pub fn with_count(&self) -> String {
-        let count = crate::text::count(self.memories as usize, "memory", "memories");
-        format!("{} ({count})", crate::text::one_line(&self.name))
+        let count = crate::base::text::count(self.memories as usize, "memory", "memories");
+        format!("{} ({count})", crate::base::text::one_line(&self.name))
     }
 }

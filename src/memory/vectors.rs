@@ -7,8 +7,8 @@ use anyhow::Result;
 use super::lookup::Order;
 use super::rows::digest;
 use super::{Memory, Store};
-use crate::embedding::{self, Model, Vector};
-use crate::text::first_bytes;
+use crate::base::text::first_bytes;
+use crate::memory::embedding::{self, Model, Vector};
 
 /// Below this cosine, meaning alone finds nothing.
 pub const FLOOR: f64 = 0.25;

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::merge::Changes;
 use super::rows::digest;
 use super::{Memory, MemoryState, Store};
-use crate::text::sha256;
+use crate::base::text::sha256;
 
 impl Store {
     /// Whether the text changes; if so, the old text is stored as a superseded memory.

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::history::turn_digest;
 use super::{Marks, Role, Store, TEXT_LIMIT};
-use crate::text::first_bytes;
+use crate::base::text::first_bytes;
 
 /// How many digits of a turn's digest are kept. Expired turns are many, and need more to differ.
 pub(super) const ERASED_DIGITS: usize = 8;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use clap::ValueEnum;
 
 use super::{Hook, Package, RuleText, Server, Skill};
-use crate::spec::{MNEMO, Moment};
+use crate::agent::spec::{MNEMO, Moment};
 
 /// The instructions that tell a model when to use mnemo's tools.
 pub const PROTOCOL: &str = include_str!("../../templates/protocol.md");

@@ -1,5 +1,6 @@
 //! What is installed, as a value. A package names no agent, and a spec names no package.
 
+pub mod addon;
 mod mnemo;
 mod phrase;
 mod sign;
@@ -7,8 +8,8 @@ mod sign;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::command::Trigger;
-use crate::spec::Moment;
+use crate::agent::command::Trigger;
+use crate::agent::spec::Moment;
 
 pub use mnemo::{PROTOCOL, SKILL_NAME, TOOLS};
 pub use phrase::{Part, Phrase, is_variable_name};

@@ -1,6 +1,6 @@
 //! Text that may refer to variables. `${NAME}` is the only way, and any other `$` is literal.
 
-use crate::env::Env;
+use crate::base::env::Env;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Phrase(pub String);

@@ -4,8 +4,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::command::{CommandKeys, command_words, has_command, is_pipeline, nested};
-use crate::spec::MNEMO;
+use crate::agent::command::{CommandKeys, command_words, has_command, is_pipeline, nested};
+use crate::agent::spec::MNEMO;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -6,10 +6,11 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::head::is_commit_id;
-use super::{Marker, Place, git, layout};
-use crate::env::Env;
-use crate::{fs, record, text};
+use super::vcs::head::is_commit_id;
+use super::vcs::{git, layout};
+use super::{Marker, Place};
+use crate::base::env::Env;
+use crate::base::{fs, record, text};
 
 const FOLDER: &str = "fingerprints";
 const VERSION: u32 = 1;

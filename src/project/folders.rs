@@ -8,10 +8,10 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{MARKER, Marker, tenure};
-use crate::env::Env;
-use crate::fs::{self, Lock};
-use crate::problem::Problem;
-use crate::record;
+use crate::base::env::Env;
+use crate::base::fs::{self, Lock};
+use crate::base::problem::Problem;
+use crate::base::record;
 
 const FILE: &str = "folders.json";
 const VERSION: u32 = 3;

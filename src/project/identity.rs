@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::folders::holds;
 use super::{Folders, Lineage, MARKER, Marker, Place, Unmarked};
-use crate::env::Env;
+use crate::base::env::Env;
 
 pub struct Identity {
     /// The marker that is there, or a new one, with the id that it should have.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use uuid::Uuid;
 
-use crate::{fs, text};
+use crate::base::{fs, text};
 
 pub const MARKER: &str = ".mnemo";
 const VERSION: u32 = 1;

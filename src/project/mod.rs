@@ -1,34 +1,30 @@
 //! Which project a folder belongs to, if any.
 
-mod binary;
-mod commits;
 mod fingerprint;
 mod folders;
-pub mod git;
-mod head;
 mod identity;
-mod index;
-mod jj;
-mod layout;
 mod marker;
 mod place;
 mod projection_file;
 mod tenure;
+pub mod vcs;
 
 use std::path::{Path, PathBuf};
 
-use crate::env::Env;
-use crate::problem::Problem;
+use vcs::git;
 
-pub use commits::{Commits, Removal};
+use crate::base::env::Env;
+use crate::base::problem::Problem;
+
 pub use fingerprint::{Fingerprint, Lineage};
 pub use folders::Folders;
-pub use head::Head;
 pub use identity::{Identity, opt_in, opt_out};
 pub use marker::{MARKER, Marker};
 pub use place::Place;
 pub use projection_file::{Exposure, ProjectionFile};
 pub use tenure::{Period, Tenure};
+pub use vcs::commits::{Commits, Removal};
+pub use vcs::head::Head;
 
 /// A marked project whose marker counts.
 #[derive(Clone, Debug)]

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::layout::{self, GitDirs};
-use super::{Folders, MARKER, git, jj};
-use crate::env::Env;
-use crate::fs;
+use super::vcs::layout::{self, GitDirs};
+use super::vcs::{git, jj};
+use super::{Folders, MARKER};
+use crate::base::env::Env;
+use crate::base::fs;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {

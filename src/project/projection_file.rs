@@ -4,11 +4,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Place, git};
-use crate::env::Env;
-use crate::fs;
-use crate::problem::Problem;
-use crate::spec::{MNEMO, Rule};
+use super::Place;
+use super::vcs::git;
+use crate::agent::spec::{MNEMO, Rule};
+use crate::base::env::Env;
+use crate::base::fs;
+use crate::base::problem::Problem;
 
 const FILE_LIMIT: u64 = 8 * fs::MB;
 const BLOCK_END: &str = "</mnemo-memory>";

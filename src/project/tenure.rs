@@ -8,9 +8,10 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Fingerprint, Folders, Lineage, Marker, Place, Project, git};
-use crate::env::Env;
-use crate::record;
+use super::vcs::git;
+use super::{Fingerprint, Folders, Lineage, Marker, Place, Project};
+use crate::base::env::Env;
+use crate::base::record;
 
 const FILE: &str = "tenants.json";
 const VERSION: u32 = 1;

@@ -4,17 +4,17 @@ use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use super::edit_and_refresh;
-use crate::addon::{AddonKind, Declaration, relative_scripts};
+use crate::agent::command::{Trigger, nested};
+use crate::agent::spec::Object;
+use crate::base::env::Env;
+use crate::base::fs;
+use crate::base::problem::Problem;
 use crate::cli::change::Mode;
 use crate::cli::choose;
 use crate::cli::ui::Exit;
-use crate::command::{Trigger, nested};
-use crate::env::Env;
-use crate::fs;
-use crate::install::portable;
 use crate::package::Phrase;
-use crate::problem::Problem;
-use crate::spec::Object;
+use crate::package::addon::{AddonKind, Declaration, relative_scripts};
+use crate::wiring::install::portable;
 
 /// Give every agent a server, skill, rule or hook of yours
 #[derive(clap::Args)]

@@ -2,15 +2,15 @@ use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use super::edit_and_refresh;
+use crate::agent::spec::{Registry, names_of};
+use crate::base::env::Env;
+use crate::base::problem::Problem;
+use crate::base::text;
 use crate::cli::change::Mode;
 use crate::cli::ui::{self, BOLD, hang, paint};
 use crate::cli::{choose, prompt};
-use crate::env::Env;
-use crate::install::{self, Candidate, Setup, Wiring};
-use crate::plan::{Record, Scope};
-use crate::problem::Problem;
-use crate::spec::{Registry, names_of};
-use crate::text;
+use crate::wiring::install::{self, Candidate, Setup, Wiring};
+use crate::wiring::plan::{Record, Scope};
 
 /// Give one agent's servers, skills and instructions to the others
 #[derive(clap::Args)]

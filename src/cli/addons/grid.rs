@@ -3,13 +3,13 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::addon::{Addon, Addons};
+use crate::base::env::Env;
 use crate::cli::change::Mode;
 use crate::cli::choose;
 use crate::cli::ui::{self, BAD, BOLD, DIM, GOOD, WARN, hang, paint};
-use crate::env::Env;
-use crate::install::{ChoiceFlags, Setup, surface_of};
-use crate::plan::{Condition, Goal, Plan, Record, Scope};
+use crate::package::addon::{Addon, Addons};
+use crate::wiring::install::{ChoiceFlags, Setup, surface_of};
+use crate::wiring::plan::{Condition, Goal, Plan, Record, Scope};
 
 /// Show which agent has which of your add-ons, and why one cannot
 #[derive(clap::Args)]

@@ -10,12 +10,12 @@ use anyhow::{Result, ensure};
 
 use super::change::{Change, Mode};
 use super::report::Report;
-use crate::addon::AddonFile;
-use crate::env::Env;
-use crate::install::{ChoiceFlags, Setup};
-use crate::plan::Scope;
-use crate::problem::Problem;
-use crate::spec::Registry;
+use crate::agent::spec::Registry;
+use crate::base::env::Env;
+use crate::base::problem::Problem;
+use crate::package::addon::AddonFile;
+use crate::wiring::install::{ChoiceFlags, Setup};
+use crate::wiring::plan::Scope;
 
 /// Changes `addons.toml`, and then does just what `setup refresh` would. The report is about these
 /// add-ons, and whatever else changes.

@@ -1,10 +1,10 @@
 use anyhow::{Result, ensure};
 
 use super::edit_and_refresh;
+use crate::base::env::Env;
+use crate::base::problem::Problem;
 use crate::cli::change::Mode;
 use crate::cli::choose;
-use crate::env::Env;
-use crate::problem::Problem;
 
 /// Take an add-on out of addons.toml and out of every agent
 #[derive(clap::Args)]

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use crate::command::{Arguments, Job, Trigger};
+use crate::agent::command::{Arguments, Job, Trigger};
 use crate::hook::{self, AddonCall};
 
 /// Run a hook of yours for an agent's event, given as JSON on stdin

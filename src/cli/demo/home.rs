@@ -10,9 +10,9 @@ use anyhow::{Context, Result, ensure};
 use signal_hook::consts::signal;
 use tempfile::TempDir;
 
+use crate::base::env::{Env, Os};
+use crate::base::problem::Problem;
 use crate::cli::ui::Exit;
-use crate::env::{Env, Os};
-use crate::problem::Problem;
 
 const INTERRUPTIONS: &[i32] = &[
     signal::SIGINT,

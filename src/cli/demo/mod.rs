@@ -11,8 +11,8 @@ use serde_json::Value;
 
 use super::choose;
 use super::ui::{self, ACCENT, BOLD, DIM, hang, paint};
-use crate::problem::Problem;
-use crate::text;
+use crate::base::problem::Problem;
+use crate::base::text;
 use home::{Home, output};
 use stand_in::StandIn;
 

@@ -4,9 +4,9 @@ use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
 use super::home::{Home, output};
+use crate::agent::spec::{AgentSpec, Moment};
 use crate::doctor;
 use crate::hook::{Activity, Probe, reply_text};
-use crate::spec::{AgentSpec, Moment};
 
 /// A hook gives up rather than be late, which a busy machine can bring about.
 const ATTEMPTS: usize = 5;

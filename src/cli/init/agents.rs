@@ -3,12 +3,12 @@
 use anyhow::{Result, ensure};
 
 use super::Args;
+use crate::agent::spec::{AgentSpec, Registry};
+use crate::base::env::Env;
+use crate::base::problem::Problem;
 use crate::cli::choose;
 use crate::cli::ui::Exit;
-use crate::env::Env;
-use crate::problem::Problem;
 use crate::project::{Marker, Place};
-use crate::spec::{AgentSpec, Registry};
 
 pub struct Agents<'r> {
     pub joining: Vec<&'r AgentSpec>,

@@ -9,14 +9,15 @@ use super::change::{Change, Mode};
 use super::memory::past;
 use super::report::Report;
 use super::{choose, projections, prompt, setup, twins, ui};
-use crate::addon::Addons;
-use crate::env::Env;
-use crate::install::{Rules, Setup};
+use crate::agent::spec::{AgentSpec, Registry, names_of};
+use crate::base::env::Env;
+use crate::base::problem::{self, Problem};
 use crate::memory::Store;
-use crate::plan::{Record, Request, Scope};
-use crate::problem::{self, Problem};
-use crate::project::{self, Folders, Identity, Marker, Place, git};
-use crate::spec::{AgentSpec, Registry, names_of};
+use crate::package::addon::Addons;
+use crate::project::vcs::git;
+use crate::project::{self, Folders, Identity, Marker, Place};
+use crate::wiring::install::{Rules, Setup};
+use crate::wiring::plan::{Record, Request, Scope};
 use agents::Agents;
 
 /// Give this project a memory: mark it, and write its rules

@@ -1,10 +1,11 @@
 //! What `init` has to say beside its files.
 
-use crate::config::Config;
-use crate::env::Env;
+use crate::agent::spec::Registry;
+use crate::base::config::Config;
+use crate::base::env::Env;
+use crate::base::text;
+use crate::memory::team;
 use crate::project::{Marker, Place};
-use crate::spec::Registry;
-use crate::{team, text};
 
 /// What will be kept of conversations, if anything.
 pub fn archive(env: &Env) -> Option<String> {

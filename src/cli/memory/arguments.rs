@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::agent::spec::Registry;
+use crate::base::env::{DAY, Env};
+use crate::base::problem::Problem;
+use crate::base::{fs, text};
 use crate::cli::ui::Exit;
-use crate::env::{DAY, Env};
 use crate::memory::{Audience, Filter, Store, Time};
-use crate::problem::Problem;
-use crate::spec::Registry;
-use crate::{fs, text};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]

@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::arguments;
 use super::project_store::Intent;
+use crate::base::env::Env;
 use crate::cli::change::Consent;
 use crate::cli::ui;
-use crate::env::Env;
 
 /// Copy the whole store, safely even while agents write to it
 #[derive(clap::Args)]

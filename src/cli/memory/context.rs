@@ -1,14 +1,14 @@
 use anyhow::Result;
 
 use super::project_store::{Common, Intent, ProjectStore};
+use crate::base::config::Config;
+use crate::base::env::Env;
 use crate::cli::change::{Change, Consent, Mode};
 use crate::cli::{choose, projections, ui};
-use crate::config::Config;
-use crate::env::Env;
-use crate::install::Rules;
 use crate::memory::Budget;
-use crate::plan::Request;
 use crate::project::Project;
+use crate::wiring::install::Rules;
+use crate::wiring::plan::Request;
 
 /// Print the block of memories that agents are shown
 #[derive(clap::Args)]

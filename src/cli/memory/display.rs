@@ -4,9 +4,9 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::project_store::Common;
+use crate::base::text;
 use crate::cli::ui::{self, ACCENT, BOLD, DIM};
 use crate::memory::Memory;
-use crate::text;
 
 pub fn to_json(memory: &Memory) -> Value {
     let mut fields = serde_json::Map::from_iter([("id".into(), json!(memory.id))]);

@@ -4,15 +4,14 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempPath;
 
-use super::arguments;
-use super::display;
 use super::project_store::{self, Common, Intent, ProjectStore};
+use super::{arguments, display};
+use crate::base::env::{Env, Os};
+use crate::base::problem::Problem;
+use crate::base::{shell, text};
 use crate::cli::change::Consent;
 use crate::cli::ui::{self, Exit};
-use crate::env::{Env, Os};
 use crate::memory::{Edit, Memory, Origin, Store};
-use crate::problem::Problem;
-use crate::{shell, text};
 
 /// Change a memory, keeping its earlier text
 #[derive(clap::Args)]

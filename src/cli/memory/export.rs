@@ -4,12 +4,12 @@ use anyhow::Result;
 
 use super::arguments::{self, Filters};
 use super::project_store::{self, Common, Intent};
+use crate::base::env::Env;
+use crate::base::text;
 use crate::cli::change::Consent;
 use crate::cli::ui;
-use crate::env::Env;
 use crate::memory::{Extent, write_copy};
 use crate::project::{Fingerprint, Lineage};
-use crate::text;
 
 /// Write memories as JSON Lines, for another machine
 #[derive(clap::Args)]

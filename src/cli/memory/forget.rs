@@ -2,16 +2,16 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
 
-use super::arguments;
-use super::display;
 use super::project_store::{self, Common, Intent, ProjectStore};
+use super::{arguments, display};
+use crate::base::env::Env;
+use crate::base::problem::Problem;
+use crate::base::text;
 use crate::cli::change::Consent;
 use crate::cli::ui;
-use crate::env::Env;
+use crate::hook;
+use crate::memory::projection::Affected;
 use crate::memory::{ForgottenSession, Memory, Origin, Store};
-use crate::problem::Problem;
-use crate::projection::Affected;
-use crate::{hook, text};
 
 pub const UNFINISHED: &str =
     "it is deleted, but its text stays on disk until the next run clears it";

@@ -5,16 +5,16 @@ use anyhow::{Context, Result};
 
 use super::project_store::{self, Common, Intent};
 use super::{arguments, display, past};
+use crate::base::env::Env;
+use crate::base::markdown::is_markdown;
+use crate::base::problem::Problem;
+use crate::base::text::count;
 use crate::cli::change::Consent;
 use crate::cli::{model, twins, ui};
-use crate::env::Env;
 use crate::import::Tool;
-use crate::markdown::is_markdown;
+use crate::memory::projection::Affected;
 use crate::memory::{Bundle, Conflict, IMPORT_LIMIT, Store, Tally};
-use crate::problem::Problem;
-use crate::projection::Affected;
-use crate::text::count;
-use crate::transcript;
+use crate::session::transcript;
 
 /// Take in agents' past sessions, notes, an export or a database
 #[derive(clap::Args)]

@@ -4,10 +4,10 @@ use textwrap::core::display_width;
 use super::arguments::Filters;
 use super::display;
 use super::project_store::{Common, ProjectStore};
+use crate::base::env::Env;
+use crate::base::text;
 use crate::cli::ui::{self, ACCENT, DIM, WARN, paint};
-use crate::env::Env;
 use crate::memory::{Memory, Standing, Store};
-use crate::text;
 
 /// From this many columns on, there is room to wrap a title under its own start.
 const ROOMY: usize = 60;

@@ -5,16 +5,16 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::project_store::{self, Common, Intent, ProjectStore};
+use crate::agent::spec::Registry;
+use crate::base::config::Config;
+use crate::base::env::Env;
+use crate::base::problem;
+use crate::base::text::{count, one_line};
 use crate::cli::{choose, model, prompt, ui};
-use crate::config::Config;
-use crate::env::Env;
 use crate::import::{Details, Gain, Imported, Importer, Past, ProjectFolders, Tool};
 use crate::memory::Store;
-use crate::problem;
+use crate::memory::projection::Affected;
 use crate::project::Project;
-use crate::projection::Affected;
-use crate::spec::Registry;
-use crate::text::{count, one_line};
 
 const PROBLEMS_SHOWN: usize = 10;
 

@@ -1,10 +1,9 @@
 use anyhow::Result;
 
-use super::arguments;
-use super::display;
 use super::project_store::{self, Common, Intent, ProjectStore};
+use super::{arguments, display};
+use crate::base::env::Env;
 use crate::cli::change::Consent;
-use crate::env::Env;
 
 /// Show a memory first, and keep agents from changing it
 #[derive(clap::Args)]

@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
+use crate::base::env::Env;
+use crate::base::problem::Problem;
 use crate::cli::ui;
-use crate::env::Env;
+use crate::memory::projection::{Affected, Projections};
 use crate::memory::{Audience, Filter, Memory, ProjectInfo, Store};
-use crate::problem::Problem;
 use crate::project::{Folders, Place, Project, Unmarked};
-use crate::projection::{Affected, Projections};
 
 /// The flags of every command that works on one project.
 #[derive(clap::Args)]

@@ -4,15 +4,16 @@ use serde_json::{Value, json};
 use super::display::fit;
 use super::forget::UNFINISHED;
 use super::project_store::{self, Intent, project_named};
+use crate::base::env::Env;
+use crate::base::problem::Problem;
+use crate::base::text;
 use crate::cli::change::Consent;
 use crate::cli::prompt;
 use crate::cli::ui::{self, BOLD, DIM, Exit, paint};
-use crate::env::Env;
+use crate::hook;
+use crate::memory::projection::Affected;
 use crate::memory::{ProjectInfo, Store, Time};
-use crate::problem::Problem;
 use crate::project::Folders;
-use crate::projection::Affected;
-use crate::{hook, text};
 
 /// List, rename, merge and delete projects
 #[derive(clap::Args)]

@@ -2,10 +2,10 @@ use anyhow::Result;
 
 use super::project_store::{self, Common, Intent, ProjectStore};
 use super::{arguments, display};
+use crate::base::env::Env;
 use crate::cli::change::Consent;
-use crate::env::Env;
 use crate::memory::Memory;
-use crate::projection::Affected;
+use crate::memory::projection::Affected;
 
 /// Serve a forgotten or superseded memory again
 #[derive(clap::Args)]

@@ -5,13 +5,13 @@ use serde_json::{Value, json};
 
 use super::project_store::{self, Common, Intent, ProjectStore};
 use super::{arguments, display, edit, share};
+use crate::base::env::Env;
+use crate::base::problem;
+use crate::base::text::{self, clip, squeeze};
 use crate::cli::change::Consent;
 use crate::cli::prompt;
 use crate::cli::ui::{self, Exit, WARN};
-use crate::env::Env;
 use crate::memory::{Doubt, Memory, Origin, Store};
-use crate::problem;
-use crate::text::{self, clip, squeeze};
 
 /// How many characters of a memory are shown.
 const OPENING: usize = 600;

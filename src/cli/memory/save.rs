@@ -2,11 +2,11 @@ use anyhow::Result;
 
 use super::arguments;
 use super::project_store::{self, Common, Intent, ProjectStore};
+use crate::base::env::Env;
 use crate::cli::change::Consent;
 use crate::cli::ui;
-use crate::env::Env;
+use crate::memory::projection::Affected;
 use crate::memory::{Draft, Origin};
-use crate::projection::Affected;
 
 /// Save a memory
 #[derive(clap::Args)]

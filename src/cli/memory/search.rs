@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 use super::arguments::Filters;
 use super::display;
 use super::project_store::{Common, ProjectStore};
+use crate::base::env::Env;
 use crate::cli::ui;
-use crate::env::Env;
 use crate::memory::{Hit, Turn};
 
 /// Find memories, best match first

@@ -6,12 +6,12 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::display::{fit, indented};
+use crate::agent::spec::Registry;
+use crate::base::env::Env;
+use crate::base::text::{self, clip, count, squeeze};
 use crate::cli::ui::{self, ACCENT, BOLD, DIM, paint};
-use crate::env::Env;
 use crate::hook::{Sessions, Words};
 use crate::memory::{EntryKind, JournalEntry, Role, SessionInfo, Store, Time, turn_digest};
-use crate::spec::Registry;
-use crate::text::{self, clip, count, squeeze};
 
 /// Characters of a turn, outside JSON.
 const TURN: usize = 600;

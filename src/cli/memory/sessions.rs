@@ -5,12 +5,12 @@ use super::arguments::agent_names;
 use super::display::fit;
 use super::project_store::{Common, Intent, ProjectStore};
 use super::session_report::SessionReport;
+use crate::base::env::Env;
+use crate::base::problem::Problem;
+use crate::base::text;
 use crate::cli::ui::{self, ACCENT, DIM, paint};
-use crate::env::Env;
 use crate::hook::Sessions;
 use crate::memory::SessionInfo;
-use crate::problem::Problem;
-use crate::text;
 
 /// List the agents' sessions, or show what mnemo did in one
 #[derive(clap::Args)]

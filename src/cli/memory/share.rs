@@ -5,12 +5,12 @@ use anyhow::Result;
 
 use super::project_store::{self, Common, Intent, ProjectStore};
 use super::{arguments, display};
+use crate::base::env::Env;
+use crate::base::text;
 use crate::cli::change::Consent;
 use crate::cli::ui;
-use crate::env::Env;
-use crate::memory::{Memory, Store};
-use crate::project::git;
-use crate::{team, text};
+use crate::memory::{Memory, Store, team};
+use crate::project::vcs::git;
 
 #[derive(clap::Args)]
 pub struct Args {

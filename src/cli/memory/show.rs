@@ -1,10 +1,9 @@
 use anyhow::Result;
 
-use super::arguments;
-use super::display;
 use super::project_store::{Common, Intent, ProjectStore};
+use super::{arguments, display};
+use crate::base::env::Env;
 use crate::cli::ui::{self, DIM};
-use crate::env::Env;
 
 /// Show one memory in full
 #[derive(clap::Args)]

@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::Report;
+use crate::agent::spec::MNEMO;
+use crate::base::problem::Problem;
+use crate::base::text;
+use crate::doctor;
 use crate::edit::Condition;
-use crate::install::Wiring;
-use crate::plan::{Claim, Piece, Step, Surface};
-use crate::problem::Problem;
-use crate::spec::MNEMO;
-use crate::{doctor, text};
+use crate::wiring::install::Wiring;
+use crate::wiring::plan::{Claim, Piece, Step, Surface};
 
 /// The permissions in one file.
 #[derive(Serialize)]

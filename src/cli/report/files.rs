@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use anstyle::Style;
 
 use super::{Report, relevant, surfaces, titled};
+use crate::base::text;
 use crate::cli::ui::{self, ACCENT, BAD, BOLD, DIM, GOOD, WARN, hang, paint};
-use crate::plan::{Outcome, SkipReason, Step};
-use crate::text;
+use crate::wiring::plan::{Outcome, SkipReason, Step};
 
 /// The column where a file's path begins.
 const PATH_AT: usize = 12;
@@ -61,7 +61,7 @@ impl Report<'_> {
         let goal = step.claims().next().and_then(|claim| self.plan.goals.get(claim.goal));
         let rules = goal.map(|goal| &goal.install.owner).filter(|owner| owner.agent.is_none());
         match rules.and_then(|owner| step.path.strip_prefix(owner.scope.tree()?).ok()) {
-            Some(file) => text::one_line(&crate::fs::slashed(file)),
+            Some(file) => text::one_line(&crate::base::fs::slashed(file)),
             None => self.env.show(&step.path),
         }
     }

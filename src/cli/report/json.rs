@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Report, relevant};
-use crate::plan::Step;
+use crate::wiring::plan::Step;
 
 impl Report<'_> {
     pub fn as_json(&self) -> Value {

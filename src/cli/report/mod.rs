@@ -10,10 +10,10 @@ use anyhow::Result;
 
 use super::change::Mode;
 use super::ui::{self, BAD, BOLD, DIM, Exit, hang, paint};
-use crate::env::Env;
-use crate::plan::{Claim, Goal, Plan, Scope, Step};
-use crate::spec::{MNEMO, Registry};
-use crate::text;
+use crate::agent::spec::{MNEMO, Registry};
+use crate::base::env::Env;
+use crate::base::text;
+use crate::wiring::plan::{Claim, Goal, Plan, Scope, Step};
 
 pub struct Report<'a> {
     env: &'a Env,

@@ -8,12 +8,12 @@ use super::change::{Change, Mode};
 use super::choose;
 use super::report::Report;
 use super::ui::Exit;
-use crate::env::Env;
-use crate::install::{ChoiceFlags, Setup, go_mnemo, program};
-use crate::plan::{HookLevel, Record, Scope};
-use crate::problem::Problem;
+use crate::agent::spec::{AgentSpec, names_of};
+use crate::base::env::Env;
+use crate::base::problem::Problem;
 use crate::project::{Place, Project};
-use crate::spec::{AgentSpec, names_of};
+use crate::wiring::install::{ChoiceFlags, Setup, go_mnemo, program};
+use crate::wiring::plan::{HookLevel, Record, Scope};
 
 /// Connect your agents: MCP server, hooks, instructions and skill
 #[derive(clap::Args)]

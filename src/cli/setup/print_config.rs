@@ -3,13 +3,13 @@
 use anyhow::{Result, ensure};
 use serde_json::json;
 
+use crate::base::env::Env;
+use crate::base::problem::Problem;
+use crate::base::text;
 use crate::cli::choose;
 use crate::cli::ui::{self, BOLD, Exit, paint};
-use crate::env::Env;
-use crate::install::{ChoiceFlags, Setup};
-use crate::plan::{Plan, Record, Scope, Step};
-use crate::problem::Problem;
-use crate::text;
+use crate::wiring::install::{ChoiceFlags, Setup};
+use crate::wiring::plan::{Plan, Record, Scope, Step};
 
 pub fn run(
     env: &Env,

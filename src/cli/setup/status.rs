@@ -3,12 +3,12 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use crate::agent::spec::MNEMO;
+use crate::base::env::Env;
 use crate::cli::choose;
 use crate::cli::ui::{self, BAD, BOLD, DIM, Exit, GOOD, WARN, paint};
-use crate::env::Env;
-use crate::install::{ChoiceFlags, Setup};
-use crate::plan::{Condition, Plan, Record, Scope, Surface};
-use crate::spec::MNEMO;
+use crate::wiring::install::{ChoiceFlags, Setup};
+use crate::wiring::plan::{Condition, Plan, Record, Scope, Surface};
 
 const COLUMNS: [(&str, &[Surface]); 4] = [
     ("mcp", &[Surface::Mcp, Surface::Approval, Surface::Plugin]),

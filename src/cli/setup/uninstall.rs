@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
+use crate::base::env::Env;
 use crate::cli::change::{Change, Mode};
 use crate::cli::choose;
-use crate::env::Env;
-use crate::install::Setup;
-use crate::plan::{Record, Scope};
+use crate::wiring::install::Setup;
+use crate::wiring::plan::{Record, Scope};
 
 pub fn run(env: &Env, scope: Scope, names: &[String], mode: Mode) -> Result<()> {
     let registry = choose::registry(env);

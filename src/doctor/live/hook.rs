@@ -6,9 +6,9 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::process::Process;
 use super::scratch::{MEMORY, Scratch};
+use crate::agent::spec::{AgentSpec, Moment};
 use crate::hook::{Activity, Probe, reply_text};
-use crate::install::Wiring;
-use crate::spec::{AgentSpec, Moment};
+use crate::wiring::install::Wiring;
 
 /// The first installed hook that brings memory to the model, else the one that ends a turn.
 pub fn moment(wiring: &Wiring) -> Option<Moment> {

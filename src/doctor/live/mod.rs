@@ -13,12 +13,12 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::{Finding, Status, Survey, command};
-use crate::command::{Invocation, nested};
+use crate::agent::command::{Invocation, nested};
+use crate::agent::spec::Moment;
+use crate::base::shell::Shell;
 use crate::edit::Item;
-use crate::install::{Wiring, program};
-use crate::plan::{Condition, Plan, Surface};
-use crate::shell::Shell;
-use crate::spec::Moment;
+use crate::wiring::install::{Wiring, program};
+use crate::wiring::plan::{Condition, Plan, Surface};
 use process::TimedOut;
 use scratch::Scratch;
 pub use server::{call_tool, list_tools};
@@ -143,7 +143,7 @@ impl<'a> Run<'a> {
             subject.invocation(wiring).ok_or("it is missing, or not as setup writes it")?;
         let program =
             program::locate(survey.env, &invocation.program).ok_or("its program was not found")?;
-        let real = crate::fs::real(&program);
+        let real = crate::base::fs::real(&program);
         let places = survey.place.iter().chain(survey.marked().map(|project| &project.place));
         let in_project = places.flat_map(|it| [&it.tree, &it.root]).any(|it| real.starts_with(it));
         if in_project && !program::leads_here(survey.env, &invocation.program) {

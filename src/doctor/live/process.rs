@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use wait_timeout::ChildExt;
 
-use crate::fs::MB;
-use crate::text;
+use crate::base::fs::MB;
+use crate::base::text;
 
 /// As long as the agents are told to wait for a hook.
 const PATIENCE: Duration = Duration::from_secs(10);

@@ -5,8 +5,8 @@ use std::process::Command;
 use anyhow::Result;
 use tempfile::TempDir;
 
+use crate::base::env::Env;
 use crate::doctor::{Survey, command};
-use crate::env::Env;
 use crate::memory::{Draft, Origin, Store};
 use crate::project::{Folders, MARKER, Marker};
 

@@ -16,8 +16,8 @@ mod yaml;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::base::refusal::SkipReason;
 use crate::package::{Sign, names_its_agent};
-use crate::refusal::SkipReason;
 
 const FORMATS: [Format; 4] = [Format::Json, Format::Toml, Format::Yaml, Format::Text];
 
@@ -35,7 +35,7 @@ impl Recogniser for Mnemo {
     }
 
     fn likely_jobs(&self, _: &[String], handler: &Value) -> Vec<String> {
-        let words = crate::command::command_words(handler);
+        let words = crate::agent::command::command_words(handler);
         (2..=words.len()).map(|end| words[1..end].join(".")).collect()
     }
 
@@ -44,7 +44,7 @@ impl Recogniser for Mnemo {
     }
 
     fn rival_fields(&self, handler: &Object, wanted: &Object) -> Object {
-        crate::command::rival_fields(handler, wanted)
+        crate::agent::command::rival_fields(handler, wanted)
     }
 }
 

@@ -60,7 +60,7 @@ fn the_manual_explains_every_finding_and_no_other() {
         files.filter(|it| it.is_file()).map(|it| std::fs::read_to_string(it).unwrap()).collect()
     };
     let mut raised = ids("\"ID\"", &(folder("src/doctor") + &folder("src/doctor/live")));
-    raised.extend(ids("\"ID\"", include_str!("../../../src/spec/shorthand.rs")));
+    raised.extend(ids("\"ID\"", include_str!("../../../src/agent/spec/shorthand.rs")));
     let not_ids = ["memory.db", "hooks.enabled"];
     raised.retain(|id| !not_ids.contains(&id.as_str()));
     raised.extend(ids("(?m)^id = \"ID\"", &folder("agent-specs")));

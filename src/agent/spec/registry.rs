@@ -1,0 +1,132 @@
+//! The built-in specs with the user's on top. Specs are never read from a project.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::{AgentSpec, MNEMO, parse_file, template, validate};
+use crate::base::env::Env;
+
+pub(super) struct BuiltIn {
+    pub id: &'static str,
+    pub source: &'static str,
+    /// As JSON, which a test validates so that no run has to.
+    pub whole: &'static str,
+    dialect: &'static str,
+}
+
+pub(super) const BUILT_IN: &[BuiltIn] = include!(concat!(env!("OUT_DIR"), "/specs.rs"));
+
+impl BuiltIn {
+    pub fn find(id: &str) -> Option<&'static BuiltIn> {
+        BUILT_IN.iter().find(|spec| spec.id == id)
+    }
+
+    pub fn spec(&self) -> Option<AgentSpec> {
+        let (source, expanded) = (self.source.into(), self.whole.into());
+        Some(AgentSpec { source, expanded, ..from_json(self.whole, MNEMO)? })
+    }
+}
+
+/// A package's name holds nothing that JSON would escape.
+pub(super) fn from_json(json: &str, package: &str) -> Option<AgentSpec> {
+    serde_json::from_str(&template::fill(json, &[("name", package)])).ok()
+}
+
+#[derive(Default)]
+pub struct Registry {
+    /// In order of id.
+    pub specs: Vec<AgentSpec>,
+    /// The user's files that could not be used, each with its error.
+    pub broken: Vec<(PathBuf, anyhow::Error)>,
+}
+
+impl Registry {
+    pub fn load(env: &Env) -> Registry {
+        let files = std::fs::read_dir(user_folder(env)).into_iter().flatten().flatten();
+        let names = files.map(|file| file.file_name().to_string_lossy().into_owned());
+        let user_ids = names.filter_map(|name| Some(name.strip_suffix(".toml")?.to_owned()));
+        let built_in_ids = BUILT_IN.iter().map(|spec| spec.id.to_owned());
+        let ids: BTreeSet<String> =
+            user_ids.filter(|id| !id.starts_with('.')).chain(built_in_ids).collect();
+        let mut registry = Registry::default();
+        ids.iter().for_each(|id| registry.add(env, id));
+        registry
+    }
+
+    pub fn has_user_specs(env: &Env) -> bool {
+        user_folder(env).is_dir()
+    }
+
+    /// One spec by its exact id, without the cost of parsing the others.
+    pub fn load_one(env: &Env, id: &str) -> Option<AgentSpec> {
+        Registry::load_only(env, &[id.to_owned()]).specs.pop()
+    }
+
+    /// As `load_one`, but of a built-in spec only the id, the name and `[hooks]` are filled in.
+    pub fn load_dialect(env: Option<&Env>, id: &str) -> Option<AgentSpec> {
+        match env.filter(|env| user_file(env, id).exists()) {
+            Some(env) => Registry::load_one(env, id),
+            None => from_json(BuiltIn::find(id)?.dialect, MNEMO),
+        }
+    }
+
+    /// An agent's name, or its id if it has no spec. This costs far less than loading one.
+    pub fn name_of(env: &Env, id: &str) -> String {
+        #[derive(serde::Deserialize)]
+        struct Named {
+            name: String,
+        }
+        let name = match BuiltIn::find(id).filter(|_| !user_file(env, id).exists()) {
+            Some(spec) => serde_json::from_str::<Named>(spec.dialect).ok().map(|it| it.name),
+            None => Registry::load_one(env, id).map(|spec| spec.name),
+        };
+        name.unwrap_or_else(|| id.into())
+    }
+
+    pub fn load_only(env: &Env, ids: &[String]) -> Registry {
+        let mut registry = Registry::default();
+        let ids: BTreeSet<&String> = ids.iter().filter(|id| validate::is_id(id)).collect();
+        ids.iter().for_each(|id| registry.add(env, id));
+        registry
+    }
+
+    /// A broken file of the user's leaves the built-in spec of that name in force.
+    fn add(&mut self, env: &Env, id: &str) {
+        let path = user_file(env, id);
+        match path.symlink_metadata().is_ok().then(|| parse_file(env, &path)) {
+            Some(Ok(spec)) => return self.specs.push(spec),
+            Some(Err(error)) => self.broken.push((path, error)),
+            None => {}
+        }
+        self.specs.extend(BuiltIn::find(id).and_then(BuiltIn::spec));
+    }
+
+    pub fn get(&self, id: &str) -> Option<&AgentSpec> {
+        self.specs.iter().find(|spec| spec.id == id)
+    }
+
+    /// By id or alias, in any letter case.
+    pub fn named(&self, name: &str) -> Option<&AgentSpec> {
+        let name = name.trim().to_lowercase();
+        self.get(&name).or_else(|| self.specs.iter().find(|spec| spec.aliases.contains(&name)))
+    }
+
+    /// The id that a mistyped name most likely meant.
+    pub fn suggest(&self, name: &str) -> Option<&str> {
+        let name = name.to_lowercase();
+        let likeness = |spec: &AgentSpec| {
+            let names = spec.aliases.iter().chain([&spec.id]);
+            names.map(|known| strsim::jaro_winkler(known, &name)).fold(0.0, f64::max)
+        };
+        let best = self.specs.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
+        (likeness(best) > 0.8).then_some(&best.id)
+    }
+}
+
+fn user_folder(env: &Env) -> PathBuf {
+    env.config_dir.join("agent-specs")
+}
+
+fn user_file(env: &Env, id: &str) -> PathBuf {
+    user_folder(env).join(format!("{id}.toml"))
+}

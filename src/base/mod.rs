@@ -1,0 +1,12 @@
+//! What every other folder builds on: text, files, errors and the machine.
+
+pub mod config;
+pub mod env;
+pub mod fs;
+pub mod markdown;
+pub mod problem;
+pub mod record;
+pub mod redact;
+pub mod refusal;
+pub mod shell;
+pub mod text;

@@ -1,0 +1,30 @@
+//! Looking into an agent's config file.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::base::fs;
+use crate::edit::{self, Format};
+
+/// The largest file of an agent's that mnemo reads.
+pub const FILE_LIMIT: u64 = 64 * fs::MB;
+
+pub fn format_of(path: &Path) -> Format {
+    match path.extension().and_then(|extension| extension.to_str()) {
+        Some("toml") => Format::Toml,
+        Some("yaml" | "yml") => Format::Yaml,
+        _ => Format::Json,
+    }
+}
+
+/// The value at a key. A file that cannot be read has none.
+pub fn value_in(path: &Path, key: &[String]) -> Option<Value> {
+    let (format, bytes) = (format_of(path), fs::read(path, FILE_LIMIT).ok()??);
+    match edit::get(format, &bytes, key) {
+        Err(_) if format == Format::Json => {
+            edit::get(format, &edit::json5_as_json(&bytes), key).ok()?
+        }
+        value => value.ok()?,
+    }
+}

@@ -1,0 +1,58 @@
+//! The `@path` imports of an instruction file.
+
+use std::path::{Path, PathBuf};
+
+use crate::base::fs;
+
+/// Agents follow imports no deeper.
+const DEPTH_LIMIT: usize = 5;
+const FILE_LIMIT: usize = 100;
+
+/// Whether an agent that reads `file` gets `target` too: by a link, an import, or a chain of imports.
+pub fn brings_in(file: &Path, target: &Path) -> bool {
+    let Ok(target) = fs::resolve(target) else { return false };
+    let mut files = Vec::from_iter(fs::resolve(file));
+    for _ in 0..DEPTH_LIMIT {
+        if files.contains(&target) {
+            return true;
+        }
+        files = files.iter().flat_map(|file| imported_by(file)).take(FILE_LIMIT).collect();
+    }
+    files.contains(&target)
+}
+
+fn imported_by(file: &Path) -> Vec<PathBuf> {
+    let bytes = fs::read(file, fs::MB).ok().flatten().unwrap_or_default();
+    let text = String::from_utf8_lossy(crate::base::text::without_bom(&bytes));
+    names(&text).iter().filter_map(|name| fs::resolve(&file.with_file_name(name)).ok()).collect()
+}
+
+/// An `@` in code or in a comment imports nothing.
+fn names(text: &str) -> Vec<&str> {
+    let mut names = Vec::new();
+    let mut closer = None;
+    for line in text.lines().map(str::trim) {
+        let opened = [("```", "```"), ("~~~", "~~~"), ("<!--", "-->")]
+            .into_iter()
+            .find_map(|(opener, closer)| Some((line.strip_prefix(opener)?, closer)));
+        match (closer, opened) {
+            (Some(awaited), _) if line.contains(awaited) => closer = None,
+            (Some(_), _) => {}
+            (None, Some((rest, awaited))) => closer = Some(awaited).filter(|it| !rest.contains(it)),
+            (None, None) => {
+                let words = line.split('`').step_by(2).flat_map(str::split_whitespace);
+                names.extend(words.filter_map(|word| word.strip_prefix('@')));
+            }
+        }
+    }
+    names
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_prose_imports() {
+        let text = "@a.md\nSee @./b.md and `@c.md`, or me@d.md\n```\n@e.md\n```\n<!-- @f.md -->\n<!--\n@g.md\n-->\n- @h.md";
+        assert_eq!(super::names(text), ["a.md", "./b.md", "h.md"]);
+    }
+}

@@ -1,0 +1,45 @@
+//! The files of a project's projections. A plan creates them empty and removes them; it writes no memory.
+
+use super::Rules;
+use crate::agent::spec::Rule;
+use crate::project::{Exposure, Place, ProjectionFile};
+use crate::wiring::install::texts;
+use crate::wiring::plan::{Piece, Surface};
+
+impl Rules<'_> {
+    pub(super) fn projections(&self, notes: &mut Vec<String>) -> Vec<Piece> {
+        let mut pieces = Vec::new();
+        let specs = self.marker.projections.iter().filter_map(|id| self.registry.get(id));
+        for rule in specs.filter_map(|spec| spec.project.projection.as_ref()) {
+            pieces.extend(self.hiding(rule));
+            let file = ProjectionFile::new(self.place, rule);
+            let exposure = file.exposure();
+            if let Some(exposure) = exposure.filter(|_| self.preview.is_some()) {
+                notes.push(file.problem(self.env, exposure).explain() + ".");
+            }
+            if exposure == Some(Exposure::Tracked) {
+                continue;
+            }
+            let text = match (self.preview.filter(|_| exposure.is_none()), file.read()) {
+                (Some(block), _) => file.text_with(block),
+                (None, Ok(Some(as_it_is))) => as_it_is,
+                (None, _) => file.text_with(ProjectionFile::EMPTY_BLOCK),
+            };
+            pieces.extend(pieces_of(self.place, rule, text));
+        }
+        pieces
+    }
+}
+
+/// A projection with this text, after the ignore file that hides it.
+pub(super) fn pieces_of(place: &Place, rule: &Rule, text: String) -> Vec<Piece> {
+    let file = ProjectionFile::new(place, rule);
+    let mut pieces = Vec::new();
+    if let Some(lines) = file.ignore_text().filter(|_| file.is_inside()) {
+        let item = texts::recognised(lines, &[ProjectionFile::IGNORE_SIGN]);
+        pieces.push(Piece::new(file.ignore_path(), Surface::Ignore, item));
+    }
+    let item = texts::recognised(text, &[ProjectionFile::SIGN]);
+    pieces.push(Piece::new(file.path, Surface::Projection, item));
+    pieces.into_iter().map(|piece| piece.inside(Some(&place.tree))).collect()
+}

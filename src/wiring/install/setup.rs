@@ -1,0 +1,196 @@
+//! The requests behind `setup`, `setup refresh` and `setup uninstall`.
+
+use std::cell::OnceCell;
+
+use anyhow::Result;
+
+use super::{Installed, Wiring, program};
+use crate::agent::spec::{AgentSpec, MNEMO, Registry};
+use crate::base::env::Env;
+use crate::package::addon::Addons;
+use crate::wiring::plan::{Goal, HookLevel, Install, Piece, Record, Request, Scope, Surface};
+
+/// What the command line says. What it leaves open stays as it was.
+#[derive(Clone, Debug, Default)]
+pub struct ChoiceFlags {
+    pub program: Option<String>,
+    pub hooks: Option<HookLevel>,
+    pub approve: Option<bool>,
+    pub plugin: Option<bool>,
+}
+
+pub struct Setup<'a, 'r> {
+    env: &'a Env,
+    registry: &'a Registry,
+    scope: Scope,
+    record: &'r Record,
+    addons: OnceCell<Addons>,
+}
+
+impl<'a, 'r> Setup<'a, 'r> {
+    pub fn new(env: &'a Env, registry: &'a Registry, scope: Scope, record: &'r Record) -> Self {
+        Setup { env, registry, scope, record, addons: OnceCell::new() }
+    }
+
+    /// With these in place of those that `addons.toml` declares.
+    pub fn with_addons(self, addons: Addons) -> Self {
+        Setup { addons: addons.into(), ..self }
+    }
+
+    fn addons(&self) -> &Addons {
+        self.addons.get_or_init(|| match self.scope {
+            Scope::User => Addons::load(self.env, self.registry),
+            _ => Addons::default(),
+        })
+    }
+
+    fn request(&self, goals: impl Iterator<Item = Result<Goal>>) -> Result<Request> {
+        let goals: Vec<Goal> = goals.collect::<Result<_>>()?;
+        let problems = self.addons.get().map(Addons::problems).unwrap_or_default();
+        Ok(Request { goals, problems, ..Request::default() })
+    }
+
+    /// With the commands that a refresh would leave in place.
+    pub fn installed(&self) -> Result<Vec<Installed<'a>>> {
+        let all = Installed::all(self.env, self.registry, self.record, &self.scope);
+        all.into_iter().map(|installed| self.settle(installed, &ChoiceFlags::default())).collect()
+    }
+
+    pub fn wiring(&self, spec: &'a AgentSpec, flags: &ChoiceFlags) -> Result<Installed<'a>> {
+        self.settle(Installed::current(self.env, spec, self.record, &self.scope), flags)
+    }
+
+    pub fn install(&self, specs: &[&'a AgentSpec], flags: &ChoiceFlags) -> Result<Request> {
+        let goals =
+            specs.iter().map(|spec| Ok(self.wiring(spec, flags)?.goal(self.addons(), self.record)));
+        self.request(goals)
+    }
+
+    /// For the agents with these ids, or for all.
+    pub fn refresh(&self, only: Option<&[String]>, flags: &ChoiceFlags) -> Result<Request> {
+        let all = Installed::all(self.env, self.registry, self.record, &self.scope).into_iter();
+        let chosen = all.filter(|it| only.is_none_or(|ids| ids.contains(&it.wiring.spec.id)));
+        let goals = chosen
+            .map(|installed| Ok(self.settle(installed, flags)?.goal(self.addons(), self.record)));
+        self.request(goals)
+    }
+
+    /// For the agents with these ids, or for all. The record serves even where a spec is gone.
+    pub fn uninstall(&self, only: Option<&[String]>) -> Result<Request> {
+        let chosen = |id: &String| only.is_none_or(|ids| ids.contains(id));
+        let recorded = self.record.installs.iter().filter(|it| {
+            it.owner.scope == self.scope && it.owner.agent.as_ref().is_some_and(chosen)
+        });
+        let mut request = Request::default();
+        for install in recorded {
+            let mut goal = Goal::leaving(install.clone(), Vec::new());
+            if let Some(spec) = install.owner.spec(self.registry) {
+                let wiring = Wiring::recorded(self.env, spec, install);
+                // Only a piece from the spec says how the agent parses its file.
+                let is_recorded = |it: &Piece| install.pieces.iter().any(|old| old.is_like(it));
+                goal.sweep.extend(wiring.server().filter(is_recorded));
+                wiring.add_copies(&mut goal, &install.pieces);
+            }
+            request.goals.push(goal);
+        }
+        for Installed { wiring, .. } in
+            self.installed()?.into_iter().filter(|installed| !installed.recorded)
+        {
+            let addons = self.addons().valid.iter().filter(|it| it.is_for(&wiring.spec.id));
+            let of_addons = addons.flat_map(|it| wiring.recognisable_pieces(&it.package));
+            if chosen(&wiring.spec.id) {
+                let sweep = wiring
+                    .pieces()
+                    .into_iter()
+                    .chain(wiring.every_piece().into_iter().map(Piece::into_guess));
+                let sweep = sweep.chain(wiring.leftovers()).chain(of_addons);
+                let mut goal = Goal::leaving(wiring.install(), sweep.collect());
+                wiring.add_copies(&mut goal, &[]);
+                request.goals.push(goal);
+            } else {
+                request.spared.extend(wiring.pieces().into_iter().chain(of_addons));
+            }
+        }
+        // An agent that is named but shows no sign of mnemo may still have a section or a link.
+        for spec in only.into_iter().flatten().filter_map(|id| self.registry.get(id)) {
+            if !request.goals.iter().any(|goal| goal.install.owner.is_agent(&spec.id)) {
+                let wiring = Wiring::new(self.env, spec, self.scope.clone());
+                let texts = wiring
+                    .every_piece()
+                    .into_iter()
+                    .filter(|it| matches!(it.surface, Surface::Instructions | Surface::Skill));
+                request
+                    .goals
+                    .push(Goal::leaving(wiring.install(), texts.map(Piece::into_guess).collect()));
+            }
+        }
+        for goal in &mut request.goals {
+            goal.sources.clone_from(&self.addons().sources);
+        }
+        Ok(request)
+    }
+
+    fn settle(&self, mut installed: Installed<'a>, flags: &ChoiceFlags) -> Result<Installed<'a>> {
+        let program = match (&flags.program, &self.scope) {
+            (Some(program), _) => program.clone(),
+            (None, Scope::User) => self.working_program(&installed.wiring)?,
+            (None, _) if installed.recorded => installed.wiring.choices.program.clone(),
+            (None, _) => MNEMO.into(),
+        };
+        let choices = &mut installed.wiring.choices;
+        choices.program = program;
+        choices.hooks = flags.hooks.unwrap_or(choices.hooks);
+        choices.approve = flags.approve.unwrap_or(choices.approve);
+        choices.plugin = flags.plugin.unwrap_or(choices.plugin);
+        Ok(installed)
+    }
+
+    /// The command that is there, or one that another agent uses, as long as it leads to this program.
+    fn working_program(&self, wiring: &Wiring) -> Result<String> {
+        let on_disk = wiring.server_on_disk().and_then(|(_, words)| words.into_iter().next());
+        let others = self.record.installs.iter().filter(|it| it.owner.scope == Scope::User);
+        let recorded = self
+            .record
+            .get(&wiring.owner)
+            .into_iter()
+            .chain(others)
+            .map(|it| it.choices.program.clone());
+        let working = on_disk
+            .into_iter()
+            .chain(recorded)
+            .find(|command| program::leads_here(self.env, command));
+        working.map_or_else(|| program::stable(self.env), Ok)
+    }
+}
+
+impl Installed<'_> {
+    /// mnemo, and the add-ons beside it.
+    pub fn goal(&self, addons: &Addons, record: &Record) -> Goal {
+        let wiring = &self.wiring;
+        // A plugin and plain config are never both active, whoever put the other one there.
+        let rival = wiring.in_full(!wiring.choices.plugin).pieces().into_iter();
+        let rival = rival.filter(|piece| {
+            !matches!(piece.surface, Surface::Approval | Surface::Skill) || !wiring.choices.plugin
+        });
+        let unrecorded =
+            if self.recorded { Vec::new() } else { wiring.in_full(wiring.choices.plugin).pieces() };
+        let hooks = unrecorded.into_iter().filter(|piece| piece.surface == Surface::Hooks);
+        let sweep = rival
+            .filter(|piece| piece.surface != Surface::Approval)
+            .chain(hooks)
+            .map(Piece::into_guess);
+        let mut goal = Goal::new(Install { pieces: wiring.pieces(), ..wiring.install() });
+        goal.sweep = sweep.chain(wiring.leftovers()).collect();
+        goal.gaps = wiring.gaps();
+        goal.sources.clone_from(&addons.sources);
+        wiring.add_addons(&mut goal, addons, record);
+        wiring.add_copies(&mut goal, record.get(&wiring.owner).map_or(&[], |it| &it.pieces));
+        goal
+    }
+}
+
+impl Wiring<'_> {
+    pub fn install(&self) -> Install {
+        Install::new(self.owner.clone(), self.choices.clone())
+    }
+}

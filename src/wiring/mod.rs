@@ -1,0 +1,4 @@
+//! Getting packages into agents' files, and out again.
+
+pub mod install;
+pub mod plan;

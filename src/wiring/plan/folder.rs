@@ -1,0 +1,139 @@
+//! A step whose place is a link to a folder, or a copy of one.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::{Condition, Content, Piece, Refusal, SkipReason, Step};
+use crate::base::fs;
+
+/// A folder of the user's, made visible in another place. What is there without a record is theirs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mirror {
+    pub source: PathBuf,
+    /// Of the source's files, by which a copy is known. `None` if they are too many to copy.
+    pub digest: Option<String>,
+    /// Otherwise it is copied only where no link can be made.
+    pub as_copy: bool,
+}
+
+impl Step {
+    pub(super) fn compare_link(&mut self, target: &Path) -> Result<(), Refusal> {
+        let leads_there = fs::resolve(&self.real).ok() == fs::resolve(target).ok();
+        let link = std::fs::read_link(&self.real).ok();
+        // A link that we made for an earlier target, such as one in a home folder that has moved.
+        let is_outdated = !leads_there
+            && self.previous.iter().any(
+                |it| matches!(&it.piece.content, Content::Link(old) if Some(old) == link.as_ref()),
+            );
+        let is_wanted = !self.wanted.is_empty();
+        let is_taken = !leads_there && !is_outdated && (link.is_some() || self.real.exists());
+        if is_wanted && is_taken {
+            return Err(SkipReason::NotOurs.because("a file or folder of yours is in the way"));
+        }
+        for claim in &mut self.wanted {
+            claim.found = Some(match (leads_there, is_outdated) {
+                (true, _) => Condition::Current,
+                (_, true) => Condition::Stale,
+                _ => Condition::Missing,
+            });
+        }
+        // If the folders above are links to one another, the path is the skill itself.
+        let is_the_target =
+            || fs::Resolver::default().resolve_folder_of(target).as_ref() == Some(&self.real);
+        if !is_taken && (!leads_there || (link.is_some() && !self.is_source && !is_the_target())) {
+            self.before = link.map(|old| link_line(if is_outdated { &old } else { target }));
+            self.after = is_wanted.then(|| link_line(target));
+        }
+        Ok(())
+    }
+
+    pub(super) fn compare_mirror(&mut self, mirror: &Mirror) {
+        let link = std::fs::read_link(&self.real).ok();
+        let exists = self.real.symlink_metadata().is_ok();
+        let digest = if link.is_none() && exists { self.digest_of_spare_copy() } else { None };
+        let stands_there = |mirror: &&Mirror| match &link {
+            Some(target) => *target == mirror.source,
+            None => digest.is_some() && digest == mirror.digest,
+        };
+        // A folder where we made a link is the user's, whatever it holds.
+        let was_made = |mirror: &&Mirror| (mirror.as_copy || link.is_some()) && !self.is_source;
+        let recorded = self.previous.iter().map(|claim| &claim.piece).chain(&self.kept);
+        let ours = recorded.filter_map(Piece::mirror).filter(was_made).find(stands_there);
+        let line = |it: &Mirror, is_copy: bool| match &it.digest {
+            Some(digest) if is_copy => {
+                format!("copy of {} ({digest:.8})\n", it.source.display()).into_bytes()
+            }
+            _ => link_line(&it.source),
+        };
+        self.before = ours.map(|it| line(it, link.is_none()));
+        let condition = match ours {
+            None if exists => Condition::Yours,
+            None => Condition::Missing,
+            Some(_) if stands_there(&mirror) && (link.is_none() || !mirror.as_copy) => {
+                Condition::Current
+            }
+            Some(_) => Condition::Stale,
+        };
+        self.after = match condition {
+            _ if self.wanted.is_empty() => None,
+            Condition::Yours | Condition::Current => self.before.clone(),
+            _ => Some(line(mirror, mirror.as_copy)),
+        };
+        for claim in &mut self.wanted {
+            claim.found = Some(condition);
+        }
+        if condition == Condition::Current && link.is_none() {
+            self.note_copy();
+        }
+    }
+
+    /// Of the folder in this place, if it can be a copy of ours. With its source gone it is the only
+    /// one left, and may well be the source itself, moved here.
+    fn digest_of_spare_copy(&self) -> Option<String> {
+        let mut sources =
+            self.pieces_and_kept().filter_map(Piece::mirror).map(|mirror| &mirror.source);
+        let is_elsewhere = |source: &PathBuf| {
+            source.join("SKILL.md").is_file()
+                && !fs::is_same_folder(source, &self.real)
+                && !fs::real(&source.join("SKILL.md")).starts_with(&self.real)
+        };
+        if sources.any(is_elsewhere) { fs::copy_digest(&self.real) } else { None }
+    }
+
+    /// Has the record say that the place holds a copy, even where a link was wanted.
+    fn note_copy(&mut self) {
+        for claim in &mut self.wanted {
+            if let Content::Mirror(mirror) = &mut claim.piece.content {
+                mirror.as_copy = true;
+            }
+        }
+    }
+
+    pub(super) fn write_folder(&mut self, source: &Path) -> io::Result<()> {
+        match (&self.before, self.real.is_symlink()) {
+            (None, _) => {}
+            (Some(_), true) => fs::remove_link(&self.real)?,
+            (Some(_), false) => fs::remove_tree(&self.real)?,
+        }
+        let as_copy = self.pieces().next().and_then(Piece::mirror).map(|mirror| mirror.as_copy);
+        match as_copy {
+            _ if self.after.is_none() => Ok(()),
+            Some(true) => fs::copy_tree(source, &self.real),
+            Some(false) => fs::link_folder(source, &self.real).or_else(|_| {
+                self.note_copy();
+                fs::copy_tree(source, &self.real)
+            }),
+            None => fs::link_folder(source, &self.real),
+        }
+    }
+}
+
+impl Piece {
+    pub(super) fn mirror(&self) -> Option<&Mirror> {
+        if let Content::Mirror(mirror) = &self.content { Some(mirror) } else { None }
+    }
+}
+
+fn link_line(target: &Path) -> Vec<u8> {
+    format!("link to {}\n", target.display()).into_bytes()
+}

@@ -1,0 +1,152 @@
+//! What should exist against what does, as a value. Setup, dry run, status, doctor and uninstall are
+//! all views of one plan, so they cannot disagree.
+
+mod apply;
+mod compare;
+mod condition;
+mod diff;
+mod folder;
+mod keeping;
+mod mask;
+mod owner;
+mod piece;
+mod recognise;
+mod record;
+mod step;
+mod steps;
+
+use std::path::PathBuf;
+
+use crate::base::problem::Problem;
+
+pub use crate::base::refusal::{Refusal, SkipReason};
+pub use crate::edit::Condition;
+pub use apply::lock;
+pub use folder::Mirror;
+pub use owner::{Choices, HookLevel, Install, Owner, Scope};
+pub use piece::{Content, Piece, Surface};
+pub use record::Record;
+pub use step::{Claim, Outcome, Step};
+use steps::Steps;
+
+/// What one owner should have.
+#[derive(Clone, Debug)]
+pub struct Goal {
+    /// If it is `leaving`, it has no pieces.
+    pub install: Install,
+    /// What may be there although no record says so, and goes unless it is wanted.
+    pub sweep: Vec<Piece>,
+    /// Recorded pieces that stay on record, and whose files are not touched this time.
+    pub frozen: Vec<Piece>,
+    /// The user's files and folders that its packages are made from, which no step may take away.
+    pub sources: Vec<PathBuf>,
+    /// What the user should know about this goal.
+    pub notes: Vec<String>,
+    pub gaps: Vec<Gap>,
+}
+
+/// A part of a package that an agent cannot be given.
+#[derive(Clone, Debug)]
+pub struct Gap {
+    pub package: String,
+    /// `None` if it is all of them.
+    pub surface: Option<Surface>,
+    /// "It" is the agent.
+    pub problem: Problem,
+}
+
+impl Goal {
+    pub fn new(install: Install) -> Goal {
+        Goal {
+            install,
+            sweep: Vec::new(),
+            frozen: Vec::new(),
+            sources: Vec::new(),
+            notes: Vec::new(),
+            gaps: Vec::new(),
+        }
+    }
+
+    /// To have nothing any more.
+    pub fn leaving(install: Install, sweep: Vec<Piece>) -> Goal {
+        let install = Install { leaving: true, pieces: Vec::new(), ..install };
+        Goal { sweep, ..Goal::new(install) }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub goals: Vec<Goal>,
+    /// What is in use although no record says so, and must stay.
+    pub spared: Vec<Piece>,
+    /// What is wrong with the declarations that had to be left out.
+    pub problems: Vec<Problem>,
+}
+
+pub struct Plan {
+    pub goals: Vec<Goal>,
+    /// One for each real file, however many agents and links lead to it.
+    pub steps: Vec<Step>,
+    pub problems: Vec<Problem>,
+    record: Record,
+}
+
+impl Plan {
+    pub fn new(record: Record, request: Request) -> Plan {
+        let Request { goals, spared, problems } = request;
+        let others = record
+            .installs
+            .iter()
+            .filter(|it| !goals.iter().any(|goal| goal.install.owner == it.owner));
+        let kept = others.filter(|it| !it.leaving).flat_map(|it| &it.pieces).chain(&spared);
+
+        let mut steps = Steps::default();
+        for (index, goal) in goals.iter().enumerate() {
+            let claim = |piece: &Piece| Claim { goal: index, piece: piece.clone(), found: None };
+            for piece in &goal.install.pieces {
+                steps.of(piece).wanted.push(claim(piece));
+            }
+            let recorded = record.get(&goal.install.owner).into_iter().flat_map(|it| &it.pieces);
+            for piece in recorded.filter(|piece| !piece.inherited).chain(&goal.sweep) {
+                steps.of(piece).previous.push(claim(piece));
+            }
+        }
+        for piece in kept.chain(goals.iter().flat_map(|goal| &goal.frozen)) {
+            steps.keep(piece);
+        }
+        let recorded = record.installs.iter().flat_map(|install| &install.pieces);
+        let mirrored = recorded.filter_map(Piece::mirror).map(|mirror| &mirror.source);
+        let mut steps = steps.finish(goals.iter().flat_map(|goal| &goal.sources).chain(mirrored));
+        for step in &mut steps {
+            step.evaluate(&record.undo(step));
+        }
+        steps.retain(Step::matters);
+        Plan { goals, steps, problems, record }
+    }
+
+    /// For pieces that no owner is recorded for.
+    pub fn of_pieces(pieces: Vec<Piece>) -> Plan {
+        let mut steps = Steps::default();
+        for piece in pieces {
+            steps.of(&piece).wanted.push(Claim { goal: 0, piece, found: None });
+        }
+        let mut steps = steps.finish(std::iter::empty());
+        for step in &mut steps {
+            step.evaluate(&Default::default());
+        }
+        Plan { goals: Vec::new(), steps, problems: Vec::new(), record: Record::default() }
+    }
+
+    pub fn changes(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().filter(|step| step.outcome.is_change())
+    }
+
+    pub fn has_failures(&self) -> bool {
+        self.steps.iter().any(|step| step.failure().is_some())
+    }
+
+    /// The steps that one goal has a part in.
+    pub fn steps_of(&self, goal: usize) -> impl Iterator<Item = &Step> {
+        self.steps.iter().filter(move |step| step.claims().any(|claim| claim.goal == goal))
+    }
+}

@@ -1,0 +1,109 @@
+//! Whose pieces they are, and what the user chose for them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::Piece;
+use crate::agent::spec::{AgentSpec, MNEMO, Registry};
+
+/// All that one owner has, of every package.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Install {
+    pub owner: Owner,
+    pub choices: Choices,
+    /// Its removal was asked for and is not finished.
+    pub leaving: bool,
+    /// For a project's rules, its id, by which it is known after a move.
+    pub project: Option<String>,
+    /// What the system knows its checkout by, which a rename keeps.
+    pub folder_id: Option<String>,
+    pub pieces: Vec<Piece>,
+}
+
+impl Install {
+    pub fn new(owner: Owner, choices: Choices) -> Install {
+        Install {
+            owner,
+            choices,
+            leaving: false,
+            project: None,
+            folder_id: None,
+            pieces: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Owner {
+    pub scope: Scope,
+    /// `None` for a project's rules, which serve all its agents.
+    pub agent: Option<String>,
+    /// The variables that moved the agent's files. An agent with two profiles is two owners.
+    pub variables: BTreeMap<String, PathBuf>,
+}
+
+impl Owner {
+    pub fn spec<'r>(&self, registry: &'r Registry) -> Option<&'r AgentSpec> {
+        registry.get(self.agent.as_ref()?)
+    }
+
+    pub fn is_agent(&self, id: &str) -> bool {
+        self.agent.as_deref() == Some(id)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Scope {
+    User,
+    /// `setup --project`, in this checkout.
+    Project(PathBuf),
+    /// `init`, in the checkout `tree` of the project marked at `root`.
+    Rules {
+        root: PathBuf,
+        tree: PathBuf,
+    },
+}
+
+impl Scope {
+    /// The checkout that gets the files, unless they are the user's.
+    pub fn tree(&self) -> Option<&Path> {
+        match self {
+            Scope::Project(tree) | Scope::Rules { tree, .. } => Some(tree),
+            Scope::User => None,
+        }
+    }
+
+    pub(super) fn root(&self) -> Option<&Path> {
+        if let Scope::Rules { root, .. } = self { Some(root) } else { None }
+    }
+}
+
+/// What the user chose, which later runs keep.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choices {
+    /// The command that the agent runs.
+    pub program: String,
+    pub hooks: HookLevel,
+    pub approve: bool,
+    pub plugin: bool,
+}
+
+impl Default for Choices {
+    fn default() -> Self {
+        Choices { program: MNEMO.into(), hooks: HookLevel::All, approve: true, plugin: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum HookLevel {
+    /// The whole lifecycle
+    #[value(alias = "full")]
+    All,
+    /// Only the end-of-turn hook
+    Minimal,
+    /// No hook
+    None,
+}

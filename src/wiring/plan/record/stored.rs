@@ -1,0 +1,309 @@
+//! `installs.json` as it is stored. These types change only with its version, and so do `UndoInfo`,
+//! `Sign`, `Surface` and `HookLevel`, which it holds as they are.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Not;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Record;
+use crate::agent::spec::Object;
+use crate::edit::{self, Item, KnownBy, UndoInfo};
+use crate::package::Sign;
+use crate::wiring::plan::{self, HookLevel, Mirror, Scope, Surface};
+
+#[derive(Serialize, Deserialize)]
+pub struct Home {
+    /// Only the outermost has one, which `record` writes.
+    #[serde(default, skip_serializing)]
+    pub version: u32,
+    home: PathBuf,
+    installs: Vec<StoredInstall>,
+    undo: BTreeMap<PathBuf, UndoInfo>,
+    folders: BTreeSet<PathBuf>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    other_homes: Vec<Home>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredInstall {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    agent: Option<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    variables: BTreeMap<String, PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tree: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    root: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    project: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    folder_id: Option<String>,
+    program: String,
+    hooks: HookLevel,
+    approve: bool,
+    plugin: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    leaving: bool,
+    pieces: Vec<StoredPiece>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredPiece {
+    package: String,
+    path: PathBuf,
+    surface: Surface,
+    content: StoredContent,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sign: Option<Sign>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    within: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    lock_folder: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    guessed: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    inherited: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+enum StoredContent {
+    Entry {
+        path: Vec<String>,
+        fields: Object,
+        #[serde(default, skip_serializing_if = "Object::is_empty")]
+        defaults: Object,
+        #[serde(default, skip_serializing_if = "Not::not")]
+        yields: bool,
+    },
+    Element {
+        path: Vec<String>,
+        value: Value,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        job: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        group: Option<StoredGroup>,
+    },
+    Setting {
+        path: Vec<String>,
+        value: Value,
+    },
+    Section {
+        name: String,
+        text: String,
+    },
+    Line {
+        text: String,
+    },
+    File {
+        signature: StoredSignature,
+    },
+    Link {
+        target: PathBuf,
+    },
+    Mirror {
+        source: PathBuf,
+        digest: Option<String>,
+        as_copy: bool,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredGroup {
+    key: String,
+    #[serde(default, skip_serializing_if = "Object::is_empty")]
+    fields: Object,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum StoredSignature {
+    Checksum { open: String, close: String },
+    Contains(Vec<String>),
+    Place,
+}
+
+impl From<&Record> for Home {
+    fn from(record: &Record) -> Home {
+        Home {
+            version: super::VERSION,
+            home: record.home.clone(),
+            installs: record.installs.iter().cloned().map(Into::into).collect(),
+            undo: record.undo.clone(),
+            folders: record.folders.clone(),
+            other_homes: record.other_homes.iter().map(Into::into).collect(),
+        }
+    }
+}
+
+impl From<Home> for Record {
+    fn from(Home { home, installs, undo, folders, other_homes, .. }: Home) -> Record {
+        let installs = installs.into_iter().map(Into::into).collect();
+        let other_homes = other_homes.into_iter().map(Into::into).collect();
+        Record { home, installs, undo, folders, other_homes, is_changed: false }
+    }
+}
+
+impl From<plan::Install> for StoredInstall {
+    fn from(it: plan::Install) -> StoredInstall {
+        let plan::Install { owner, choices, leaving, project, folder_id, pieces } = it;
+        let plan::Owner { scope, agent, variables } = owner;
+        let plan::Choices { program, hooks, approve, plugin } = choices;
+        let (tree, root) = (scope.tree().map(Into::into), scope.root().map(Into::into));
+        let pieces = pieces.into_iter().map(Into::into).collect();
+        StoredInstall {
+            agent,
+            variables,
+            tree,
+            root,
+            project,
+            folder_id,
+            program,
+            hooks,
+            approve,
+            plugin,
+            leaving,
+            pieces,
+        }
+    }
+}
+
+impl From<StoredInstall> for plan::Install {
+    fn from(it: StoredInstall) -> plan::Install {
+        let StoredInstall { program, hooks, approve, plugin, leaving, project, folder_id, .. } = it;
+        let scope = match (it.root, it.tree) {
+            (Some(root), Some(tree)) => Scope::Rules { root, tree },
+            (None, Some(tree)) => Scope::Project(tree),
+            (_, None) => Scope::User,
+        };
+        let owner = plan::Owner { scope, agent: it.agent, variables: it.variables };
+        let choices = plan::Choices { program, hooks, approve, plugin };
+        let pieces = it.pieces.into_iter().map(Into::into).collect();
+        plan::Install { owner, choices, leaving, project, folder_id, pieces }
+    }
+}
+
+impl From<plan::Piece> for StoredPiece {
+    fn from(it: plan::Piece) -> StoredPiece {
+        let plan::Piece {
+            package,
+            path,
+            surface,
+            sign,
+            within,
+            lock_folder,
+            guessed,
+            inherited,
+            ..
+        } = it;
+        let content = match it.content {
+            plan::Content::Item(_, item) => item.into(),
+            plan::Content::Link(target) => StoredContent::Link { target },
+            plan::Content::Mirror(Mirror { source, digest, as_copy }) => {
+                StoredContent::Mirror { source, digest, as_copy }
+            }
+        };
+        StoredPiece {
+            package,
+            path,
+            surface,
+            content,
+            sign,
+            within,
+            lock_folder,
+            guessed,
+            inherited,
+        }
+    }
+}
+
+impl From<StoredPiece> for plan::Piece {
+    fn from(it: StoredPiece) -> plan::Piece {
+        let StoredPiece {
+            package,
+            path,
+            surface,
+            content,
+            sign,
+            within,
+            lock_folder,
+            guessed,
+            inherited,
+        } = it;
+        let piece = content.at(path, surface);
+        plan::Piece { package, sign, within, lock_folder, guessed, inherited, ..piece }
+    }
+}
+
+impl From<Item> for StoredContent {
+    fn from(item: Item) -> StoredContent {
+        match item {
+            Item::Entry { path, fields, defaults, yields } => {
+                StoredContent::Entry { path, fields, defaults, yields }
+            }
+            Item::Element { path, value, identity, group } => {
+                let job = if let KnownBy::Job(name) = identity { Some(name) } else { None };
+                let group = group.map(|edit::Group { key, fields }| StoredGroup { key, fields });
+                StoredContent::Element { path, value, job, group }
+            }
+            Item::Setting { path, value } => StoredContent::Setting { path, value },
+            Item::Section { name, text } => StoredContent::Section { name, text },
+            Item::Line { text } => StoredContent::Line { text },
+            Item::File { signature, .. } => StoredContent::File {
+                signature: match signature {
+                    edit::Signature::Checksum { open, close } => {
+                        StoredSignature::Checksum { open, close }
+                    }
+                    edit::Signature::Contains(texts) => StoredSignature::Contains(texts),
+                    edit::Signature::Place => StoredSignature::Place,
+                },
+            },
+        }
+    }
+}
+
+impl StoredContent {
+    fn at(self, file: PathBuf, surface: Surface) -> plan::Piece {
+        let item = match self {
+            StoredContent::Mirror { source, digest, as_copy } => {
+                return plan::Piece::with(
+                    file,
+                    surface,
+                    plan::Content::Mirror(Mirror { source, digest, as_copy }),
+                );
+            }
+            StoredContent::Link { target } => {
+                return plan::Piece::with(file, surface, plan::Content::Link(target));
+            }
+            StoredContent::Entry { path, fields, defaults, yields } => {
+                Item::Entry { path, fields, defaults, yields }
+            }
+            StoredContent::Element { path, value, job, group } => {
+                let group = group.map(|StoredGroup { key, fields }| edit::Group { key, fields });
+                Item::Element {
+                    path,
+                    value,
+                    identity: job.map_or(KnownBy::Equal, KnownBy::Job),
+                    group,
+                }
+            }
+            StoredContent::Setting { path, value } => Item::Setting { path, value },
+            StoredContent::Section { name, text } => Item::Section { name, text },
+            StoredContent::Line { text } => Item::Line { text },
+            StoredContent::File { signature } => Item::File {
+                text: String::new(),
+                signature: match signature {
+                    StoredSignature::Checksum { open, close } => {
+                        edit::Signature::Checksum { open, close }
+                    }
+                    StoredSignature::Contains(texts) => edit::Signature::Contains(texts),
+                    StoredSignature::Place => edit::Signature::Place,
+                },
+            },
+        };
+        plan::Piece::new(file, surface, item.into_digested())
+    }
+}
