@@ -212,6 +212,26 @@ impl Env {
         crate::base::text::one_line(&fs::slashed(&shown))
     }
 
+    /// A path that means the same in another home folder.
+    pub fn portable(&self, path: &Path) -> String {
+        match path.strip_prefix(&self.home) {
+            Ok(rest) => {
+                rest.iter().fold("~".into(), |all, name| format!("{all}/{}", name.display()))
+            }
+            Err(_) => path.to_string_lossy().into(),
+        }
+    }
+
+    /// Links stay as they were named, unless only following them tells where `..` leads.
+    pub fn whole_path(&self, path: &Path) -> PathBuf {
+        let path = self.cwd.join(path);
+        if path.iter().any(|name| name == "..") {
+            fs::real(&path)
+        } else {
+            path.components().collect()
+        }
+    }
+
     /// Waits its turn among the commands that change the thing of this name.
     pub fn lock(&self, name: &str) -> Result<Lock> {
         self.create_data_dir()?;

@@ -9,7 +9,7 @@ use super::{change::Mode, prompt};
 use crate::agent::spec::{AgentSpec, Registry};
 use crate::base::env::Env;
 use crate::base::problem::{self, Problem};
-use crate::package::addon::Addons;
+use crate::package::AddonFile;
 use crate::wiring::install::Setup;
 use crate::wiring::plan::{Record, Scope};
 
@@ -42,7 +42,7 @@ pub fn registry_for(env: &Env, names: &[String]) -> Registry {
         && few.specs.len() == names.len()
         && few.specs.iter().all(|spec| spec.successor.is_none());
     // The user's own files may name any agent.
-    let has_own_files = Registry::has_user_specs(env) || Addons::path(env).exists();
+    let has_own_files = Registry::has_user_specs(env) || AddonFile::path(env).exists();
     if enough && !has_own_files { few } else { registry(env) }
 }
 

@@ -8,8 +8,9 @@ use super::{choose, setup};
 use crate::base::env::Env;
 use crate::base::fs;
 use crate::base::problem::Problem;
+use crate::package::placing::HookLevel;
 use crate::wiring::install::{ChoiceFlags, Setup};
-use crate::wiring::plan::{HookLevel, Plan, Record};
+use crate::wiring::plan::{Plan, Record};
 
 /// Render an agent's wiring as a plugin, or install it as one
 #[derive(clap::Args)]

@@ -9,7 +9,7 @@ use crate::agent::spec::{AgentSpec, Registry, names_of};
 use crate::base::env::Env;
 use crate::base::text;
 use crate::memory::Store;
-use crate::package::addon::{Addon, Addons};
+use crate::package::{AddonFile, Addons, Part};
 use crate::project::{Project, Unmarked};
 use crate::wiring::install::{ChoiceFlags, Setup};
 use crate::wiring::plan::{Plan, Record, Scope};
@@ -86,11 +86,11 @@ impl<'a> Overview<'a> {
     }
 
     fn addons(&self) -> String {
-        let describe = |addon: &Addon| format!("{} ({})", addon.name(), addon.kind.noun());
-        let mut parts = Vec::from_iter(self.addons.valid.iter().map(describe));
+        let describe = |addon: &Part| format!("{} ({})", addon.name, addon.kind.noun);
+        let mut parts = Vec::from_iter(self.addons.parts.iter().map(describe));
         if !self.addons.broken.is_empty() {
             let faults = text::count(self.addons.broken.len(), "fault", "faults");
-            parts.push(format!("{faults} in {}", self.env.show(&Addons::path(self.env))));
+            parts.push(format!("{faults} in {}", self.env.show(&AddonFile::path(self.env))));
         }
         match parts.is_empty() {
             true => "none; `mnemo add` gives all agents a server, skill, rule or hook".into(),
@@ -134,7 +134,7 @@ impl<'a> Overview<'a> {
 
     fn print_json(&self) -> Result<()> {
         let ids = |specs: &[&AgentSpec]| Vec::from_iter(specs.iter().map(|spec| spec.id.clone()));
-        let addon = |addon: &Addon| json!({ "name": addon.name(), "kind": addon.kind.noun() });
+        let addon = |addon: &Part| json!({ "name": addon.name, "kind": addon.kind.noun });
         let project = |project: &Project| {
             json!({
                 "id": project.id(),
@@ -150,7 +150,7 @@ impl<'a> Overview<'a> {
             "version": env!("CARGO_PKG_VERSION"),
             "agents": { "set_up": ids(&self.set_up), "not_set_up": ids(&self.waiting) },
             "drift": self.is_stale,
-            "addons": Vec::from_iter(self.addons.valid.iter().map(addon)),
+            "addons": Vec::from_iter(self.addons.parts.iter().map(addon)),
             "project": self.project.as_ref().ok().map(project),
             "problems": Vec::from_iter(problems.iter().map(|problem| problem.explain())),
             "next_step": self.next_step(),

@@ -5,18 +5,19 @@ use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::base::text;
 use crate::hook::Activity;
-use crate::package::addon::{self, Addon, Addons};
-use crate::package::{Launch, Phrase, Server};
+use crate::package::kinds::server::Server;
+use crate::package::launch::Launch;
+use crate::package::{AddonFile, Part};
 
 /// So many servers are started at a time.
 const BATCH: usize = 8;
 
 pub fn examine(survey: &Survey) -> Vec<Finding> {
-    let (env, path) = (survey.env, Addons::path(survey.env));
+    let (env, path) = (survey.env, AddonFile::path(survey.env));
     let invalid = |problem| Status::Error.problem("addon.invalid", problem).at(&path);
     let mut findings = Vec::from_iter(survey.addons.problems().into_iter().map(invalid));
-    let is_in_use = |addon: &&Addon| survey.wirings().any(|wiring| addon.is_for(&wiring.spec.id));
-    let in_use = Vec::from_iter(survey.addons.valid.iter().filter(is_in_use));
+    let is_in_use = |addon: &&Part| survey.wirings().any(|wiring| addon.is_for(&wiring.spec.id));
+    let in_use = Vec::from_iter(survey.addons.parts.iter().filter(is_in_use));
     for addon in &in_use {
         findings.extend(unset_variables(env, addon));
         findings.extend(missing_program(env, addon));
@@ -26,7 +27,8 @@ pub fn examine(survey: &Survey) -> Vec<Finding> {
         findings.extend(tried.into_iter().flatten().flatten());
     }
     for (name, last) in Activity::load(env).addons {
-        if let Some(error) = last.error.filter(|_| in_use.iter().any(|addon| addon.name() == name))
+        if let Some(error) =
+            last.error.filter(|_| in_use.iter().any(|addon| addon.name.as_str() == name))
         {
             let message = format!(
                 "the hook `{name}` failed at its last {} in {}: {error}",
@@ -40,7 +42,7 @@ pub fn examine(survey: &Survey) -> Vec<Finding> {
         }
     }
     for name in survey.marked().iter().flat_map(|project| &project.marker.addons) {
-        if !survey.addons.valid.iter().any(|addon| addon.name() == name) {
+        if !survey.addons.parts.iter().any(|addon| addon.name.as_str() == name) {
             let message =
                 format!("this project asks for the add-on `{name}`, which you have not declared");
             findings.push(
@@ -54,11 +56,11 @@ pub fn examine(survey: &Survey) -> Vec<Finding> {
     findings
 }
 
-fn title(addon: &Addon) -> String {
-    format!("the {} `{}`", addon.kind.noun(), addon.name())
+fn title(addon: &Part) -> String {
+    format!("the {} `{}`", addon.kind.noun, addon.name.as_str())
 }
 
-fn unset_variables(env: &Env, addon: &Addon) -> Option<Finding> {
+fn unset_variables(env: &Env, addon: &Part) -> Option<Finding> {
     let unset = Vec::from_iter(addon.variables().into_iter().filter(|it| env.var(it).is_none()));
     let message = format!("{} needs what is not set here: {}", title(addon), unset.join(", "));
     let finding = Status::Warning.finding("addon.variable-unset", message);
@@ -66,18 +68,18 @@ fn unset_variables(env: &Env, addon: &Addon) -> Option<Finding> {
 }
 
 /// Nothing is known of a program whose own name needs a variable that is not set.
-fn missing_program(env: &Env, addon: &Addon) -> Option<Finding> {
-    let launch = addon.launch().filter(|launch| launch.program.expand(env).is_ok())?;
-    let Problem { cause, hint } = addon::program_for(env, launch).err()?;
+fn missing_program(env: &Env, addon: &Part) -> Option<Finding> {
+    let launch = addon.body.launch().filter(|launch| launch.program.expand(env).is_ok())?;
+    let Problem { cause, hint } = launch.find_program(env).err()?;
     let message = format!("{} cannot start: {cause}", title(addon));
     Some(Status::Error.finding("addon.no-program", message).fix(hint))
 }
 
 /// Only a local server that can start. A hook is not run, since it may do anything, and no connection
 /// is opened to a remote server.
-fn try_out(env: &Env, addon: &Addon) -> Option<Finding> {
-    let Some(Server::Local(launch)) = &addon.package.server else { return None };
-    let (what, mut command) = (title(addon), addon::command_for(env, launch).ok()?);
+fn try_out(env: &Env, addon: &Part) -> Option<Finding> {
+    let Some(Server::Local(launch)) = addon.body_as() else { return None };
+    let (what, mut command) = (title(addon), launch.command(env).ok()?);
     // In a project, a launcher such as npx would prefer that project's own programs.
     command.current_dir(&env.home);
     let hide = |text: &str| without_values(env, launch, text);
@@ -97,7 +99,7 @@ fn try_out(env: &Env, addon: &Addon) -> Option<Finding> {
 
 fn without_values(env: &Env, launch: &Launch, text: &str) -> String {
     let mut text = text.to_owned();
-    for name in launch.phrases().flat_map(Phrase::variables) {
+    for name in launch.variables() {
         for line in env.var(name).into_iter().flat_map(str::lines).filter(|line| !line.is_empty()) {
             text = text.replace(line, &format!("${{{name}}}"));
         }

@@ -12,9 +12,8 @@ use crate::base::fs;
 use crate::edit::Item;
 use crate::edit::config_file::value_in;
 use crate::memory::Store;
-use crate::package::is_named_mnemo;
+use crate::package::placing::{Piece, is_named_mnemo};
 use crate::wiring::install::{Wiring, program};
-use crate::wiring::plan::Piece;
 
 /// A command that runs mnemo for this agent, with mnemo's own words and no others.
 pub fn ours(wiring: &Wiring, words: &[String]) -> Option<Invocation> {

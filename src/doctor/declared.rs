@@ -7,17 +7,18 @@ use serde_json::Value;
 use super::{Finding, Status, reach, trust};
 use crate::agent::command::hides_a_hook;
 use crate::agent::spec::{Check, Only, Paths, Strategy, template};
+use crate::package::kinds::permissions::TOOLS;
+use crate::package::placing::HookLevel;
 use crate::project::vcs::git;
 use crate::project::{Place, Project};
 use crate::wiring::install::Wiring;
-use crate::wiring::plan::HookLevel;
 
 const ROOT: &str = "{root}";
 const FOLDER: &str = "{folder}";
 
 pub fn examine(wiring: &Wiring, project: Option<&Project>, with_trust: bool) -> Vec<Finding> {
     let settings = Settings { wiring, place: project.map(|project| &project.place) };
-    let all = wiring.spec.all_checks(&wiring.package.name);
+    let all = wiring.spec.all_checks(crate::agent::spec::MNEMO);
     let checks = all.iter().filter(|check| settings.applies(check));
     let is_about_trust = |check: &Check| {
         matches!(check.strategy, Some(Strategy::HandlerHash | Strategy::HandlerCommand))
@@ -60,7 +61,7 @@ impl Settings<'_> {
         let mut first_if = |test: &dyn Fn(&Value) -> bool| {
             found.next().filter(|(_, value)| test(value)).map(|(path, _)| path)
         };
-        let tools = &self.wiring.package.allow;
+        let tools = &TOOLS.map(String::from);
         let raised = match (check.strategy, &check.contains) {
             (Some(Strategy::HandlerHash), _) => {
                 let (path, table) = found.next().unwrap_or((first, Value::Null));

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::{Finding, Status, Survey, command, reach};
 use crate::agent::spec::MNEMO;
 use crate::edit::config_file::value_in;
+use crate::package::placing::Surface;
 use crate::wiring::install::{Wiring, program};
-use crate::wiring::plan::{Claim, Condition, Gap, Plan, Refusal, SkipReason, Step, Surface};
+use crate::wiring::plan::{Claim, Condition, Gap, Plan, Refusal, SkipReason, Step};
 
 /// The ids for a surface that is as it should be, missing, outdated, and there twice.
 fn ids(surface: Surface) -> Option<[&'static str; 4]> {
@@ -52,12 +53,12 @@ pub fn examine(survey: &Survey, plan: &Plan) -> Vec<Finding> {
     findings
 }
 
-fn gap_finding(Gap { package, problem, .. }: &Gap) -> Finding {
-    if package == MNEMO {
+fn gap_finding(Gap { name, problem, .. }: &Gap) -> Finding {
+    if name == MNEMO {
         return Status::Warning.problem("hooks.impossible", problem.clone());
     }
     Status::Skipped
-        .finding("addon.impossible", format!("`{package}` is left out: {}", problem.explain()))
+        .finding("addon.impossible", format!("`{name}` is left out: {}", problem.explain()))
 }
 
 /// `None` for a project's rules, and for a file that agents share.
@@ -89,7 +90,7 @@ impl AgentFile<'_> {
         }
         let mut surfaces: BTreeMap<(&str, Surface), Vec<&Claim>> = BTreeMap::new();
         for claim in &step.wanted {
-            surfaces.entry((&claim.piece.package, claim.piece.surface)).or_default().push(claim);
+            surfaces.entry((&claim.piece.name, claim.piece.surface)).or_default().push(claim);
         }
         let each = surfaces.iter().filter_map(|((package, surface), claims)| match *package {
             MNEMO => self.surface(*surface, claims),
@@ -195,7 +196,7 @@ impl AgentFile<'_> {
             let message = format!("{file} runs a command other than mnemo's under its name");
             return Some(Status::Warning.finding(other, message));
         }
-        let own = claims.iter().filter(|claim| claim.piece.package == wiring.package.name);
+        let own = claims.iter().filter(|claim| claim.piece.name == MNEMO);
         let mut commands = own.flat_map(|claim| command::in_file(wiring, &claim.piece));
         let command = commands.find(|command| {
             command::is_literal(&command.program)

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use super::{Finding, Status, Survey};
 use crate::memory::Store;
+use crate::package::placing::Surface;
 use crate::project::vcs::git;
 use crate::project::{Exposure, MARKER, Project, ProjectionFile, Unmarked};
-use crate::wiring::plan::{Plan, Scope, Surface};
+use crate::wiring::plan::{Plan, Scope};
 
 /// Where other tools and habits keep a project's memory.
 const MEMORY_FILES: [&str; 4] =

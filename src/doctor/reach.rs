@@ -10,7 +10,8 @@ use crate::agent::spec::MNEMO;
 use crate::base::fs;
 use crate::edit;
 use crate::edit::config_file::{FILE_LIMIT, value_in};
-use crate::wiring::install::{SECTION, Wiring};
+use crate::package::placing::texts::SECTION;
+use crate::wiring::install::Wiring;
 
 pub fn examine(survey: &Survey, wiring: &Wiring) -> Vec<Finding> {
     let mut findings = Vec::from_iter(instructions(wiring));

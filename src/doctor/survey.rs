@@ -6,7 +6,7 @@ use super::command;
 use crate::agent::spec::Registry;
 use crate::base::env::Env;
 use crate::memory::projection;
-use crate::package::addon::Addons;
+use crate::package::Addons;
 use crate::project::{Place, Project, Unmarked};
 use crate::wiring::install::{Installed, Rules, Setup, Wiring};
 use crate::wiring::plan::{Goal, Plan, Record, Request, Scope};

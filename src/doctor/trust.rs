@@ -9,8 +9,8 @@ use super::{Finding, Status};
 use crate::agent::command::nested;
 use crate::base::{fs, text};
 use crate::edit::{Item, Located};
+use crate::package::placing::Piece;
 use crate::wiring::install::Wiring;
-use crate::wiring::plan::Piece;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Trust {

@@ -19,8 +19,8 @@ use crate::agent::spec::{AgentSpec, Deny, Limit, Registry};
 use crate::base::env::{Env, Overrides};
 use crate::base::problem::{self, Problem};
 use crate::base::text;
-use crate::package::Hook;
-use crate::package::addon::{self, AddonKind, Addons};
+use crate::package::Addons;
+use crate::package::kinds::hook::{HOOK, Hook};
 use crate::project::Project;
 
 const INPUT_TIMEOUT: Duration = Duration::from_secs(3);
@@ -141,8 +141,8 @@ fn start(
     projects: &[Project],
     mut event: Value,
 ) -> Result<Option<Verdict>> {
-    let addon = Addons::load_one(env, AddonKind::Hook, &call.addon)?;
-    let Some(Hook::Command { on, launch, timeout }) = addon.package.hooks.first() else {
+    let addon = Addons::load_one(env, &HOOK, &call.addon)?;
+    let Some(Hook { on, launch, timeout }) = addon.body_as() else {
         return Ok(None);
     };
     if *on != call.trigger {
@@ -152,7 +152,7 @@ fn start(
         |project: &&Project| !launch.per_project || project.addons.contains(&call.addon);
     let Some(project) = projects.iter().find(has_chosen) else { return Ok(None) };
     event["project"] = project.place.tree.to_string_lossy().into();
-    let mut command = addon::command_for(env, launch)?;
+    let mut command = launch.command(env)?;
     command.current_dir(&project.place.tree);
     let (code, stdout, stderr) = converse(command, format!("{event}\n"), *timeout)?;
     // The log must hold none of what it printed, which may quote the conversation or a secret.

@@ -14,7 +14,7 @@ use crate::base::config::Config;
 use crate::base::env::Env;
 use crate::base::fs::MB;
 use crate::memory::Store;
-use crate::package::TOOLS;
+use crate::package::kinds::permissions::TOOLS;
 use crate::project::Project;
 use crate::session::transcript::{Bookmark, Delta, Message, MessageKind, Reader};
 

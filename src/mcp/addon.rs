@@ -8,7 +8,8 @@ use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
 
 use crate::base::env::Env;
 use crate::base::problem::Problem;
-use crate::package::addon::{self, AddonKind, Addons};
+use crate::package::Addons;
+use crate::package::kinds::server::SERVER;
 use crate::project::Project;
 
 /// Stands in for a server that this project has not chosen.
@@ -22,8 +23,8 @@ impl ServerHandler for NoTools {
 }
 
 pub fn serve_addon(env: &Env, name: &str) -> Result<()> {
-    let addon = Addons::load_one(env, AddonKind::Server, name)?;
-    let launch = addon.launch().with_context(|| {
+    let addon = Addons::load_one(env, &SERVER, name)?;
+    let launch = addon.body.launch().with_context(|| {
         Problem::new(format!("`{name}` is a remote server now"), "run `mnemo setup refresh`")
     })?;
     let workspace = env.folder_var("MNEMO_WORKSPACE").filter(|folder| folder.is_dir());
@@ -34,8 +35,7 @@ pub fn serve_addon(env: &Env, name: &str) -> Result<()> {
     if launch.per_project && !is_chosen() {
         return super::answer_with(NoTools(name.into()));
     }
-    let command =
-        addon::command_for(env, launch).with_context(|| format!("cannot start `{name}`"))?;
+    let command = launch.command(env).with_context(|| format!("cannot start `{name}`"))?;
     become_program(command).with_context(|| format!("cannot start `{name}`"))
 }
 

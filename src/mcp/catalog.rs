@@ -5,7 +5,7 @@ use rmcp::model::{Tool, ToolAnnotations};
 use serde_json::{Map, json};
 
 use super::tools::{self, ToolCall};
-use crate::package::TOOLS;
+use crate::package::kinds::permissions::TOOLS;
 
 #[derive(PartialEq)]
 pub enum Effect {

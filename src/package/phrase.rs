@@ -6,7 +6,7 @@ use crate::base::env::Env;
 pub struct Phrase(pub String);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Part<'a> {
+pub enum Stretch<'a> {
     Literal(&'a str),
     Variable(&'a str),
 }
@@ -17,47 +17,47 @@ pub fn is_variable_name(name: &str) -> bool {
 }
 
 impl Phrase {
-    pub fn parts(&self) -> Vec<Part<'_>> {
-        let (text, mut parts, mut done) = (self.0.as_str(), Vec::new(), 0);
+    pub fn stretches(&self) -> Vec<Stretch<'_>> {
+        let (text, mut stretches, mut done) = (self.0.as_str(), Vec::new(), 0);
         for (at, _) in text.match_indices("${") {
             let name = text[at + 2..].split_once('}').map(|(name, _)| name);
             let Some(name) = name.filter(|name| is_variable_name(name)) else { continue };
-            parts.extend([Part::Literal(&text[done..at]), Part::Variable(name)]);
+            stretches.extend([Stretch::Literal(&text[done..at]), Stretch::Variable(name)]);
             done = at + name.len() + 3;
         }
-        parts.push(Part::Literal(&text[done..]));
-        parts.retain(|part| *part != Part::Literal(""));
-        parts
+        stretches.push(Stretch::Literal(&text[done..]));
+        stretches.retain(|stretch| *stretch != Stretch::Literal(""));
+        stretches
     }
 
     pub fn variables(&self) -> impl Iterator<Item = &str> {
-        self.parts().into_iter().filter_map(|part| match part {
-            Part::Variable(name) => Some(name),
-            Part::Literal(_) => None,
+        self.stretches().into_iter().filter_map(|stretch| match stretch {
+            Stretch::Variable(name) => Some(name),
+            Stretch::Literal(_) => None,
         })
     }
 
     pub fn literals(&self) -> impl Iterator<Item = &str> {
-        self.parts().into_iter().filter_map(|part| match part {
-            Part::Literal(text) => Some(text),
-            Part::Variable(_) => None,
+        self.stretches().into_iter().filter_map(|stretch| match stretch {
+            Stretch::Literal(text) => Some(text),
+            Stretch::Variable(_) => None,
         })
     }
 
     /// With each reference replaced by what `value` makes of its name.
     pub fn render(&self, value: impl Fn(&str) -> String) -> String {
-        let text = |part| match part {
-            Part::Literal(text) => text.to_owned(),
-            Part::Variable(name) => value(name),
+        let text = |stretch| match stretch {
+            Stretch::Literal(text) => text.to_owned(),
+            Stretch::Variable(name) => value(name),
         };
-        self.parts().into_iter().map(text).collect()
+        self.stretches().into_iter().map(text).collect()
     }
 
     /// The error is the first variable that is not set.
     pub fn expand(&self, env: &Env) -> Result<String, &str> {
         // Some agents pass a reference on as it is when they cannot expand it.
         let is_reference = |name: &str, value: &str| {
-            [format!("${{{name}}}"), format!("${{env:{name}}}")].iter().any(|it| it == value)
+            [format!("${{{name}}}"), format!("${{env:{name}}}")].iter().any(|text| text == value)
         };
         let value = |name: &str| env.var(name).filter(|value| !is_reference(name, value));
         match self.variables().find(|name| value(name).is_none()) {

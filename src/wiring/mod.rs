@@ -1,4 +1,5 @@
 //! Getting packages into agents' files, and out again.
 
+pub mod adopt;
 pub mod install;
 pub mod plan;

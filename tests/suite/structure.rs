@@ -33,19 +33,24 @@ fn spelt_out(path: &str) -> Vec<Module> {
 /// Each module with the others that it names. A name that a `mod.rs` passes on counts as its source's.
 fn imports() -> BTreeMap<Module, BTreeSet<Module>> {
     let paths = Regex::new(r"\b(crate|super)(::\w+)*(::\{[^}]*\})?").unwrap();
-    let exports = Regex::new(r"(?m)^(?:pub(?:\(\w+\))? )?use (\w+(?:::\w+)*(?:::\{[^}]*\})?);").unwrap();
+    let exports =
+        Regex::new(r"(?m)^(?:pub(?:\(\w+\))? )?use (\w+(?:::\w+)*(?:::\{[^}]*\})?);").unwrap();
     let module_of = |path: &Path| -> Module {
         let names = path.with_extension("");
         let names = names.iter().skip(1).map(|name| name.to_str().unwrap().to_owned());
         names.filter(|name| name != "mod").collect()
     };
-    let modules = sources(Path::new("src")).into_iter().map(|(path, code)| (module_of(&path), code));
+    let modules =
+        sources(Path::new("src")).into_iter().map(|(path, code)| (module_of(&path), code));
     let modules = BTreeMap::from_iter(modules);
     let mut passed_on = BTreeMap::new();
     for (module, code) in &modules {
         for path in exports.captures_iter(code).flat_map(|found| spelt_out(&found[1])) {
             if modules.contains_key(&[module, &path[..1]].concat()) {
-                passed_on.insert([module, &path[path.len() - 1..]].concat(), [&module[..], &path].concat());
+                passed_on.insert(
+                    [module, &path[path.len() - 1..]].concat(),
+                    [&module[..], &path].concat(),
+                );
             }
         }
     }
@@ -72,7 +77,8 @@ fn imports() -> BTreeMap<Module, BTreeSet<Module>> {
 fn a_folder_imports_only_what_the_page_allows() {
     let page = fs::read_to_string("docs/architecture.md").unwrap();
     let table = page.split("| In `src/`").nth(1).unwrap().split("\n\n").next().unwrap();
-    let names = |cell: &'_ str| Vec::from_iter(cell.split('`').skip(1).step_by(2).map(String::from));
+    let names =
+        |cell: &'_ str| Vec::from_iter(cell.split('`').skip(1).step_by(2).map(String::from));
     let mut allowed: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for row in table.lines().skip(2) {
         let cells = Vec::from_iter(row.split('|'));

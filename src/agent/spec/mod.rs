@@ -116,18 +116,16 @@ pub fn names_of(specs: &[&AgentSpec]) -> String {
 }
 
 impl AgentSpec {
-    /// The registry's specs are mnemo's. This is the same agent as another package sees it.
-    pub fn for_package(&self, name: &str) -> Option<AgentSpec> {
-        registry::from_json(&self.expanded, name)
-    }
-
-    /// The same without these tables, since a run may ask for hundreds of packages.
-    pub fn for_package_without(&self, name: &str, tables: &[&str]) -> Option<AgentSpec> {
+    /// The registry's specs are mnemo's. This is the same agent as an add-on of this name sees it. It has
+    /// only these tables, since a run may ask for hundreds.
+    pub fn for_part(&self, name: &str, tables: &[&str]) -> Option<AgentSpec> {
+        const ALWAYS: [&str; 4] = ["id", "name", "folders", "files"];
         let members = self.members.get_or_init(|| {
             let whole: Object = serde_json::from_str(&self.expanded).unwrap_or_default();
             whole.iter().map(|(key, value)| (key.clone(), format!("{key:?}:{value}"))).collect()
         });
-        let kept = members.iter().filter(|(key, _)| !tables.contains(&key.as_str()));
+        let kept =
+            members.iter().filter(|(key, _)| ALWAYS.iter().chain(tables).any(|kept| kept == key));
         let kept = Vec::from_iter(kept.map(|(_, member)| member.as_str()));
         registry::from_json(&format!("{{{}}}", kept.join(",")), name)
     }

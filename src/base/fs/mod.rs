@@ -117,3 +117,14 @@ pub fn link_folder(target: &Path, link: &Path) -> io::Result<()> {
 pub fn remove_link(link: &Path) -> io::Result<()> {
     if cfg!(windows) { fs::remove_dir(link) } else { fs::remove_file(link) }
 }
+
+/// What a folder holds, in order. One that is missing holds nothing.
+pub fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let entries = match folder.read_dir() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries?,
+    };
+    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
+}

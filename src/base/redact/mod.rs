@@ -20,6 +20,8 @@ mod values;
 
 use std::ops::Range;
 
+use crate::base::text::lists;
+
 pub use echoes::KnownSecrets;
 
 pub const MARK: &str = "[redacted]";
@@ -92,9 +94,4 @@ fn leading(text: &str, passes: impl Fn(char) -> bool) -> &str {
 
 fn lookahead(text: &str) -> &str {
     crate::base::text::first_bytes(text, LOOKAHEAD)
-}
-
-/// Whether a list of words, with spaces between them, has this one.
-fn lists(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }

@@ -1,20 +1,18 @@
-use std::path::{Path, PathBuf};
-
 use anyhow::{Result, bail};
+use clap::error::ErrorKind;
+use clap::{ArgMatches, Command};
 use serde_json::{Value, json};
 
 use super::edit_and_refresh;
-use crate::agent::command::{Trigger, nested};
+use crate::agent::command::nested;
 use crate::agent::spec::Object;
 use crate::base::env::Env;
-use crate::base::fs;
 use crate::base::problem::Problem;
 use crate::cli::change::Mode;
 use crate::cli::choose;
 use crate::cli::ui::Exit;
-use crate::package::Phrase;
-use crate::package::addon::{AddonKind, Declaration, relative_scripts};
-use crate::wiring::install::portable;
+use crate::package::kinds::KINDS;
+use crate::package::{Declaration, Kind, Phrase};
 
 /// Give every agent a server, skill, rule or hook of yours
 #[derive(clap::Args)]
@@ -32,57 +30,36 @@ pub struct Args {
     mode: Mode,
 }
 
-#[derive(clap::Subcommand)]
-enum What {
-    /// An MCP server: a command after `--`, or an address
-    #[command(
-        after_help = "Examples:\n  mnemo add server db -- db-mcp --read-only\n  mnemo add server tracker --url https://tracker.example.com/mcp \\\n    --header 'Authorization: Bearer ${TRACKER_TOKEN}'"
-    )]
-    Server {
-        /// What agents will know it by
-        name: String,
-        /// A variable for a local server; '${NAME}' refers to one of yours
-        #[arg(long, value_name = "KEY=VALUE", conflicts_with = "url")]
-        env: Vec<String>,
-        /// The address of a remote server
-        #[arg(long)]
-        url: Option<String>,
-        /// A header for a remote server
-        #[arg(long, value_name = "KEY: VALUE", requires = "url", conflicts_with = "command")]
-        header: Vec<String>,
-        /// The program and its arguments
-        #[arg(last = true, required_unless_present = "url", conflicts_with = "url")]
-        command: Vec<String>,
-    },
-    /// A skill, named after its folder
-    #[command(after_help = "Example:\n  mnemo add skill ~/dotfiles/skills/review")]
-    Skill {
-        /// The folder that holds its SKILL.md
-        dir: PathBuf,
-    },
-    /// Instructions for every project, named after their file
-    #[command(after_help = "Example:\n  mnemo add rule ~/dotfiles/style.md")]
-    Rule {
-        /// A Markdown file
-        file: PathBuf,
-    },
-    /// A program that runs at an event, in marked projects
-    #[command(
-        after_help = "Example:\n  mnemo add hook guard --on before-shell -- ~/bin/guard --strict"
-    )]
-    Hook {
-        /// What agents will know it by
-        name: String,
-        /// When it runs
-        #[arg(long, value_name = "EVENT")]
-        on: Trigger,
-        /// How long it may take [default: 10]
-        #[arg(long, value_name = "SECONDS")]
-        timeout: Option<u32>,
-        /// The program and its arguments
-        #[arg(last = true, required = true)]
-        command: Vec<String>,
-    },
+/// A subcommand for each kind.
+struct What(&'static Kind, ArgMatches);
+
+impl clap::Subcommand for What {
+    fn augment_subcommands(command: Command) -> Command {
+        command.subcommands(KINDS.map(|kind| (kind.arguments)(Command::new(kind.noun))))
+    }
+
+    fn augment_subcommands_for_update(command: Command) -> Command {
+        What::augment_subcommands(command)
+    }
+
+    fn has_subcommand(name: &str) -> bool {
+        KINDS.iter().any(|kind| kind.noun == name)
+    }
+}
+
+impl clap::FromArgMatches for What {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<What, clap::Error> {
+        let named =
+            |kind: &'static Kind| Some(What(kind, matches.subcommand_matches(kind.noun)?.clone()));
+        KINDS
+            .into_iter()
+            .find_map(named)
+            .ok_or_else(|| clap::Error::new(ErrorKind::MissingSubcommand))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        What::from_arg_matches(matches).map(|what| *self = what)
+    }
 }
 
 pub fn run(env: &Env, args: Args) -> Result<()> {
@@ -101,11 +78,11 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     let mut place = String::new();
     let mut report = edit_and_refresh(env, &registry, args.mode, &[name], |file| {
         place = file.shown();
-        match file.declarations(name)?.iter().find(|it| it.kind == *kind) {
+        match file.declarations(name)?.iter().find(|other| other.kind == *kind) {
             None => Ok(file.declare(&declaration)?),
             Some(same) if *same == declaration => Ok(()),
             Some(_) => bail!(Problem::new(
-                format!("{place} has another {} named `{name}`", kind.noun()),
+                format!("{place} has another {} named `{name}`", kind.noun),
                 format!(
                     "change it there and run `mnemo setup refresh`, or first run `mnemo remove {name}`"
                 ),
@@ -113,7 +90,7 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
         }
     })?;
     let verb = if args.mode.dry_run { "would be" } else { "is" };
-    report.notes.insert(0, format!("The {} `{name}` {verb} declared in {place}.", kind.noun()));
+    report.notes.insert(0, format!("The {} `{name}` {verb} declared in {place}.", kind.noun));
     if has_lookalike(&declaration.fields) {
         report.notes.push(
             "A value that begins with `$` is passed on as it is. Only `${NAME}` refers to a variable."
@@ -129,87 +106,14 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
 }
 
 impl What {
-    fn declaration(self, env: &Env) -> Result<Declaration> {
-        let at = |path: &Path| whole_path(env, path);
-        let (kind, name, fields) = match self {
-            What::Server { name, url: Some(url), header, .. } => (
-                AddonKind::Server,
-                name,
-                json!({ "url": url, "headers": pairs(&header, ':', "--header")? }),
-            ),
-            What::Server { name, env: variables, command, .. } => {
-                let command = with_whole_paths(env, command);
-                let (first, args) = (command.first(), command.get(1..));
-                (
-                    AddonKind::Server,
-                    name,
-                    json!({ "command": first, "args": args, "env": pairs(&variables, '=', "--env")? }),
-                )
-            }
-            What::Hook { name, on, timeout, command } => {
-                let command = with_whole_paths(env, command);
-                (
-                    AddonKind::Hook,
-                    name,
-                    json!({ "on": on.name(), "command": command, "timeout": timeout }),
-                )
-            }
-            What::Skill { dir } => {
-                let path = at(&dir);
-                (
-                    AddonKind::Skill,
-                    name_of(path.file_name()),
-                    json!({ "path": portable(env, &path) }),
-                )
-            }
-            What::Rule { file } => {
-                let path = at(&file);
-                (
-                    AddonKind::Rule,
-                    name_of(path.file_stem()),
-                    json!({ "path": portable(env, &path) }),
-                )
-            }
-        };
+    fn declaration(&self, env: &Env) -> Result<Declaration> {
+        let What(kind, matches) = self;
+        let (name, fields) =
+            (kind.declare)(env, matches).map_err(|error| Exit::Usage(Problem::of(&error, "")))?;
         let mut fields = fields.as_object().cloned().unwrap_or_default();
         fields.retain(|_, value| ![Value::Null, json!([]), json!({})].contains(value));
         Ok(Declaration { kind, name, fields })
     }
-}
-
-/// Links stay as they were named, unless only following them tells where `..` leads.
-fn whole_path(env: &Env, path: &Path) -> PathBuf {
-    let path = env.cwd.join(path);
-    if path.iter().any(|part| part == "..") { fs::real(&path) } else { path.components().collect() }
-}
-
-/// The command will run in other folders, where its words must still name the files that they name here.
-fn with_whole_paths(env: &Env, words: Vec<String>) -> Vec<String> {
-    let scripts = relative_scripts(&Vec::from_iter(words.iter().map(String::as_str)))
-        .iter()
-        .filter(|script| !script.is_in_shell_line)
-        .map(|script| script.position)
-        .collect::<Vec<_>>();
-    let with_whole_path = |(position, word): (usize, &String)| {
-        let (option, value) = match word.split_once('=') {
-            Some((option, value)) if option.starts_with('-') => (format!("{option}="), value),
-            _ => (String::new(), word.as_str()),
-        };
-        let path = whole_path(env, value.as_ref());
-        let names_a_file = match position {
-            0 => value.contains(std::path::is_separator),
-            _ if scripts.contains(&position) => path.exists(),
-            _ => value.contains(['.', '/']) && path.is_file(),
-        };
-        if !names_a_file || value.starts_with(['~', '$']) {
-            word.clone()
-        } else if option.is_empty() {
-            portable(env, &path)
-        } else {
-            format!("{option}{}", path.display())
-        }
-    };
-    words.iter().enumerate().map(with_whole_path).collect()
 }
 
 /// Whether a value looks like a reference in another program's spelling, such as `$TOKEN`.
@@ -219,23 +123,4 @@ fn has_lookalike(fields: &Object) -> bool {
         let phrase = Phrase(text.into());
         text.trim_start_matches("Bearer ").starts_with('$') && phrase.variables().next().is_none()
     })
-}
-
-/// A file's name may hold what an add-on's may not.
-fn name_of(file: Option<&std::ffi::OsStr>) -> String {
-    let name = file.unwrap_or_default().to_string_lossy().replace(['.', ' '], "-");
-    name.trim_matches('-').into()
-}
-
-/// The error does not quote the text, which may be a secret.
-fn pairs(texts: &[String], separator: char, flag: &str) -> Result<Object> {
-    let mut pairs = Object::new();
-    for text in texts {
-        let Some((key, value)) = text.split_once(separator) else {
-            let cause = format!("{flag} takes a name and a value");
-            bail!(Exit::Usage(Problem::new(cause, format!("put `{separator}` between them"))));
-        };
-        pairs.insert(key.trim().into(), if separator == ':' { value.trim() } else { value }.into());
-    }
-    Ok(pairs)
 }

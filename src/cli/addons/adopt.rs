@@ -9,7 +9,8 @@ use crate::base::text;
 use crate::cli::change::Mode;
 use crate::cli::ui::{self, BOLD, hang, paint};
 use crate::cli::{choose, prompt};
-use crate::wiring::install::{self, Candidate, Setup, Wiring};
+use crate::wiring::adopt::{self, Candidate};
+use crate::wiring::install::{Setup, Wiring};
 use crate::wiring::plan::{Record, Scope};
 
 /// Give one agent's servers, skills and instructions to the others
@@ -26,37 +27,45 @@ pub struct Args {
 pub fn run(env: &Env, Args { agents, mode }: Args) -> Result<()> {
     let registry = choose::registry(env);
     let found = find(env, &registry, &agents)?;
-    let offered = Vec::from_iter(found.iter().filter(|it| it.obstacle.is_none()));
+    let offered =
+        Vec::from_iter(found.iter().filter(|candidate| candidate.found.obstacle.is_none()));
     if !mode.json {
         print(&registry, &found);
     }
     let chosen = if mode.may_ask() && !offered.is_empty() {
-        let rows = offered
-            .iter()
-            .map(|it| (format!("{}, from {}", title(it), holders(&registry, it)), !it.is_disputed));
+        let rows = offered.iter().map(|candidate| {
+            (
+                format!("{}, from {}", title(candidate), holders(&registry, candidate)),
+                !candidate.is_disputed,
+            )
+        });
         let picked = prompt::tick("Give which to the other agents?", rows.collect())?;
         picked.into_iter().filter_map(|index| offered.get(index).copied()).collect()
     } else if mode.yes || mode.dry_run {
-        offered.iter().copied().filter(|it| !it.is_disputed).collect()
+        offered.iter().copied().filter(|candidate| !candidate.is_disputed).collect()
     } else {
         Vec::new()
     };
-    let described = Value::from_iter(found.iter().map(|it| describe(it, &chosen)));
+    let described = Value::from_iter(found.iter().map(|candidate| describe(candidate, &chosen)));
     if chosen.is_empty() {
         if mode.json {
             return ui::json(&json!({ "candidates": described }));
         }
-        if !mode.may_ask() && offered.iter().any(|it| !it.is_disputed) {
+        if !mode.may_ask() && offered.iter().any(|candidate| !candidate.is_disputed) {
             say!(
                 "Nothing was changed. `--yes` takes all of these, and on a terminal you can pick."
             );
         }
         return Ok(());
     }
-    let names = Vec::from_iter(chosen.iter().map(|it| &*it.declaration.name));
+    let names = Vec::from_iter(chosen.iter().map(|candidate| &*candidate.found.name));
     let mut report = edit_and_refresh(env, &registry, mode, &names, |file| {
-        for Candidate { declaration, .. } in &chosen {
-            if file.declarations(&declaration.name)?.iter().any(|it| it.kind == declaration.kind) {
+        for declaration in &Vec::from_iter(chosen.iter().map(|candidate| candidate.declaration())) {
+            if file
+                .declarations(&declaration.name)?
+                .iter()
+                .any(|other| other.kind == declaration.kind)
+            {
                 bail!(Problem::new(
                     format!("`{}` can be declared only once", declaration.name),
                     "tick one agent's"
@@ -66,11 +75,12 @@ pub fn run(env: &Env, Args { agents, mode }: Args) -> Result<()> {
         }
         Ok(())
     })?;
-    for candidate in chosen.iter().filter(|it| !it.variables.is_empty()) {
-        let (names, agent) = (candidate.variables.join(" and "), holders(&registry, candidate));
+    for candidate in chosen.iter().filter(|candidate| !candidate.found.variables.is_empty()) {
+        let (names, agent) =
+            (candidate.found.variables.join(" and "), holders(&registry, candidate));
         let step = format!(
             "Set {names} where you start your agents, to what it replaces in the `{}` of {agent}.",
-            candidate.declaration.name
+            candidate.found.name
         );
         report.next_steps.insert(0, step);
     }
@@ -85,7 +95,11 @@ pub fn run(env: &Env, Args { agents, mode }: Args) -> Result<()> {
 
 /// A sentence for the end of a first setup, if there is something to adopt.
 pub fn invitation(env: &Env, registry: &Registry) -> Option<String> {
-    let count = find(env, registry, &[]).ok()?.iter().filter(|it| it.obstacle.is_none()).count();
+    let count = find(env, registry, &[])
+        .ok()?
+        .iter()
+        .filter(|candidate| candidate.found.obstacle.is_none())
+        .count();
     let things = text::count(count, "server, skill or rule", "servers, skills or rules");
     (count > 0).then(|| format!("Some of your agents have {things} that others lack. `mnemo adopt` offers to pass that on."))
 }
@@ -93,23 +107,25 @@ pub fn invitation(env: &Env, registry: &Registry) -> Option<String> {
 fn find(env: &Env, registry: &Registry, names: &[String]) -> Result<Vec<Candidate>> {
     let record = Record::load(env)?;
     let installed = Setup::new(env, registry, Scope::User, &record).installed()?;
-    let mut here = Vec::from_iter(installed.into_iter().map(|it| it.wiring));
+    let mut here = Vec::from_iter(installed.into_iter().map(|installed| installed.wiring));
     let only = choose::only(registry, names)?;
     for spec in &registry.specs {
         let is_named = only.iter().flatten().any(|id| *id == spec.id);
-        if (is_named || spec.is_detected(env)) && !here.iter().any(|it| it.spec.id == spec.id) {
+        if (is_named || spec.is_detected(env))
+            && !here.iter().any(|wiring| wiring.spec.id == spec.id)
+        {
             here.push(Wiring::new(env, spec, Scope::User));
         }
     }
     // A lone agent's things are worth declaring for the agents to come.
     let targets =
-        Vec::from_iter(here.iter().filter(|_| here.len() > 1).map(|it| it.spec.id.clone()));
-    here.retain(|it| only.as_ref().is_none_or(|ids| ids.contains(&it.spec.id)));
-    Ok(install::candidates(env, registry, &record, &here, &targets))
+        Vec::from_iter(here.iter().filter(|_| here.len() > 1).map(|wiring| wiring.spec.id.clone()));
+    here.retain(|wiring| only.as_ref().is_none_or(|ids| ids.contains(&wiring.spec.id)));
+    Ok(adopt::candidates(env, registry, &record, &here, &targets))
 }
 
 fn title(candidate: &Candidate) -> String {
-    text::one_line(&format!("{} {}", candidate.declaration.kind.noun(), candidate.declaration.name))
+    text::one_line(&format!("{} {}", candidate.kind.noun, candidate.found.name))
 }
 
 fn holders(registry: &Registry, candidate: &Candidate) -> String {
@@ -117,17 +133,17 @@ fn holders(registry: &Registry, candidate: &Candidate) -> String {
 }
 
 /// One that is not on offer may still hold a secret, so its fields are not shown.
-fn describe(it: &Candidate, chosen: &[&Candidate]) -> Value {
+fn describe(candidate: &Candidate, chosen: &[&Candidate]) -> Value {
     json!({
-        "name": it.declaration.name,
-        "kind": it.declaration.kind.noun(),
-        "agents": it.agents,
-        "declaration": it.obstacle.is_none().then_some(&it.declaration.fields),
-        "variables": it.variables,
-        "left_behind": it.left_behind,
-        "disputed": it.is_disputed,
-        "obstacle": it.obstacle,
-        "adopted": chosen.iter().any(|chosen| std::ptr::eq(*chosen, it)),
+        "name": candidate.found.name,
+        "kind": candidate.kind.noun,
+        "agents": candidate.agents,
+        "declaration": candidate.found.obstacle.is_none().then_some(&candidate.found.fields),
+        "variables": candidate.found.variables,
+        "left_behind": candidate.found.left_behind,
+        "disputed": candidate.is_disputed,
+        "obstacle": candidate.found.obstacle,
+        "adopted": chosen.iter().any(|chosen| std::ptr::eq(*chosen, candidate)),
     })
 }
 
@@ -135,30 +151,38 @@ fn print(registry: &Registry, found: &[Candidate]) {
     if found.is_empty() {
         return say!("No agent has a server, skill or rule of yours that another lacks.");
     }
-    for it in found {
-        say!("{}, in {}", paint(BOLD, title(it)), text::one_line(&holders(registry, it)));
+    for candidate in found {
+        say!(
+            "{}, in {}",
+            paint(BOLD, title(candidate)),
+            text::one_line(&holders(registry, candidate))
+        );
         let mut lines = Vec::new();
-        match &it.obstacle {
+        match &candidate.found.obstacle {
             Some(obstacle) => lines.push(format!("Not on offer: {obstacle}.")),
             None => {
                 lines.extend(
-                    it.declaration
+                    candidate
+                        .declaration()
                         .to_toml()
                         .lines()
                         .filter(|line| line.contains('='))
                         .map(String::from),
                 );
                 lines.extend(
-                    it.variables.iter().map(|name| {
+                    candidate.found.variables.iter().map(|name| {
                         format!("A value that may be secret is not copied: set {name}.")
                     }),
                 );
-                if !it.left_behind.is_empty() {
-                    lines.push(format!("Not passed on: {}.", it.left_behind.join(", ")));
+                if !candidate.found.left_behind.is_empty() {
+                    lines.push(format!(
+                        "Not passed on: {}.",
+                        candidate.found.left_behind.join(", ")
+                    ));
                 }
             }
         }
-        if it.is_disputed {
+        if candidate.is_disputed {
             lines.push("The agents disagree: another has something else under this name. Pick one, or name the agent to take it from.".into());
         }
         lines.iter().for_each(|line| say!("{}", hang("  ", line)));

@@ -7,8 +7,8 @@ use crate::base::env::Env;
 use crate::cli::change::Mode;
 use crate::cli::choose;
 use crate::cli::ui::{self, BAD, BOLD, DIM, GOOD, WARN, hang, paint};
-use crate::package::addon::{Addon, Addons};
-use crate::wiring::install::{ChoiceFlags, Setup, surface_of};
+use crate::package::{Addons, Part};
+use crate::wiring::install::{ChoiceFlags, Setup};
 use crate::wiring::plan::{Condition, Goal, Plan, Record, Scope};
 
 /// Show which agent has which of your add-ons, and why one cannot
@@ -33,23 +33,23 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     let agents =
         Vec::from_iter(plan.goals.iter().filter_map(|goal| goal.install.owner.agent.as_deref()));
     let conditions = plan.conditions();
-    let row = |addon: &Addon| {
+    let row = |addon: &Part| {
         let cell = |(goal, id): (usize, &&str)| {
-            let condition = conditions.get(&(goal, addon.name(), surface_of(addon.kind)));
+            let condition = conditions.get(&(goal, addon.name.as_str(), addon.kind.surface));
             cell(&plan.goals[goal], condition.copied(), id, addon)
         };
         Vec::from_iter(agents.iter().enumerate().map(cell))
     };
-    let rows = Vec::from_iter(addons.valid.iter().map(|addon| (addon, row(addon))));
+    let rows = Vec::from_iter(addons.parts.iter().map(|addon| (addon, row(addon))));
     let problems = Vec::from_iter(addons.problems().iter().map(|it| it.explain()));
     if args.mode.json {
-        let describe = |(addon, cells): &(&Addon, Vec<Cell>)| {
+        let describe = |(addon, cells): &(&Part, Vec<Cell>)| {
             let cells = agents
                 .iter()
                 .zip(cells)
                 .map(|(id, it)| json!({ "agent": id, "state": it.state, "reason": it.reason }));
-            let per_project = addon.launch().is_some_and(|launch| launch.per_project);
-            json!({ "name": addon.name(), "kind": addon.kind.noun(), "per_project": per_project, "agents": Value::from_iter(cells) })
+            let per_project = addon.is_per_project();
+            json!({ "name": addon.name.as_str(), "kind": addon.kind.noun, "per_project": per_project, "agents": Value::from_iter(cells) })
         };
         return ui::json(
             &json!({ "addons": Value::from_iter(rows.iter().map(describe)), "problems": problems }),
@@ -70,10 +70,10 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     Ok(())
 }
 
-fn cell(goal: &Goal, condition: Option<Condition>, agent: &str, addon: &Addon) -> Cell {
-    let surface = surface_of(addon.kind);
-    let mut gaps = goal.gaps.iter().filter(|gap| gap.package == addon.name());
-    if let Some(gap) = gaps.find(|gap| gap.surface.is_none_or(|it| it == surface)) {
+fn cell(goal: &Goal, condition: Option<Condition>, agent: &str, addon: &Part) -> Cell {
+    let surface = addon.kind.surface;
+    let mut gaps = goal.gaps.iter().filter(|gap| gap.name == addon.name.as_str());
+    if let Some(gap) = gaps.find(|gap| gap.surface == surface) {
         return Cell { state: "impossible", reason: Some(gap.problem.explain()) };
     }
     let state = match condition {
@@ -89,11 +89,10 @@ fn cell(goal: &Goal, condition: Option<Condition>, agent: &str, addon: &Addon) -
 }
 
 /// As many agents side by side as fit, and then the reasons.
-fn print(agents: &[&str], rows: &[(&Addon, Vec<Cell>)]) {
-    let label = |addon: &Addon| {
-        let only =
-            if addon.launch().is_some_and(|it| it.per_project) { ", per project" } else { "" };
-        format!("{} ({}{only})", addon.name(), addon.kind.noun())
+fn print(agents: &[&str], rows: &[(&Part, Vec<Cell>)]) {
+    let label = |addon: &Part| {
+        let only = if addon.is_per_project() { ", per project" } else { "" };
+        format!("{} ({}{only})", addon.name.as_str(), addon.kind.noun)
     };
     if agents.is_empty() {
         rows.iter().for_each(|(addon, _)| say!("{}", label(addon)));

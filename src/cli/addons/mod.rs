@@ -13,7 +13,7 @@ use super::report::Report;
 use crate::agent::spec::Registry;
 use crate::base::env::Env;
 use crate::base::problem::Problem;
-use crate::package::addon::AddonFile;
+use crate::package::AddonFile;
 use crate::wiring::install::{ChoiceFlags, Setup};
 use crate::wiring::plan::Scope;
 

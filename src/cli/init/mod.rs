@@ -13,7 +13,7 @@ use crate::agent::spec::{AgentSpec, Registry, names_of};
 use crate::base::env::Env;
 use crate::base::problem::{self, Problem};
 use crate::memory::Store;
-use crate::package::addon::Addons;
+use crate::package::Addons;
 use crate::project::vcs::git;
 use crate::project::{self, Folders, Identity, Marker, Place};
 use crate::wiring::install::{Rules, Setup};

@@ -10,8 +10,9 @@ use crate::base::problem::Problem;
 use crate::base::text;
 use crate::doctor;
 use crate::edit::Condition;
+use crate::package::placing::{Piece, Surface};
 use crate::wiring::install::Wiring;
-use crate::wiring::plan::{Claim, Piece, Step, Surface};
+use crate::wiring::plan::{Claim, Step};
 
 /// The permissions in one file.
 #[derive(Serialize)]
@@ -74,9 +75,9 @@ impl<'a> Report<'a> {
     pub fn narrow_to(&mut self, packages: &[&str]) {
         let of_all = self.left_out();
         self.notes.retain(|note| !of_all.contains(note));
-        let is_named = |claim: &Claim| packages.contains(&&*claim.piece.package);
+        let is_named = |claim: &Claim| packages.contains(&&*claim.piece.name);
         for goal in &mut self.plan.goals {
-            goal.gaps.retain(|gap| packages.contains(&&*gap.package));
+            goal.gaps.retain(|gap| packages.contains(&&*gap.name));
         }
         for step in &mut self.plan.steps {
             step.wanted.retain(|it| is_named(it) || it.found != Some(Condition::Yours));
@@ -100,12 +101,12 @@ impl<'a> Report<'a> {
     pub(super) fn left_out(&self) -> Vec<String> {
         let mut agents: BTreeMap<(&str, String), Vec<String>> = BTreeMap::new();
         for (index, goal) in self.plan.goals.iter().enumerate() {
-            let gaps = goal.gaps.iter().map(|gap| (&*gap.package, gap.problem.explain()));
+            let gaps = goal.gaps.iter().map(|gap| (&*gap.name, gap.problem.explain()));
             let claims = self.plan.steps.iter().flat_map(|step| &step.wanted);
             let yours = claims.filter(|it| it.goal == index && it.found == Some(Condition::Yours));
             let yours = yours.map(|it| {
                 (
-                    &*it.piece.package,
+                    &*it.piece.name,
                     "it has one of that name that you wrote or changed, which stays".into(),
                 )
             });
@@ -150,7 +151,7 @@ impl<'a> Report<'a> {
             let spec = wiring.spec;
             let is_new = |surface| {
                 let mut new = self.plan.changes().flat_map(|step| new_pieces(step, goal));
-                new.any(|piece| piece.surface == surface && piece.package == MNEMO)
+                new.any(|piece| piece.surface == surface && piece.name == MNEMO)
             };
             let for_server = spec.mcp.as_ref().and_then(|mcp| mcp.next_step.clone());
             let for_server = for_server.filter(|_| is_new(Surface::Mcp));
@@ -158,9 +159,9 @@ impl<'a> Report<'a> {
             let for_hooks = for_hooks.filter(|_| is_new(Surface::Hooks));
             let added_hooks = self.plan.changes().flat_map(|step| new_pieces(step, goal));
             let added_hooks =
-                added_hooks.filter(|it| it.surface == Surface::Hooks && it.package != MNEMO);
+                added_hooks.filter(|it| it.surface == Surface::Hooks && it.name != MNEMO);
             let for_hooks = for_hooks
-                .or_else(|| spec.for_package(&added_hooks.last()?.package)?.hooks?.next_step);
+                .or_else(|| spec.for_part(&added_hooks.last()?.name, &["hooks"])?.hooks?.next_step);
             let silencers = doctor::silencers(&wiring, for_hooks.is_none());
             let undone = silencers
                 .iter()

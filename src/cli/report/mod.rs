@@ -153,8 +153,8 @@ fn relevant(step: &Step) -> impl Iterator<Item = &Claim> {
 /// As in "MCP server, hooks", and then the names of add-ons.
 fn surfaces<'c>(claims: impl Iterator<Item = &'c Claim>) -> String {
     let (own, addons): (Vec<_>, Vec<_>) =
-        claims.map(|claim| &claim.piece).partition(|it| it.package == MNEMO);
+        claims.map(|claim| &claim.piece).partition(|it| it.name == MNEMO);
     let surfaces = BTreeSet::from_iter(own.iter().map(|piece| piece.surface)).into_iter();
-    let addons = BTreeSet::from_iter(addons.iter().map(|piece| piece.package.as_str()));
+    let addons = BTreeSet::from_iter(addons.iter().map(|piece| piece.name.as_str()));
     Vec::from_iter(surfaces.map(|surface| surface.label()).chain(addons)).join(", ")
 }

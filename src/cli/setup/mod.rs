@@ -11,9 +11,10 @@ use super::ui::Exit;
 use crate::agent::spec::{AgentSpec, names_of};
 use crate::base::env::Env;
 use crate::base::problem::Problem;
+use crate::package::placing::HookLevel;
 use crate::project::{Place, Project};
 use crate::wiring::install::{ChoiceFlags, Setup, go_mnemo, program};
-use crate::wiring::plan::{HookLevel, Record, Scope};
+use crate::wiring::plan::{Record, Scope};
 
 /// Connect your agents: MCP server, hooks, instructions and skill
 #[derive(clap::Args)]

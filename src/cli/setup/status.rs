@@ -7,8 +7,9 @@ use crate::agent::spec::MNEMO;
 use crate::base::env::Env;
 use crate::cli::choose;
 use crate::cli::ui::{self, BAD, BOLD, DIM, Exit, GOOD, WARN, paint};
+use crate::package::placing::Surface;
 use crate::wiring::install::{ChoiceFlags, Setup};
-use crate::wiring::plan::{Condition, Plan, Record, Scope, Surface};
+use crate::wiring::plan::{Condition, Plan, Record, Scope};
 
 const COLUMNS: [(&str, &[Surface]); 4] = [
     ("mcp", &[Surface::Mcp, Surface::Approval, Surface::Plugin]),
@@ -48,7 +49,7 @@ pub fn run(env: &Env, scope: Scope, names: &[String], check: bool, json: bool) -
         cells: COLUMNS.map(|(_, surfaces)| {
             let of = |is_mnemo| {
                 plan.condition(index, |it| {
-                    (it.package == MNEMO) == is_mnemo && surfaces.contains(&it.surface)
+                    (it.name == MNEMO) == is_mnemo && surfaces.contains(&it.surface)
                 })
             };
             // `mnemo addons` tells which add-ons are the user's own.

@@ -17,8 +17,9 @@ use crate::agent::command::{Invocation, nested};
 use crate::agent::spec::Moment;
 use crate::base::shell::Shell;
 use crate::edit::Item;
+use crate::package::placing::Surface;
 use crate::wiring::install::{Wiring, program};
-use crate::wiring::plan::{Condition, Plan, Surface};
+use crate::wiring::plan::{Condition, Plan};
 use process::TimedOut;
 use scratch::Scratch;
 pub use server::{call_tool, list_tools};
@@ -166,8 +167,9 @@ impl<'a> Run<'a> {
         let args = &Invocation { folders: Default::default(), ..self.invocation.clone() }.args();
         let words = [&[self.program.to_string_lossy().into_owned()], &args[..]].concat();
         let hooks = self.wiring.spec.hooks.as_ref().filter(|_| self.is_line);
-        let line =
-            hooks.map(|it| self.wiring.shell(it)).and_then(|it| Some((it, it.join(&words)?)));
+        let line = hooks
+            .map(|it| self.wiring.target().shell(it))
+            .and_then(|it| Some((it, it.join(&words)?)));
         let (program, args) = match line {
             // With `exec`, a timeout ends the hook and not only its shell.
             Some((Shell::Posix, line)) if cfg!(unix) => {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
 use super::process::Process;
-use crate::package::TOOLS;
+use crate::package::kinds::permissions::TOOLS;
 
 /// Says what the server did.
 pub fn try_out(command: Command) -> Result<String> {

@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::base::refusal::SkipReason;
-use crate::package::{Sign, names_its_agent};
+use crate::package::placing::{OwnershipTest, names_its_agent};
 
 const FORMATS: [Format; 4] = [Format::Json, Format::Toml, Format::Yaml, Format::Text];
 
@@ -31,7 +31,7 @@ impl Recogniser for Mnemo {
             Item::Entry { yields: false, .. } => Vec::new(),
             _ => return false,
         };
-        Sign::Runs { program: String::new(), args, keys: None }.shows_in(value)
+        OwnershipTest::Runs { program: String::new(), args, keys: None }.shows_in(value)
     }
 
     fn likely_jobs(&self, _: &[String], handler: &Value) -> Vec<String> {

@@ -3,7 +3,8 @@
 
 use super::Wiring;
 use crate::edit::Item;
-use crate::wiring::plan::{Goal, Piece};
+use crate::package::placing::Piece;
+use crate::wiring::plan::Goal;
 
 impl Wiring<'_> {
     pub(super) fn add_copies(&self, goal: &mut Goal, recorded: &[Piece]) {
@@ -24,11 +25,11 @@ impl Wiring<'_> {
         let place = hooks.copied_to.as_ref()?;
         let mut item = piece.item()?.clone();
         let Item::Element { path, .. } = &mut item else { return None };
-        if piece.path != self.config_path(&hooks.file, path)? {
+        if piece.path != self.target().config_path(&hooks.file, path)? {
             return None;
         }
         *path = [&place.key[..], path.strip_prefix(&hooks.key[..])?].concat();
         let copy = Piece::new(self.path(&place.file)?, piece.surface, item);
-        Some(Piece { package: piece.package.clone(), sign: piece.sign.clone(), ..copy })
+        Some(Piece { name: piece.name.clone(), test: piece.test.clone(), ..copy })
     }
 }

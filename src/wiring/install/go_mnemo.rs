@@ -6,16 +6,17 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use super::{Wiring, hooks, texts};
+use super::Wiring;
 use crate::agent::command::command_words;
 use crate::agent::spec::{KeyInFile, Leftovers, MNEMO, Object};
 use crate::base::env::Env;
 use crate::edit::{Item, KnownBy};
-use crate::package::{SKILL_NAME, Sign};
-use crate::wiring::plan::{Piece, Surface};
+use crate::package::SKILL_NAME;
+use crate::package::kinds::hook;
+use crate::package::placing::{OwnershipTest, Piece, Surface, texts};
 
 /// What tells its hook scripts from a user's own.
-const SCRIPT_SIGNS: [&str; 3] = ["MNEMO_AGENT", "MNEMO_SOURCE", "mnemo json"];
+const SCRIPT_PHRASES: [&str; 3] = ["MNEMO_AGENT", "MNEMO_SOURCE", "mnemo json"];
 
 /// Its store, if this user has one.
 pub fn store(env: &Env) -> Option<PathBuf> {
@@ -56,8 +57,9 @@ impl Wiring<'_> {
                     defaults: Object::new(),
                     yields: false,
                 };
-                let sign = Sign::Runs { program: MNEMO.into(), args: Vec::new(), keys: None };
-                Some(self.config_piece(Surface::Leftover, file, entry)?.known_by(sign))
+                let test =
+                    OwnershipTest::Runs { program: MNEMO.into(), args: Vec::new(), keys: None };
+                Some(self.target().config_piece(Surface::Leftover, file, entry)?.known_by(test))
             }));
             pieces.extend(leftovers.values.iter().filter_map(|place| self.old_value(place)));
         }
@@ -67,8 +69,9 @@ impl Wiring<'_> {
     /// An entry that it put where the agent never looks.
     pub(super) fn stray_server(&self) -> Option<serde_json::Value> {
         let mut places = self.known_leftovers().servers.iter().filter(|_| self.project().is_none());
-        places
-            .find_map(|KeyInFile { file, key }| self.seen.value(&self.config_path(file, key)?, key))
+        places.find_map(|KeyInFile { file, key }| {
+            self.seen.value(&self.target().config_path(file, key)?, key)
+        })
     }
 
     fn old_files(&self) -> Vec<Piece> {
@@ -76,12 +79,14 @@ impl Wiring<'_> {
         let in_scope =
             files.filter(|(file, _)| file.starts_with(['~', '{', '$']) == self.project().is_none());
         in_scope
-            .filter_map(|(file, sign)| self.text_piece(Surface::Leftover, file, old_file(&[sign])))
+            .filter_map(|(file, phrase)| {
+                self.target().text_piece(Surface::Leftover, file, old_file(&[phrase]))
+            })
             .collect()
     }
 
     fn old_skill(&self) -> Vec<Piece> {
-        let folder = self.shared_skills().join(SKILL_NAME);
+        let folder = self.target().shared_skills().join(SKILL_NAME);
         let files = [
             ("SKILL.md", "\n# mnemo Memory"),
             ("agents/openai.yaml", "display_name: \"mnemo Memory\""),
@@ -89,46 +94,51 @@ impl Wiring<'_> {
         // Other agents that it set up still read it, so it is only ever replaced by ours.
         let files = files.iter().filter(|_| self.spec.skill.is_some() && !self.choices.plugin);
         files
-            .map(|(file, sign)| Piece::new(folder.join(file), Surface::Leftover, old_file(&[sign])))
+            .map(|(file, phrase)| {
+                Piece::new(folder.join(file), Surface::Leftover, old_file(&[phrase]))
+            })
             .collect()
     }
 
     fn old_hook(&self, event: &str, script: &str) -> Option<[Piece; 2]> {
         let hooks = self.spec.hooks.as_ref()?;
         let script = self
-            .text_piece(Surface::Leftover, script, old_file(&SCRIPT_SIGNS))
+            .target()
+            .text_piece(Surface::Leftover, script, old_file(&SCRIPT_PHRASES))
             .filter(Piece::is_present)?;
         let path = script.path.to_string_lossy().into_owned();
         let handler = Item::Element {
             path: hooks.list_key(&hooks.key, event),
             value: Object::new().into(),
             identity: KnownBy::Job(path.clone()),
-            group: hooks::group(hooks.grouped),
+            group: hook::group(hooks.grouped),
         };
         Some([
-            self.config_piece(Surface::Leftover, &hooks.file, handler)?
-                .known_by(Sign::Script(path)),
+            self.target()
+                .config_piece(Surface::Leftover, &hooks.file, handler)?
+                .known_by(OwnershipTest::Script(path)),
             script,
         ])
     }
 
     /// It appended its key to the end of a TOML file, where it may have landed in a table of its own.
     fn old_value(&self, KeyInFile { file, key }: &KeyInFile) -> Option<Piece> {
-        let root = self.seen.value(&self.config_path(file, key)?, &[])?;
+        let root = self.seen.value(&self.target().config_path(file, key)?, &[])?;
         let (path, value) = find(&root, key)?;
         let name = |path: &str| path.rsplit(['/', '\\']).next().map(str::to_owned);
         let is_ours = match value.as_str() {
             Some(path) => self.known_leftovers().files.keys().any(|ours| name(ours) == name(path)),
             None => value == true,
         };
-        self.config_piece(Surface::Leftover, file, Item::Setting { path, value: value.clone() })
+        self.target()
+            .config_piece(Surface::Leftover, file, Item::Setting { path, value: value.clone() })
             .filter(|_| is_ours)
-            .map(|piece| piece.known_by(Sign::Place))
+            .map(|piece| piece.known_by(OwnershipTest::Place))
     }
 }
 
-fn old_file(signs: &[&str]) -> Item {
-    texts::recognised(String::new(), signs)
+fn old_file(phrases: &[&str]) -> Item {
+    texts::recognised(String::new(), phrases)
 }
 
 /// The value at `key` below this one or any table inside it, with the whole way there.

@@ -1,10 +1,13 @@
 //! Which agents are set up: those in the record, and those whose files show it.
 
+use clap::ValueEnum;
+
 use super::{Wiring, go_mnemo};
 use crate::agent::spec::{AgentSpec, Moment, Registry};
 use crate::base::env::Env;
-use crate::package::{Hook, names_its_agent};
-use crate::wiring::plan::{Choices, HookLevel, Record, Scope, Surface};
+use crate::package::kinds::permissions::TOOLS;
+use crate::package::placing::{Choices, HookLevel, Surface, names_its_agent};
+use crate::wiring::plan::{Record, Scope};
 
 pub struct Installed<'a> {
     pub wiring: Wiring<'a>,
@@ -79,9 +82,8 @@ fn discover(wiring: Wiring) -> Option<Installed> {
             return None;
         }
         let from_go = entry.as_ref().is_some_and(go_mnemo::wrote);
-        let has_others = full.package.hooks.iter().any(
-            |hook| matches!(hook, Hook::Memory(it) if *it != Moment::Stop && full.has_hook(*it)),
-        );
+        let mut others = Moment::value_variants().iter().filter(|moment| **moment != Moment::Stop);
+        let has_others = others.any(|moment| full.has_hook(*moment));
         let hooks = match (has_stop, has_others) {
             (true, false) => HookLevel::Minimal,
             (false, false) if !from_go => HookLevel::None,
@@ -89,9 +91,8 @@ fn discover(wiring: Wiring) -> Option<Installed> {
         };
         let grants: Vec<_> =
             full.pieces().into_iter().filter(|piece| !piece.grants.is_empty()).collect();
-        let names_a_tool = entry.is_some_and(|entry| {
-            full.package.allow.iter().any(|tool| entry.to_string().contains(tool))
-        });
+        let names_a_tool =
+            entry.is_some_and(|entry| TOOLS.iter().any(|tool| entry.to_string().contains(tool)));
         let granted = names_a_tool
             || grants.iter().any(|piece| piece.surface == Surface::Approval && piece.is_present());
         let choices = Choices {

@@ -2,10 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Wiring, texts};
-use crate::agent::spec::{FileTraits, template};
+use super::Wiring;
+use crate::agent::spec::{FileTraits, MNEMO, template};
 use crate::edit::{self, Item};
-use crate::wiring::plan::{Piece, Surface};
+use crate::package::kinds::hook::{MemoryHooks, handlers};
+use crate::package::kinds::permissions;
+use crate::package::kinds::server::MemoryServer;
+use crate::package::placing::{Piece, Surface, texts};
+use crate::package::{PROTOCOL, own_skill};
 
 const COMMANDS: [(&str, &str); 2] = [
     ("recall.md", include_str!("../../../templates/commands/recall.md")),
@@ -16,20 +20,19 @@ impl Wiring<'_> {
     /// Where the agent loads a local plugin from, in this scope.
     pub fn plugin_folder(&self) -> Option<PathBuf> {
         let plugin = self.spec.plugin.as_ref()?;
-        self.path(self.scoped(&plugin.folder, &plugin.project_folder)?)
+        self.path(self.target().scoped(&plugin.folder, &plugin.project_folder)?)
     }
 
     /// The plugin, and the permissions, which no plugin can grant itself.
-    pub(super) fn installed_plugin(&self, folder: &Path) -> Vec<Piece> {
-        let approve = self
-            .spec
-            .plugin
-            .iter()
-            .flat_map(|plugin| plugin.approve.as_ref().or(self.spec.approve.as_ref()));
-        self.plugin_in(folder)
-            .into_iter()
-            .chain(approve.flat_map(|approve| self.approval(approve)))
-            .collect()
+    pub(super) fn installed_plugin(&self) -> Vec<Piece> {
+        let (Some(plugin), Some(folder)) = (&self.spec.plugin, self.plugin_folder()) else {
+            return Vec::new();
+        };
+        let mut pieces = self.plugin_in(&folder);
+        if let Some(approve) = plugin.approve.as_ref().or(self.spec.approve.as_ref()) {
+            pieces.extend(permissions::pieces(&self.target(), approve));
+        }
+        pieces
     }
 
     pub fn plugin_in(&self, folder: &Path) -> Vec<Piece> {
@@ -42,29 +45,25 @@ impl Wiring<'_> {
         for (file, manifest) in &plugin.manifests {
             let text =
                 format!("{:#}\n", serde_json::Value::from(template::fill_object(manifest, &about)));
-            let (name, seal) = (format!("\"name\": \"{}\"", self.package.name), edit::seal(&text));
+            let (name, seal) = (format!("\"name\": \"{MNEMO}\""), edit::seal(&text));
             let item = texts::recognised(text, &[&name, &seal]);
             pieces.push(Piece::new(folder.join(file), Surface::Plugin, item));
         }
         pieces.extend(self.plugin_server(folder));
         pieces.extend(self.plugin_hooks(folder));
-        let skills = folder.join(&plugin.skills);
-        pieces.extend(self.package.skills.iter().map(|skill| texts::skill_in(&skills, skill)));
-        if let Some((rule, text)) = plugin.rule.as_ref().zip(self.package.rule.as_ref()) {
-            pieces.push(Piece::new(
-                folder.join(&rule.file),
-                Surface::Instructions,
-                texts::rule_file(rule, &text.text),
-            ));
+        pieces.push(own_skill().in_folder(&folder.join(&plugin.skills)));
+        if let Some(rule) = &plugin.rule {
+            let file = texts::rule_file(rule, PROTOCOL);
+            pieces.push(Piece::new(folder.join(&rule.file), Surface::Instructions, file));
         }
-        for (commands, (name, text)) in
-            plugin.commands.iter().flat_map(|it| COMMANDS.map(|command| (it, command)))
-        {
-            pieces.push(Piece::new(
-                folder.join(commands).join(name),
-                Surface::Plugin,
-                texts::markdown(text.into()),
-            ));
+        if let Some(commands) = &plugin.commands {
+            pieces.extend(COMMANDS.map(|(name, text)| {
+                Piece::new(
+                    folder.join(commands).join(name),
+                    Surface::Plugin,
+                    texts::markdown(text.into()),
+                )
+            }));
         }
         pieces.into_iter().map(|piece| piece.inside(self.project())).collect()
     }
@@ -72,14 +71,15 @@ impl Wiring<'_> {
     pub(super) fn plugin_server(&self, folder: &Path) -> Option<Piece> {
         let (plugin, mcp) = self.spec.plugin.as_ref().zip(self.spec.mcp.as_ref())?;
         let place = |item| Some(strict(folder.join(&plugin.mcp), Surface::Mcp, item));
-        self.server_piece(mcp, mcp.entry_key(&mcp.key, &self.package.name), false, place)
+        MemoryServer::piece(&self.target(), mcp.entry_key(&mcp.key, MNEMO), false, place)
     }
 
     pub(super) fn plugin_hooks(&self, folder: &Path) -> Vec<Piece> {
         let Some((plugin, hooks)) = self.spec.plugin.as_ref().zip(self.spec.hooks.as_ref()) else {
             return Vec::new();
         };
-        self.handlers(hooks, &hooks.key, |surface, item| {
+        let target = self.target();
+        handlers(&target, &MemoryHooks::bindings(&target, hooks), &hooks.key, |surface, item| {
             Some(strict(folder.join(&plugin.hooks), surface, item))
         })
     }

@@ -7,8 +7,10 @@ use anyhow::Result;
 use super::{Installed, Wiring, program};
 use crate::agent::spec::{AgentSpec, MNEMO, Registry};
 use crate::base::env::Env;
-use crate::package::addon::Addons;
-use crate::wiring::plan::{Goal, HookLevel, Install, Piece, Record, Request, Scope, Surface};
+use crate::package::Addons;
+use crate::package::kinds::server::MemoryServer;
+use crate::package::placing::{HookLevel, Piece, Surface};
+use crate::wiring::plan::{Goal, Install, Record, Request, Scope};
 
 /// What the command line says. What it leaves open stays as it was.
 #[derive(Clone, Debug, Default)]
@@ -88,7 +90,7 @@ impl<'a, 'r> Setup<'a, 'r> {
                 let wiring = Wiring::recorded(self.env, spec, install);
                 // Only a piece from the spec says how the agent parses its file.
                 let is_recorded = |it: &Piece| install.pieces.iter().any(|old| old.is_like(it));
-                goal.sweep.extend(wiring.server().filter(is_recorded));
+                goal.sweep.extend(MemoryServer::in_config(&wiring.target()).filter(is_recorded));
                 wiring.add_copies(&mut goal, &install.pieces);
             }
             request.goals.push(goal);
@@ -96,8 +98,8 @@ impl<'a, 'r> Setup<'a, 'r> {
         for Installed { wiring, .. } in
             self.installed()?.into_iter().filter(|installed| !installed.recorded)
         {
-            let addons = self.addons().valid.iter().filter(|it| it.is_for(&wiring.spec.id));
-            let of_addons = addons.flat_map(|it| wiring.recognisable_pieces(&it.package));
+            let addons = self.addons().parts.iter().filter(|it| it.is_for(&wiring.spec.id));
+            let of_addons = addons.flat_map(|it| wiring.recognisable_pieces(it));
             if chosen(&wiring.spec.id) {
                 let sweep = wiring
                     .pieces()
@@ -179,18 +181,12 @@ impl Installed<'_> {
             .filter(|piece| piece.surface != Surface::Approval)
             .chain(hooks)
             .map(Piece::into_guess);
-        let mut goal = Goal::new(Install { pieces: wiring.pieces(), ..wiring.install() });
+        let (pieces, gaps) = wiring.pieces_and_gaps();
+        let mut goal = Goal { gaps, ..Goal::new(Install { pieces, ..wiring.install() }) };
         goal.sweep = sweep.chain(wiring.leftovers()).collect();
-        goal.gaps = wiring.gaps();
         goal.sources.clone_from(&addons.sources);
         wiring.add_addons(&mut goal, addons, record);
         wiring.add_copies(&mut goal, record.get(&wiring.owner).map_or(&[], |it| &it.pieces));
         goal
-    }
-}
-
-impl Wiring<'_> {
-    pub fn install(&self) -> Install {
-        Install::new(self.owner.clone(), self.choices.clone())
     }
 }

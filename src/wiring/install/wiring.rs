@@ -1,30 +1,33 @@
-//! One package in one agent, in one scope. The other files of this module each add a surface to it.
+//! One agent in one scope, and mnemo's own parts in it.
 
 use std::path::{Path, PathBuf};
 
-use super::seen::Seen;
-use crate::agent::command::{Invocation, Job};
-use crate::agent::spec::{AgentSpec, Paths};
-use crate::base::env::{Env, Overrides};
+use serde_json::Value;
+
+use crate::agent::command::Invocation;
+use crate::agent::spec::{AgentSpec, MNEMO, Moment, Paths};
+use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::edit::Item;
-use crate::package::Package;
-use crate::wiring::plan::{self, Choices, Gap, HookLevel, Owner, Piece, Scope, Surface};
+use crate::edit::config_file::value_in;
+use crate::package::kinds::hook::{self, MemoryHooks};
+use crate::package::kinds::server::MemoryServer;
+use crate::package::placing::{Choices, HookLevel, Origin, OwnershipTest, Piece, Seen, Target};
+use crate::package::{Body, Part, own_parts, own_rule};
+use crate::wiring::plan::{Gap, Install, Owner, Scope};
 
 #[derive(Clone)]
 pub struct Wiring<'a> {
     /// The machine as the agent sees it, with the variables that it was set up under.
     pub env: Env,
-    /// As this package sees the agent.
     pub spec: &'a AgentSpec,
-    pub package: &'a Package,
     pub owner: Owner,
     pub choices: Choices,
     pub seen: Seen,
 }
 
 impl<'a> Wiring<'a> {
-    /// mnemo itself, for the agent as this process's variables place it.
+    /// The agent as this process's variables place it.
     pub fn new(env: &Env, spec: &'a AgentSpec, scope: Scope) -> Self {
         let variables = if scope == Scope::User {
             Paths::new(env, spec).variables()
@@ -32,18 +35,11 @@ impl<'a> Wiring<'a> {
             Default::default()
         };
         let owner = Owner { scope, agent: Some(spec.id.clone()), variables };
-        Wiring {
-            env: env.clone(),
-            spec,
-            package: Package::mnemo(),
-            owner,
-            choices: Choices::default(),
-            seen: Seen::default(),
-        }
+        Wiring { env: env.clone(), spec, owner, choices: Choices::default(), seen: Seen::default() }
     }
 
     /// For an install that the record knows.
-    pub fn recorded(env: &Env, spec: &'a AgentSpec, install: &plan::Install) -> Self {
+    pub fn recorded(env: &Env, spec: &'a AgentSpec, install: &Install) -> Self {
         let mut env = env.clone();
         if install.owner.scope == Scope::User {
             for name in Paths::new(&env, spec).variables().keys() {
@@ -58,51 +54,47 @@ impl<'a> Wiring<'a> {
         Wiring {
             env,
             spec,
-            package: Package::mnemo(),
             owner: install.owner.clone(),
             choices: install.choices.clone(),
             seen: Seen::default(),
         }
     }
 
-    /// Everything that the choices call for.
-    pub fn pieces(&self) -> Vec<Piece> {
-        if self.choices.plugin {
-            return self
-                .plugin_folder()
-                .map(|folder| self.installed_plugin(&folder))
-                .unwrap_or_default();
+    /// The agent as mnemo's own parts see it.
+    pub fn target(&self) -> Target<'_> {
+        let Wiring { env, spec, choices, seen, .. } = self;
+        Target {
+            env,
+            spec,
+            name: MNEMO,
+            origin: &Origin::BuiltIn,
+            project: self.project(),
+            choices,
+            seen,
         }
-        let mut pieces = self.server_with_settings();
-        pieces.extend(self.hooks());
-        if self.project().is_none() {
-            pieces.extend(self.spec.approve.iter().flat_map(|approve| self.approval(approve)));
-            pieces.extend(self.instructions());
-            pieces.extend(self.skills());
-        }
-        for piece in &mut pieces {
-            piece.package.clone_from(&self.package.name);
-        }
-        pieces
     }
 
-    /// What the package has and this agent cannot be given.
-    pub fn gaps(&self) -> Vec<Gap> {
-        let plain = |cause| Problem::new(cause, "");
-        let gaps = [
-            (Surface::Mcp, self.server_gap().map(plain)),
-            (Surface::Hooks, self.hook_gap()),
-            (Surface::Instructions, self.rule_gap().map(plain)),
-            (Surface::Skill, self.skill_gap().map(plain)),
-        ];
-        let gap = |(surface, problem): (_, Option<_>)| {
-            Some(Gap {
-                package: self.package.name.clone(),
-                surface: Some(surface),
-                problem: problem?,
-            })
-        };
-        gaps.into_iter().filter_map(gap).collect()
+    pub fn install(&self) -> Install {
+        Install::new(self.owner.clone(), self.choices.clone())
+    }
+
+    /// Everything of mnemo's own that the choices call for.
+    pub fn pieces(&self) -> Vec<Piece> {
+        self.pieces_and_gaps().0
+    }
+
+    pub(super) fn pieces_and_gaps(&self) -> (Vec<Piece>, Vec<Gap>) {
+        let (mut pieces, mut gaps) = (Vec::new(), Vec::new());
+        for part in own_parts() {
+            match part.body.place(&self.target()) {
+                Ok(placed) => pieces.extend(placed),
+                Err(problem) => gaps.push(gap(part, problem)),
+            }
+        }
+        if self.choices.plugin {
+            pieces = self.installed_plugin();
+        }
+        (pieces, gaps)
     }
 
     /// Everything that any choices could have put there.
@@ -110,7 +102,7 @@ impl<'a> Wiring<'a> {
         let mut pieces: Vec<Piece> =
             [false, true].into_iter().flat_map(|plugin| self.in_full(plugin).pieces()).collect();
         if self.project().is_none() {
-            pieces.extend(self.every_instruction());
+            pieces.extend(own_rule().in_every_form(&self.target()));
         }
         pieces
     }
@@ -140,43 +132,48 @@ impl<'a> Wiring<'a> {
     }
 
     pub fn path(&self, file: &str) -> Option<PathBuf> {
-        Paths::new(&self.env, self.spec).resolve_in(self.project(), file)
+        self.target().path(file)
     }
 
-    /// Of a surface's two files, the one for this scope.
-    pub(super) fn scoped<'f>(&self, user: &'f str, project: &'f Option<String>) -> Option<&'f str> {
-        if self.project().is_some() { project.as_deref() } else { Some(user) }
+    /// Our entry as it stands in the agent's file, with the words of its command.
+    pub fn server_on_disk(&self) -> Option<(Value, Vec<String>)> {
+        let piece = if self.choices.plugin {
+            self.plugin_server(&self.plugin_folder()?)
+        } else {
+            MemoryServer::in_config(&self.target())
+        }?;
+        let entry = value_in(&piece.path, piece.item()?.path()?)?;
+        let words = piece.command_in(&entry);
+        Some((entry, words))
     }
 
-    /// The file that the agent really reads for this key, where the spec names `file`.
-    pub(super) fn config_path(&self, file: &str, key: &[String]) -> Option<PathBuf> {
-        let has_key = |path: &Path| self.seen.has_key(path, key);
-        Paths::new(&self.env, self.spec).config_file_by(self.project(), file, has_key)
+    pub fn hook_command(&self, moment: Moment) -> Invocation {
+        MemoryHooks::command(&self.target(), moment)
     }
 
-    /// An item of a config file.
-    pub(super) fn config_piece(&self, surface: Surface, file: &str, item: Item) -> Option<Piece> {
-        let key = item.path().unwrap_or_default();
-        let traits = self.spec.traits(file);
-        let piece = Piece::new(self.config_path(file, key)?, surface, item).inside(self.project());
-        Some(Piece { lock_folder: traits.lock_folder, traits: Some(traits), ..piece })
-    }
-
-    pub(super) fn text_piece(&self, surface: Surface, file: &str, item: Item) -> Option<Piece> {
-        Some(Piece::new(self.path(file)?, surface, item).inside(self.project()))
-    }
-
-    /// Agents do not pass the shell's variables on alike, so unusual folders go into the command.
-    pub(super) fn invocation(&self, job: Job) -> Invocation {
-        let usual = Env::bare(self.env.os, &self.env.home);
-        let moved = |actual: &PathBuf, usual: PathBuf| {
-            (*actual != usual && self.project().is_none()).then(|| actual.clone())
+    /// The piece that handles this moment, if the choices call for one.
+    pub fn hook_for(&self, moment: Moment) -> Option<Piece> {
+        let bindings = MemoryHooks::bindings(&self.target(), self.spec.hooks.as_ref()?);
+        let words =
+            bindings.iter().find(|binding| binding.event.means == moment)?.command.job.words();
+        let pieces = if self.choices.plugin {
+            self.plugin_hooks(&self.plugin_folder()?)
+        } else {
+            MemoryHooks.place(&self.target()).ok()?
         };
-        let folders = Overrides {
-            data_dir: moved(&self.env.data_dir, usual.data_dir),
-            config_dir: moved(&self.env.config_dir, usual.config_dir),
-            ..Overrides::default()
-        };
-        Invocation { program: self.choices.program.clone(), job, folders }
+        pieces.into_iter().find(|piece| match &piece.test {
+            Some(OwnershipTest::Runs { args, .. }) => *args == words,
+            _ => matches!(piece.item(), Some(Item::File { .. })),
+        })
     }
+
+    pub(super) fn has_hook(&self, moment: Moment) -> bool {
+        let Some(piece) = self.hook_for(moment).filter(Piece::is_present) else { return false };
+        let is_shim = matches!(piece.item(), Some(Item::File { .. }));
+        !(is_shim && hook::leaves_out(&piece.path, moment))
+    }
+}
+
+pub(super) fn gap(part: &Part, problem: Problem) -> Gap {
+    Gap { name: part.name.clone(), surface: part.kind.surface, problem }
 }

@@ -8,12 +8,13 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::keeping::set_aside;
-use super::{Claim, Condition, Install, Outcome, Piece, Plan, SkipReason, Step, Surface};
+use super::{Claim, Condition, Install, Outcome, Plan, SkipReason, Step};
 use crate::agent::spec::MNEMO;
 use crate::base::env::Env;
 use crate::base::fs::{self, Access, FolderLock, Lock};
 use crate::edit::UndoInfo;
 use crate::edit::config_file::FILE_LIMIT;
+use crate::package::placing::{Piece, Surface};
 
 /// How often a file that its agent keeps rewriting is read again.
 const ATTEMPTS: usize = 8;
@@ -110,7 +111,7 @@ impl Plan {
             let mut pieces: Vec<Piece> = Vec::new();
             let mut by_package: HashMap<String, Vec<usize>> = HashMap::new();
             for piece in claims.map(|it| &it.piece).chain(&goal.frozen).map(Piece::for_record) {
-                let known = by_package.entry(piece.package.clone()).or_default();
+                let known = by_package.entry(piece.name.clone()).or_default();
                 if known.iter().all(|&index| pieces[index] != piece) {
                     known.push(pieces.len());
                     pieces.push(piece);

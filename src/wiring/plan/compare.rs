@@ -5,12 +5,12 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use super::recognise::Signs;
 use super::step::distinct;
-use super::{Content, Outcome, Piece, Refusal, SkipReason, Step};
+use super::{Outcome, Refusal, SkipReason, Step};
 use crate::base::fs;
 use crate::edit::config_file::FILE_LIMIT;
 use crate::edit::{self, Edited, Format, Item, Items, JsonExtension, UndoInfo};
+use crate::package::placing::{Content, Piece};
 
 impl Step {
     pub(super) fn evaluate(&mut self, undo: &UndoInfo) {
@@ -55,17 +55,17 @@ impl Step {
         let wanted = || self.wanted.iter().map(|claim| &claim.piece);
         let all = || wanted().chain(&self.kept);
         let whole = Vec::from_iter(all().filter(|piece| is_whole(piece)));
-        // Of the pieces with one place and content, two packages' are enough to find a rival for any.
+        // Of the pieces with one place and content, two parts' are enough to find a rival for any.
         let mut by_slot: HashMap<_, Vec<&Piece>> = HashMap::new();
         for piece in all() {
             let in_slot = by_slot.entry(piece.item().map(Item::place)).or_default();
             let alike = || in_slot.iter().filter(|known| known.content == piece.content);
-            if alike().count() < 2 && alike().all(|known| known.package != piece.package) {
+            if alike().count() < 2 && alike().all(|known| known.name != piece.name) {
                 in_slot.push(piece);
             }
         }
         for piece in wanted() {
-            let is_foreign = |other: &&Piece| other.package != piece.package;
+            let is_foreign = |other: &&Piece| other.name != piece.name;
             let is_shared = |other: &Piece| {
                 matches!(piece.item(), Some(Item::Setting { .. })) && piece.content == other.content
             };
@@ -77,7 +77,7 @@ impl Step {
                 in_the_way.copied().find(is_foreign)
             };
             if let Some(rival) = rival {
-                let (one, other) = (&piece.package, &rival.package);
+                let (one, other) = (&piece.name, &rival.name);
                 let cause = format!("`{one}` and `{other}` both claim the same place in it");
                 return Err(SkipReason::Contested.because(cause));
             }
@@ -104,7 +104,7 @@ impl Step {
         }
         let before =
             fs::read(&self.real, FILE_LIMIT).map_err(|error| SkipReason::Failed.because(error))?;
-        let signs = Signs::of(self.pieces());
+        let signs = Piece::tests(self.pieces());
         let items = Items { want: &want, previous: &previous, recogniser: &signs };
         let edited =
             edit::reconcile(format, before.as_deref(), items, &self.undo).or_else(|refusal| {

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Claim, Piece, Plan, SkipReason, Step, Surface};
+use super::{Claim, Plan, SkipReason, Step};
 use crate::edit::Condition;
+use crate::package::placing::{Piece, Surface};
 
 impl Step {
     pub fn condition(&self, claim: &Claim) -> Condition {
@@ -38,7 +39,7 @@ impl Plan {
         let mut worst = BTreeMap::new();
         for step in &self.steps {
             for claim in &step.wanted {
-                let key = (claim.goal, &*claim.piece.package, claim.piece.surface);
+                let key = (claim.goal, &*claim.piece.name, claim.piece.surface);
                 let known = worst.entry(key).or_insert(Condition::Current);
                 *known = step.condition(claim).max(*known);
             }

@@ -6,11 +6,11 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use similar::TextDiff;
 
+use super::Step;
 use super::mask::mask;
-use super::recognise::Signs;
 use super::step::distinct;
-use super::{Content, Piece, Step};
 use crate::edit::{self, Format, Item, Items, UndoInfo};
+use crate::package::placing::{Content, Piece};
 
 /// Longer lines, as in minified files, show only the part that changes.
 const LINE_LIMIT: usize = 400;
@@ -49,7 +49,7 @@ impl Step {
             return format!("link to {}\n", target.display());
         }
         let want = distinct(&self.wanted);
-        let items = Items { want: &want, previous: &[], recogniser: &Signs::of(self.pieces()) };
+        let items = Items { want: &want, previous: &[], recogniser: &Piece::tests(self.pieces()) };
         let fresh = edit::reconcile(self.format(), None, items, &UndoInfo::default());
         String::from_utf8_lossy(&fresh.ok().and_then(|edited| edited.after).unwrap_or_default())
             .into_owned()

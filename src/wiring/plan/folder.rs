@@ -3,18 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Condition, Content, Piece, Refusal, SkipReason, Step};
+use super::{Condition, Refusal, SkipReason, Step};
 use crate::base::fs;
-
-/// A folder of the user's, made visible in another place. What is there without a record is theirs.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Mirror {
-    pub source: PathBuf,
-    /// Of the source's files, by which a copy is known. `None` if they are too many to copy.
-    pub digest: Option<String>,
-    /// Otherwise it is copied only where no link can be made.
-    pub as_copy: bool,
-}
+use crate::package::placing::{Content, Mirror, Piece};
 
 impl Step {
     pub(super) fn compare_link(&mut self, target: &Path) -> Result<(), Refusal> {
@@ -125,12 +116,6 @@ impl Step {
             }),
             None => fs::link_folder(source, &self.real),
         }
-    }
-}
-
-impl Piece {
-    pub(super) fn mirror(&self) -> Option<&Mirror> {
-        if let Content::Mirror(mirror) = &self.content { Some(mirror) } else { None }
     }
 }
 

@@ -5,11 +5,12 @@ use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Refusal, SkipReason, Step, Surface};
+use super::{Refusal, SkipReason, Step};
 use crate::base::env::Env;
 use crate::base::fs::{self, Access, Resolver};
 use crate::base::text::sha256;
 use crate::edit::Item;
+use crate::package::placing::Surface;
 use crate::project::{Marker, ProjectionFile};
 
 /// The user's files and folders that packages are made from, wherever links have put them by now.

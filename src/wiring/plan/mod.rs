@@ -9,8 +9,6 @@ mod folder;
 mod keeping;
 mod mask;
 mod owner;
-mod piece;
-mod recognise;
 mod record;
 mod step;
 mod steps;
@@ -18,13 +16,12 @@ mod steps;
 use std::path::PathBuf;
 
 use crate::base::problem::Problem;
+use crate::package::placing::{Piece, Surface};
 
 pub use crate::base::refusal::{Refusal, SkipReason};
 pub use crate::edit::Condition;
 pub use apply::lock;
-pub use folder::Mirror;
-pub use owner::{Choices, HookLevel, Install, Owner, Scope};
-pub use piece::{Content, Piece, Surface};
+pub use owner::{Install, Owner, Scope};
 pub use record::Record;
 pub use step::{Claim, Outcome, Step};
 use steps::Steps;
@@ -45,12 +42,11 @@ pub struct Goal {
     pub gaps: Vec<Gap>,
 }
 
-/// A part of a package that an agent cannot be given.
+/// A part that an agent cannot be given.
 #[derive(Clone, Debug)]
 pub struct Gap {
-    pub package: String,
-    /// `None` if it is all of them.
-    pub surface: Option<Surface>,
+    pub name: String,
+    pub surface: Surface,
     /// "It" is the agent.
     pub problem: Problem,
 }

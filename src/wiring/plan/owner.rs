@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
-use super::Piece;
-use crate::agent::spec::{AgentSpec, MNEMO, Registry};
+use crate::agent::spec::{AgentSpec, Registry};
+use crate::package::placing::{Choices, Piece};
 
 /// All that one owner has, of every package.
 #[derive(Clone, Debug, PartialEq)]
@@ -78,32 +76,4 @@ impl Scope {
     pub(super) fn root(&self) -> Option<&Path> {
         if let Scope::Rules { root, .. } = self { Some(root) } else { None }
     }
-}
-
-/// What the user chose, which later runs keep.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Choices {
-    /// The command that the agent runs.
-    pub program: String,
-    pub hooks: HookLevel,
-    pub approve: bool,
-    pub plugin: bool,
-}
-
-impl Default for Choices {
-    fn default() -> Self {
-        Choices { program: MNEMO.into(), hooks: HookLevel::All, approve: true, plugin: false }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum HookLevel {
-    /// The whole lifecycle
-    #[value(alias = "full")]
-    All,
-    /// Only the end-of-turn hook
-    Minimal,
-    /// No hook
-    None,
 }

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{Content, Mirror, Piece, Refusal};
+use super::Refusal;
 use crate::base::env::Env;
 use crate::edit::{Condition, Item, StrayLines, UndoInfo};
+use crate::package::placing::{Content, Mirror, Piece};
 
 pub struct Step {
     /// As the first agent that uses it knows it.

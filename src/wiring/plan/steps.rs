@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use super::Step;
 use super::keeping::Sources;
-use super::{Piece, Step};
 use crate::base::fs::Resolver;
 use crate::edit::Item;
+use crate::package::placing::Piece;
 
 #[derive(Default)]
 pub(super) struct Steps {

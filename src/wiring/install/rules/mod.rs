@@ -13,9 +13,10 @@ use crate::base::env::Env;
 use crate::base::fs;
 use crate::edit::config_file::FILE_LIMIT;
 use crate::edit::{Item, Signature};
+use crate::package::placing::{Choices, Piece, Surface};
 use crate::project::vcs::git;
 use crate::project::{MARKER, Marker, Place};
-use crate::wiring::plan::{Choices, Goal, Install, Owner, Piece, Record, Scope, Surface};
+use crate::wiring::plan::{Goal, Install, Owner, Record, Scope};
 
 pub struct Rules<'a> {
     pub env: &'a Env,

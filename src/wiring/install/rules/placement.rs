@@ -9,9 +9,9 @@ use crate::base::fs;
 use crate::edit::config_file::FILE_LIMIT;
 use crate::edit::{self, Item};
 use crate::package::PROTOCOL;
+use crate::package::placing::texts::{self, SECTION, is_the_users};
+use crate::package::placing::{Piece, Surface};
 use crate::project::vcs::git;
-use crate::wiring::install::texts::{self, SECTION, is_the_users};
-use crate::wiring::plan::{Piece, Surface};
 
 const SHARED: &str = "AGENTS.md";
 /// Several agents read this only while there is no `AGENTS.md`, teammates' agents included.

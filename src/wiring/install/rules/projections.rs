@@ -2,9 +2,8 @@
 
 use super::Rules;
 use crate::agent::spec::Rule;
+use crate::package::placing::{Piece, Surface, texts};
 use crate::project::{Exposure, Place, ProjectionFile};
-use crate::wiring::install::texts;
-use crate::wiring::plan::{Piece, Surface};
 
 impl Rules<'_> {
     pub(super) fn projections(&self, notes: &mut Vec<String>) -> Vec<Piece> {

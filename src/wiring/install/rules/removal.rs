@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use super::{Rules, projections};
 use crate::agent::spec::{AgentSpec, Registry, Rule};
 use crate::base::env::Env;
+use crate::package::placing::Piece;
 use crate::project::{Marker, Place};
-use crate::wiring::plan::{Goal, Piece, Record, Request};
+use crate::wiring::plan::{Goal, Record, Request};
 
 impl Rules<'_> {
     /// Undoes `init` in every checkout of this project that it was run in.

@@ -6,8 +6,9 @@ use std::time::UNIX_EPOCH;
 use super::Record;
 use crate::base::env::Env;
 use crate::base::fs;
+use crate::package::placing::Piece;
 use crate::project::{Marker, Place};
-use crate::wiring::plan::{Install, Piece, Scope};
+use crate::wiring::plan::{Install, Scope};
 
 impl Record {
     /// A home that is new here may be a moved or copied one, or a stranger that shares the data

@@ -1,5 +1,5 @@
 //! `installs.json` as it is stored. These types change only with its version, and so do `UndoInfo`,
-//! `Sign`, `Surface` and `HookLevel`, which it holds as they are.
+//! `OwnershipTest`, `Surface` and `HookLevel`, which it holds as they are.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Not;
@@ -11,8 +11,8 @@ use serde_json::Value;
 use super::Record;
 use crate::agent::spec::Object;
 use crate::edit::{self, Item, KnownBy, UndoInfo};
-use crate::package::Sign;
-use crate::wiring::plan::{self, HookLevel, Mirror, Scope, Surface};
+use crate::package::placing::{Choices, Content, HookLevel, Mirror, OwnershipTest, Piece, Surface};
+use crate::wiring::plan::{self, Scope};
 
 #[derive(Serialize, Deserialize)]
 pub struct Home {
@@ -57,7 +57,7 @@ struct StoredPiece {
     surface: Surface,
     content: StoredContent,
     #[serde(skip_serializing_if = "Option::is_none")]
-    sign: Option<Sign>,
+    sign: Option<OwnershipTest>,
     #[serde(skip_serializing_if = "Option::is_none")]
     within: Option<PathBuf>,
     #[serde(default, skip_serializing_if = "Not::not")]
@@ -151,7 +151,7 @@ impl From<plan::Install> for StoredInstall {
     fn from(it: plan::Install) -> StoredInstall {
         let plan::Install { owner, choices, leaving, project, folder_id, pieces } = it;
         let plan::Owner { scope, agent, variables } = owner;
-        let plan::Choices { program, hooks, approve, plugin } = choices;
+        let Choices { program, hooks, approve, plugin } = choices;
         let (tree, root) = (scope.tree().map(Into::into), scope.root().map(Into::into));
         let pieces = pieces.into_iter().map(Into::into).collect();
         StoredInstall {
@@ -180,32 +180,23 @@ impl From<StoredInstall> for plan::Install {
             (_, None) => Scope::User,
         };
         let owner = plan::Owner { scope, agent: it.agent, variables: it.variables };
-        let choices = plan::Choices { program, hooks, approve, plugin };
+        let choices = Choices { program, hooks, approve, plugin };
         let pieces = it.pieces.into_iter().map(Into::into).collect();
         plan::Install { owner, choices, leaving, project, folder_id, pieces }
     }
 }
 
-impl From<plan::Piece> for StoredPiece {
-    fn from(it: plan::Piece) -> StoredPiece {
-        let plan::Piece {
-            package,
-            path,
-            surface,
-            sign,
-            within,
-            lock_folder,
-            guessed,
-            inherited,
-            ..
-        } = it;
-        let content = match it.content {
-            plan::Content::Item(_, item) => item.into(),
-            plan::Content::Link(target) => StoredContent::Link { target },
-            plan::Content::Mirror(Mirror { source, digest, as_copy }) => {
+impl From<Piece> for StoredPiece {
+    fn from(piece: Piece) -> StoredPiece {
+        let Piece { path, surface, within, lock_folder, guessed, inherited, .. } = piece;
+        let content = match piece.content {
+            Content::Item(_, item) => item.into(),
+            Content::Link(target) => StoredContent::Link { target },
+            Content::Mirror(Mirror { source, digest, as_copy }) => {
                 StoredContent::Mirror { source, digest, as_copy }
             }
         };
+        let (package, sign) = (piece.name, piece.test);
         StoredPiece {
             package,
             path,
@@ -220,21 +211,19 @@ impl From<plan::Piece> for StoredPiece {
     }
 }
 
-impl From<StoredPiece> for plan::Piece {
-    fn from(it: StoredPiece) -> plan::Piece {
-        let StoredPiece {
-            package,
-            path,
-            surface,
-            content,
-            sign,
+impl From<StoredPiece> for Piece {
+    fn from(stored: StoredPiece) -> Piece {
+        let StoredPiece { within, lock_folder, guessed, inherited, .. } = stored;
+        let piece = stored.content.at(stored.path, stored.surface);
+        Piece {
+            name: stored.package,
+            test: stored.sign,
             within,
             lock_folder,
             guessed,
             inherited,
-        } = it;
-        let piece = content.at(path, surface);
-        plan::Piece { package, sign, within, lock_folder, guessed, inherited, ..piece }
+            ..piece
+        }
     }
 }
 
@@ -266,17 +255,17 @@ impl From<Item> for StoredContent {
 }
 
 impl StoredContent {
-    fn at(self, file: PathBuf, surface: Surface) -> plan::Piece {
+    fn at(self, file: PathBuf, surface: Surface) -> Piece {
         let item = match self {
             StoredContent::Mirror { source, digest, as_copy } => {
-                return plan::Piece::with(
+                return Piece::with(
                     file,
                     surface,
-                    plan::Content::Mirror(Mirror { source, digest, as_copy }),
+                    Content::Mirror(Mirror { source, digest, as_copy }),
                 );
             }
             StoredContent::Link { target } => {
-                return plan::Piece::with(file, surface, plan::Content::Link(target));
+                return Piece::with(file, surface, Content::Link(target));
             }
             StoredContent::Entry { path, fields, defaults, yields } => {
                 Item::Entry { path, fields, defaults, yields }
@@ -304,6 +293,6 @@ impl StoredContent {
                 },
             },
         };
-        plan::Piece::new(file, surface, item.into_digested())
+        Piece::new(file, surface, item.into_digested())
     }
 }

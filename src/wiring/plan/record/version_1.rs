@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use crate::agent::spec::{MNEMO, Object};
-use crate::package::Sign;
+use crate::package::placing::OwnershipTest;
 
 /// It kept no text of a section, which was one of these two. As digests of their lines.
 const SECTIONS: [&str; 2] = [
@@ -48,12 +48,13 @@ fn pieces(old: &Value, program: &str) -> Vec<Value> {
     if let Some(args) = runs["args"].as_array() {
         let args = Vec::from_iter(args.iter().map(text));
         new["content"]["job"] = args.join(" ").into();
-        new["sign"] = json!(Sign::runs(&item["value"], &text(&runs["program"]), "hook", args));
+        new["sign"] =
+            json!(OwnershipTest::runs(&item["value"], &text(&runs["program"]), "hook", args));
     } else if script.is_string() {
         new["content"]["job"] = script.clone();
-        new["sign"] = json!(Sign::Script(text(script)));
+        new["sign"] = json!(OwnershipTest::Script(text(script)));
     } else if item["kind"] == "entry" && old["surface"] != "approval" {
-        new["sign"] = json!(Sign::runs(&item["fields"], program, "mcp", Vec::new()));
+        new["sign"] = json!(OwnershipTest::runs(&item["fields"], program, "mcp", Vec::new()));
     } else if let Some(open) = item["signature"]["checksum"].get("open") {
         new["content"]["signature"]["checksum"]["open"] =
             format!("{} mnemo:checksum", text(open)).into();

@@ -1,25 +1,50 @@
 //! The fields of one declaration. No error quotes a value, since that may be a secret.
 
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
 use toml_edit::Item;
 
-use super::AddonFile;
+use crate::base::env::Env;
 use crate::base::problem::Problem;
-use crate::base::text;
+use crate::base::{fs, text};
 
-pub(super) struct Table<'a> {
-    pub file: &'a AddonFile<'a>,
-    /// `None` for a declaration that is not in the file yet.
-    source: Option<&'a str>,
-    item: &'a Item,
+pub struct Table<'a> {
+    pub env: &'a Env,
+    /// The file that declares it.
+    pub file: &'a Path,
+    /// That file's text. `None` for a declaration that is not in it yet.
+    pub source: Option<&'a str>,
+    pub item: &'a Item,
 }
 
-impl<'a> Table<'a> {
-    pub fn new(file: &'a AddonFile, source: &'a str, item: &'a Item) -> Self {
-        Table { file, source: Some(source), item }
+/// For a part that is named after its file or folder.
+pub fn declare_path(env: &Env, path: &Path, name: fn(&Path) -> Option<&OsStr>) -> (String, Value) {
+    let path = env.whole_path(path);
+    // A file's name may hold what an add-on's may not.
+    let name = name(&path).unwrap_or_default().to_string_lossy().replace(['.', ' '], "-");
+    (name.trim_matches('-').into(), json!({ "path": env.portable(&path) }))
+}
+
+/// Where `~` and a relative path in a file lead. The file may be a link into a dotfiles folder.
+pub fn resolve(env: &Env, file: &Path, path: &str) -> PathBuf {
+    match path.strip_prefix("~/") {
+        Some(rest) => env.home.join(rest),
+        None => fs::real(file).with_file_name(path.trim_start_matches("./")),
+    }
+}
+
+impl Table<'_> {
+    pub fn resolve(&self, path: &str) -> PathBuf {
+        resolve(self.env, self.file, path)
     }
 
-    pub fn unplaced(file: &'a AddonFile, item: &'a Item) -> Self {
-        Table { file, source: None, item }
+    /// The file or folder of a part that has no other field, also as people read it.
+    pub fn only_path(&self, noun: &str) -> Result<(PathBuf, String), Problem> {
+        self.allow_only(noun, &["path", "agents"])?;
+        let path = self.resolve(&self.required("path", self.text("path")?)?);
+        Ok((path.components().collect(), self.env.show(&path)))
     }
 
     /// The line of a field, or else of the table.
@@ -27,7 +52,7 @@ impl<'a> Table<'a> {
         let Some(source) = self.source else { return "it cannot be added".into() };
         let of_key = self.item.as_table_like().and_then(|table| table.key(key)?.span());
         let offset = of_key.or(self.item.span()).map_or(0, |span| span.start);
-        format!("{}:{}", self.file.shown(), text::line_at(source.as_bytes(), offset))
+        format!("{}:{}", self.env.show(self.file), text::line_at(source.as_bytes(), offset))
     }
 
     pub fn fault(&self, key: &str, cause: &str, hint: &str) -> Problem {
@@ -67,7 +92,9 @@ impl<'a> Table<'a> {
     }
 
     pub fn text(&self, key: &str) -> Result<Option<String>, Problem> {
-        Ok(self.read(key, "a string", |item| usable(item.as_str()))?.filter(|it| !it.is_empty()))
+        Ok(self
+            .read(key, "a string", |item| usable(item.as_str()))?
+            .filter(|text| !text.is_empty()))
     }
 
     pub fn flag(&self, key: &str) -> Result<bool, Problem> {
@@ -76,7 +103,7 @@ impl<'a> Table<'a> {
 
     pub fn list(&self, key: &str) -> Result<Option<Vec<String>>, Problem> {
         self.read(key, "a list of strings", |item| {
-            item.as_array()?.iter().map(|it| usable(it.as_str())).collect()
+            item.as_array()?.iter().map(|value| usable(value.as_str())).collect()
         })
     }
 

@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Mirror;
-use super::recognise::Signs;
+use super::recognise::OwnershipTests;
 use crate::agent::spec::{FileTraits, MNEMO};
 use crate::base::fs;
 use crate::edit::config_file::{FILE_LIMIT, format_of};
 use crate::edit::{self, Format, Item, Items, Located, UndoInfo};
-use crate::package::Sign;
+use crate::package::placing::OwnershipTest;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -56,14 +55,25 @@ pub enum Content {
     Mirror(Mirror),
 }
 
+/// A folder of the user's, made visible in another place. What is there without a record is theirs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mirror {
+    pub source: PathBuf,
+    /// Of the source's files, by which a copy is known. `None` if they are too many to copy.
+    pub digest: Option<String>,
+    /// Otherwise it is copied only where no link can be made.
+    pub as_copy: bool,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Piece {
-    pub package: String,
+    /// The name of its part.
+    pub name: String,
     pub path: PathBuf,
     pub surface: Surface,
     pub content: Content,
-    /// How its package knows it where the record does not.
-    pub sign: Option<Sign>,
+    /// How it is known where the record does not.
+    pub test: Option<OwnershipTest>,
     /// The project that the path must not lead out of.
     pub within: Option<PathBuf>,
     pub lock_folder: bool,
@@ -89,8 +99,8 @@ impl Piece {
     pub fn with(path: PathBuf, surface: Surface, content: Content) -> Piece {
         let path = crate::base::fs::native(&path);
         Piece {
-            package: MNEMO.into(),
-            sign: None,
+            name: MNEMO.into(),
+            test: None,
             grants: Vec::new(),
             path,
             surface,
@@ -107,8 +117,8 @@ impl Piece {
         Piece { within: project.map(Path::to_owned), ..self }
     }
 
-    pub fn known_by(self, sign: Sign) -> Piece {
-        Piece { sign: Some(sign), ..self }
+    pub fn known_by(self, test: OwnershipTest) -> Piece {
+        Piece { test: Some(test), ..self }
     }
 
     pub fn into_guess(self) -> Piece {
@@ -122,8 +132,19 @@ impl Piece {
         }
     }
 
+    pub fn mirror(&self) -> Option<&Mirror> {
+        if let Content::Mirror(mirror) = &self.content { Some(mirror) } else { None }
+    }
+
+    /// The tests of these pieces, for an editor.
+    pub fn tests<'a>(pieces: impl IntoIterator<Item = &'a Piece>) -> OwnershipTests<'a> {
+        OwnershipTests::of(
+            pieces.into_iter().filter_map(|piece| piece.item().zip(piece.test.as_ref())),
+        )
+    }
+
     /// The path with its links followed, but for the link that the piece itself is.
-    pub(super) fn real_path(&self, resolver: &mut fs::Resolver) -> PathBuf {
+    pub fn real_path(&self, resolver: &mut fs::Resolver) -> PathBuf {
         let resolved = match self.content {
             Content::Item(..) => resolver.resolve(&self.path),
             Content::Link(_) | Content::Mirror(_) => resolver.resolve_folder_of(&self.path),
@@ -149,14 +170,14 @@ impl Piece {
         let Content::Item(format, item) = &self.content else { return self.path.is_symlink() };
         let Ok(Some(before)) = fs::read(&self.path, FILE_LIMIT) else { return false };
         let previous = std::slice::from_ref(item);
-        let items = Items { want: &[], previous, recogniser: &Signs::of([self]) };
+        let items = Items { want: &[], previous, recogniser: &Piece::tests([self]) };
         let without = edit::reconcile(*format, Some(&before), items, &UndoInfo::default());
         without.is_ok_and(|edited| edited.after != Some(before))
     }
 
     /// The words of the command in a value that stands in its place.
     pub fn command_in(&self, value: &serde_json::Value) -> Vec<String> {
-        self.sign
+        self.test
             .as_ref()
             .map_or_else(|| crate::agent::command::command_words(value), |it| it.words(value))
     }
@@ -179,7 +200,7 @@ impl Piece {
             let Ok(Some(bytes)) = fs::read(path, FILE_LIMIT) else { continue };
             let here = || indexes.iter().map(|&index| &pieces[index]);
             let want = Vec::from_iter(here().filter_map(Piece::item).cloned());
-            let items = Items { want: &want, previous: &[], recogniser: &Signs::of(here()) };
+            let items = Items { want: &want, previous: &[], recogniser: &Piece::tests(here()) };
             // A file that cannot be read shows no handlers, and a plan says why.
             let found = edit::locate(format_of(path), &bytes, items).unwrap_or_default();
             for (&index, found) in indexes.iter().zip(found) {
@@ -189,7 +210,7 @@ impl Piece {
         handlers
     }
 
-    pub(super) fn for_record(&self) -> Piece {
+    pub fn for_record(&self) -> Piece {
         let mut piece = Piece { traits: None, grants: Vec::new(), ..self.clone() };
         if let Content::Item(_, item) = &mut piece.content {
             *item = item.digested();

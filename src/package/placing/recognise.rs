@@ -1,63 +1,59 @@
-//! The signs of a file's pieces, as the editors ask for them.
+//! The tests of a file's pieces, as the editors ask for them.
 
 use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::Piece;
 use crate::agent::command;
 use crate::agent::spec::Object;
 use crate::edit::{Item, KnownBy, Recogniser, Slot};
-use crate::package::{Sign, names_its_agent};
+use crate::package::placing::{OwnershipTest, names_its_agent};
 
 #[derive(Default)]
-pub(super) struct Signs<'a> {
-    by_slot: HashMap<Slot, Vec<&'a Sign>>,
+pub struct OwnershipTests<'a> {
+    by_slot: HashMap<Slot, Vec<&'a OwnershipTest>>,
     by_array: HashMap<&'a [String], Jobs<'a>>,
 }
 
-/// The jobs of one array's handlers, by what their signs look for.
+/// The jobs of one array's handlers, by what their tests look for.
 #[derive(Default)]
 struct Jobs<'a> {
-    /// One sign for each way in which a command is written there.
-    readers: Vec<&'a Sign>,
+    /// One test for each way in which a command is written there.
+    readers: Vec<&'a OwnershipTest>,
     by_args: HashMap<&'a [String], Vec<&'a String>>,
-    /// Those whose signs name no arguments.
+    /// Those whose tests name no arguments.
     others: Vec<&'a String>,
 }
 
-impl<'a> Signs<'a> {
-    pub fn of(pieces: impl IntoIterator<Item = &'a Piece>) -> Signs<'a> {
-        let mut signs = Signs::default();
-        for (item, sign) in
-            pieces.into_iter().filter_map(|piece| piece.item().zip(piece.sign.as_ref()))
-        {
-            let known = signs.by_slot.entry(item.place()).or_default();
-            if known.contains(&sign) {
+impl<'a> OwnershipTests<'a> {
+    pub fn of(tested: impl IntoIterator<Item = (&'a Item, &'a OwnershipTest)>) -> Self {
+        let mut tests = OwnershipTests::default();
+        for (item, test) in tested {
+            let known = tests.by_slot.entry(item.place()).or_default();
+            if known.contains(&test) {
                 continue;
             }
-            known.push(sign);
+            known.push(test);
             if let Item::Element { path, identity: KnownBy::Job(job), .. } = item {
-                signs.by_array.entry(path).or_default().add(job, sign);
+                tests.by_array.entry(path).or_default().add(job, test);
             }
         }
-        signs
+        tests
     }
 
-    fn in_slot_of(&self, item: &Item) -> impl Iterator<Item = &Sign> {
+    fn in_slot_of(&self, item: &Item) -> impl Iterator<Item = &OwnershipTest> {
         self.by_slot.get(&item.place()).into_iter().flatten().copied()
     }
 }
 
 impl<'a> Jobs<'a> {
-    fn add(&mut self, job: &'a String, sign: &'a Sign) {
-        match sign {
-            Sign::Runs { args, keys, .. } if !args.is_empty() => {
+    fn add(&mut self, job: &'a String, test: &'a OwnershipTest) {
+        match test {
+            OwnershipTest::Runs { args, keys, .. } if !args.is_empty() => {
                 self.by_args.entry(args).or_default().push(job);
-                let reads_alike =
-                    |other: &&Sign| matches!(other, Sign::Runs { keys: its, .. } if its == keys);
+                let reads_alike = |other: &&OwnershipTest| matches!(other, OwnershipTest::Runs { keys: its, .. } if its == keys);
                 if !self.readers.iter().any(reads_alike) {
-                    self.readers.push(sign);
+                    self.readers.push(test);
                 }
             }
             _ => self.others.push(job),
@@ -65,15 +61,15 @@ impl<'a> Jobs<'a> {
     }
 }
 
-impl Recogniser for Signs<'_> {
+impl Recogniser for OwnershipTests<'_> {
     fn knows(&self, item: &Item, value: &Value) -> bool {
-        self.in_slot_of(item).any(|sign| sign.shows_in(value))
+        self.in_slot_of(item).any(|test| test.shows_in(value))
     }
 
     fn likely_jobs(&self, path: &[String], handler: &Value) -> Vec<String> {
         let Some(jobs) = self.by_array.get(path) else { return Vec::new() };
         let mut likely = jobs.others.clone();
-        for words in jobs.readers.iter().map(|sign| sign.words(handler)) {
+        for words in jobs.readers.iter().map(|test| test.words(handler)) {
             let beginnings = (2..=words.len()).map(|end| &words[1..end]);
             likely.extend(beginnings.filter_map(|args| jobs.by_args.get(args)).flatten());
         }

@@ -1,4 +1,4 @@
-//! A package's own test for its entries and handlers. It counts where the install record is silent:
+//! A test for whether an entry or a handler is ours. It counts where the install record is silent:
 //! the record was lost, the file came with dotfiles or a clone, or someone has changed the value.
 
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,7 @@ use crate::agent::spec::MNEMO;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Sign {
+pub enum OwnershipTest {
     /// It runs mnemo and nothing else, with arguments that begin like these. `program` counts as mnemo
     /// whatever its name.
     Runs {
@@ -24,17 +24,17 @@ pub enum Sign {
     Place,
 }
 
-impl Sign {
+impl OwnershipTest {
     /// For a handler or an entry that we write like this, and whose first argument is `verb`.
-    pub fn runs(written: &Value, program: &str, verb: &str, args: Vec<String>) -> Sign {
-        Sign::Runs { program: program.into(), args, keys: CommandKeys::of(written, verb) }
+    pub fn runs(written: &Value, program: &str, verb: &str, args: Vec<String>) -> OwnershipTest {
+        OwnershipTest::Runs { program: program.into(), args, keys: CommandKeys::of(written, verb) }
     }
 
     pub fn shows_in(&self, value: &Value) -> bool {
         let (program, args) = match self {
-            Sign::Place => return true,
-            Sign::Script(suffix) => return runs_script(value, suffix),
-            Sign::Runs { program, args, .. } => (program, args),
+            OwnershipTest::Place => return true,
+            OwnershipTest::Script(suffix) => return runs_script(value, suffix),
+            OwnershipTest::Runs { program, args, .. } => (program, args),
         };
         let runs = |value: &Value| {
             self.words(value).split_first().is_some_and(|(first, rest)| {
@@ -58,7 +58,7 @@ impl Sign {
     /// The command of a value that stands where ours would.
     pub fn words(&self, value: &Value) -> Vec<String> {
         match self {
-            Sign::Runs { keys: Some(keys), .. } => keys.words(value),
+            OwnershipTest::Runs { keys: Some(keys), .. } => keys.words(value),
             _ => command_words(value),
         }
     }
@@ -103,12 +103,12 @@ mod tests {
 
     use super::*;
 
-    fn hook_sign(written: Value) -> Sign {
-        Sign::runs(&written, "/opt/renamed", "hook", vec!["hook".into(), "a".into()])
+    fn hook_test(written: Value) -> OwnershipTest {
+        OwnershipTest::runs(&written, "/opt/renamed", "hook", vec!["hook".into(), "a".into()])
     }
 
-    fn usual() -> Sign {
-        hook_sign(json!({"command": "/opt/renamed hook a stop"}))
+    fn usual() -> OwnershipTest {
+        hook_test(json!({"command": "/opt/renamed hook a stop"}))
     }
 
     #[test]
@@ -120,9 +120,9 @@ mod tests {
             |program: &str| json!({"argv": [program, "hook", "a", "stop"]}),
         ];
         for shape in shapes {
-            let sign = hook_sign(shape("/opt/renamed"));
-            assert!(sign.shows_in(&shape("/moved/mnemo")), "{sign:?}");
-            assert!(!sign.shows_in(&shape("/bin/lint")), "{sign:?}");
+            let test = hook_test(shape("/opt/renamed"));
+            assert!(test.shows_in(&shape("/moved/mnemo")), "{test:?}");
+            assert!(!test.shows_in(&shape("/bin/lint")), "{test:?}");
         }
     }
 
@@ -175,7 +175,7 @@ mod tests {
 
     #[test]
     fn scripts_of_the_go_mnemo_are_found_by_their_path() {
-        let sign = Sign::Script(".cursor/hooks/stop.sh".into());
+        let test = OwnershipTest::Script(".cursor/hooks/stop.sh".into());
         let cases = [
             ("/home/a/.cursor/hooks/stop.sh", true),
             ("/Users/Ann O'Neil/.cursor/hooks/stop.sh", true),
@@ -185,7 +185,7 @@ mod tests {
             ("/bin/lint && .cursor/hooks/stop.sh", false),
         ];
         for (line, ours) in cases {
-            assert_eq!(sign.shows_in(&json!({"command": line})), ours, "{line}");
+            assert_eq!(test.shows_in(&json!({"command": line})), ours, "{line}");
         }
     }
 }

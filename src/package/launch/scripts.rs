@@ -3,6 +3,9 @@
 
 use std::path::Path;
 
+use crate::base::env::Env;
+use crate::base::text::lists;
+
 const INTERPRETERS: &str = "sh bash dash zsh ksh fish pwsh powershell python pypy py node nodejs tsx \
     ts-node ruby perl php lua rscript source .";
 const ENDINGS: &str = "sh bash zsh fish ps1 bat cmd py pyz js mjs cjs ts mts cts rb pl php lua r jar \
@@ -65,6 +68,35 @@ pub fn relative_scripts<'a>(words: &[&'a str]) -> Vec<RelativeScript<'a>> {
     found
 }
 
+/// The command will run in other folders, where its words must still name the files that they name here.
+pub fn with_whole_paths(env: &Env, words: &[String]) -> Vec<String> {
+    let scripts = relative_scripts(&Vec::from_iter(words.iter().map(String::as_str)))
+        .iter()
+        .filter(|script| !script.is_in_shell_line)
+        .map(|script| script.position)
+        .collect::<Vec<_>>();
+    let with_whole_path = |(position, word): (usize, &String)| {
+        let (option, value) = match word.split_once('=') {
+            Some((option, value)) if option.starts_with('-') => (format!("{option}="), value),
+            _ => (String::new(), word.as_str()),
+        };
+        let path = env.whole_path(value.as_ref());
+        let names_a_file = match position {
+            0 => value.contains(std::path::is_separator),
+            _ if scripts.contains(&position) => path.exists(),
+            _ => value.contains(['.', '/']) && path.is_file(),
+        };
+        if !names_a_file || value.starts_with(['~', '$']) {
+            word.clone()
+        } else if option.is_empty() {
+            env.portable(&path)
+        } else {
+            format!("{option}{}", path.display())
+        }
+    };
+    words.iter().enumerate().map(with_whole_path).collect()
+}
+
 fn scripts_in_line(line: &str) -> Vec<&str> {
     let mut found = Vec::new();
     for command in line.split([';', '&', '|', '(', ')', '\n']) {
@@ -110,10 +142,6 @@ fn has_ending(path: &str) -> bool {
 fn is_relative(path: &str) -> bool {
     let is_elsewhere = path.starts_with(['/', '\\', '~', '$', '@', '%']) || path.contains(':');
     !path.is_empty() && !is_elsewhere && !path.contains(['*', '?']) && Path::new(path).is_relative()
-}
-
-fn lists(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! `addons.toml` is meant for a repository, and its values are copied into many files. So it may refer
 //! to a secret, and never hold one.
 
-use super::table::Table;
 use crate::base::problem::Problem;
 use crate::base::redact;
-use crate::package::{Phrase, is_variable_name};
+use crate::package::phrase::{Phrase, is_variable_name};
+use crate::package::table::Table;
 
 /// Whether a variable or a header has a secret written out. Without a name, whether the text has.
 pub fn holds_secret(name: &str, value: &str) -> bool {
@@ -37,7 +37,7 @@ pub fn variable_for(server: &str, header: &str) -> String {
     if name.starts_with(|c: char| c.is_ascii_digit()) { format!("_{name}") } else { name }
 }
 
-pub(super) fn refuse_in_pair(
+pub fn refuse_in_pair(
     table: &Table,
     key: &str,
     name: &str,
@@ -49,18 +49,20 @@ pub(super) fn refuse_in_pair(
 
 /// The value in a word of a command line, with the name of the option that it belongs to, if any.
 pub fn option_and_value<'a>(before: &'a [String], word: &'a str) -> (&'a str, &'a str) {
-    let option =
-        before.last().filter(|it| it.starts_with('-')).map(|it| it.trim_start_matches('-'));
-    let option = option.filter(|it| !it.contains('=') && !it.starts_with("no-"));
+    let option = before.last().and_then(|word| word.strip_prefix('-')).unwrap_or_default();
+    let option = option.trim_start_matches('-');
     match word.split_once('=') {
         Some((name, value)) if name.starts_with('-') || is_variable_name(name) => {
             (name.trim_start_matches('-'), value)
         }
-        _ => (option.filter(|_| !word.starts_with('-')).unwrap_or_default(), word),
+        _ if word.starts_with('-') || option.contains('=') || option.starts_with("no-") => {
+            ("", word)
+        }
+        _ => (option, word),
     }
 }
 
-pub(super) fn refuse_in_words(
+pub fn refuse_in_words(
     table: &Table,
     key: &str,
     addon: &str,
@@ -68,7 +70,8 @@ pub(super) fn refuse_in_words(
 ) -> Result<(), Problem> {
     let mut pairs = words.iter().enumerate().map(|(at, word)| option_and_value(&words[..at], word));
     // Some programs take a password in a way of their own, as in `curl -u NAME:PASSWORD`.
-    let line = Vec::from_iter(words.iter().filter(|it| !it.starts_with("--")).cloned()).join(" ");
+    let line =
+        Vec::from_iter(words.iter().filter(|word| !word.starts_with("--")).cloned()).join(" ");
     if pairs.any(|(option, value)| holds_secret(option, value)) || redact::text(&line) != line {
         return Err(refusal(table, key, key, &variable_for(addon, "")));
     }

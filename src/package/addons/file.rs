@@ -1,42 +1,49 @@
 //! `addons.toml`: reading what can be read of it, and changing it without touching the rest.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::Value;
 use toml_edit::Document;
 
-use super::table::Table;
-use super::{Addon, AddonKind, Addons, Broken, check_name, declaration};
-use crate::agent::spec::{Object, Registry};
+use super::{Addons, Broken, kind_of_table};
+use crate::agent::spec::{MNEMO, Object, Registry};
 use crate::base::env::Env;
 use crate::base::fs::{self, Access};
 use crate::base::problem::Problem;
+use crate::base::refusal::Refusal;
 use crate::base::text;
 use crate::edit::{self, Format, Item, Items, Recogniser, UndoInfo};
-use crate::package::Package;
+use crate::package::kinds::KINDS;
+use crate::package::part::{Kind, Part};
+use crate::package::placing::Origin;
+use crate::package::table::{Table, resolve};
 
 const MOST_ADDONS: usize = 500;
 /// After so many lines that do not parse, the file is taken for something else.
 const MOST_FAULTS: usize = 20;
 
 pub struct AddonFile<'a> {
-    pub(super) env: &'a Env,
+    env: &'a Env,
     path: PathBuf,
     bytes: Vec<u8>,
     withdrawn: Vec<Declaration>,
 }
 
 /// One table of the file.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Declaration {
-    pub kind: AddonKind,
+    pub kind: &'static Kind,
     pub name: String,
     pub fields: Object,
 }
 
 impl<'a> AddonFile<'a> {
+    pub fn path(env: &Env) -> PathBuf {
+        env.config_dir.join("addons.toml")
+    }
+
     pub fn read(env: &'a Env) -> Result<Self, Problem> {
-        let path = Addons::path(env);
+        let path = AddonFile::path(env);
         let shown = env.show(&path);
         fs::repair_own(&path);
         let bytes = match fs::read(&path, fs::MB) {
@@ -76,78 +83,65 @@ impl<'a> AddonFile<'a> {
         self.env.show(&self.path)
     }
 
-    /// Where `~` and a relative path in the file lead. The file may be a link into a dotfiles folder.
-    pub(super) fn resolve(&self, path: &str) -> PathBuf {
-        match path.strip_prefix("~/") {
-            Some(rest) => self.env.home.join(rest),
-            None => fs::real(&self.path)
-                .parent()
-                .unwrap_or(Path::new(""))
-                .join(path.trim_start_matches("./")),
-        }
-    }
-
     pub fn addons(&self, registry: &Registry) -> Addons {
-        let Addons { valid, mut broken, mut sources, .. } = self.parse(|_, _| true);
-        let paths = self.withdrawn.iter().filter_map(|old| old.fields.get("path")?.as_str());
-        sources.extend(paths.map(|path| self.resolve(path)));
-        let mut checked = Vec::new();
-        for addon in valid {
-            match with_agent_ids(addon, registry) {
-                Ok(addon) => checked.push(addon),
-                Err(fault) => broken.push(fault),
-            }
+        let mut addons = self.parse(Some(registry), |_, _| true);
+        for old in &self.withdrawn {
+            // What is unsound can have been wired only earlier, and then the record has it.
+            addons.withdrawn.push((old.name.clone(), old.check(self.env, registry).ok()));
+            let path = old.fields.get("path").and_then(Value::as_str);
+            addons.sources.extend(path.map(|path| resolve(self.env, &self.path, path)));
         }
-        let package = |it: &Declaration| match it.check(self.env, registry) {
-            Ok(addon) => addon.package,
-            Err(_) => Package { name: it.name.clone(), ..Package::default() },
-        };
-        Addons {
-            valid: checked,
-            broken,
-            withdrawn: self.withdrawn.iter().map(package).collect(),
-            sources,
-        }
+        addons
     }
 
-    pub(super) fn parse(&self, is_wanted: impl Fn(AddonKind, &str) -> bool) -> Addons {
+    /// Without a registry, the agents that a part names are not checked.
+    pub(super) fn parse(
+        &self,
+        registry: Option<&Registry>,
+        is_wanted: impl Fn(&Kind, &str) -> bool,
+    ) -> Addons {
         let (document, mut broken) = self.readable_part();
         let Some(document) = document else { return Addons { broken, ..Addons::default() } };
-        let unparsed = Vec::from_iter(broken.iter().filter_map(|it| it.name.clone()));
-        let (mut valid, mut sources) = (Vec::new(), Vec::new());
+        let unparsed = Vec::from_iter(broken.iter().filter_map(|broken| broken.name.clone()));
+        let table =
+            |item| Table { env: self.env, file: &self.path, source: Some(document.raw()), item };
+        let (mut parts, mut sources) = (Vec::new(), Vec::new());
         for (heading, item) in document.iter() {
-            let kind = AddonKind::ALL.into_iter().find(|kind| kind.table() == heading);
-            let Some((kind, entries)) = kind.zip(item.as_table_like()) else {
-                let place = Table::new(self, document.raw(), document.as_item()).place_of(heading);
-                let hint = "use [servers.NAME], [skills.NAME], [rules.NAME] or [hooks.NAME]";
-                let problem =
-                    Problem::new(format!("{place}: `{heading}` declares no add-on"), hint);
-                broken.push(Broken { name: None, problem });
+            let Some((kind, entries)) = kind_of_table(heading).zip(item.as_table_like()) else {
+                let [others @ .., last] = KINDS.map(|kind| format!("[{}.NAME]", kind.table()));
+                let (cause, hint) = (
+                    format!("`{heading}` declares no add-on"),
+                    format!("use {} or {last}", others.join(", ")),
+                );
+                broken.push(Broken {
+                    name: None,
+                    problem: table(document.as_item()).fault(heading, &cause, &hint),
+                });
                 continue;
             };
             for (name, entry) in entries.iter() {
-                if !is_wanted(kind, name) || unparsed.iter().any(|it| it == name) {
+                if !is_wanted(kind, name) || unparsed.iter().any(|unparsed| unparsed == name) {
                     continue;
                 }
+                let table = table(entry);
                 sources
-                    .extend(entry.get("path").and_then(|path| Some(self.resolve(path.as_str()?))));
-                let table = Table::new(self, document.raw(), entry);
-                let addon = match check_name(name) {
+                    .extend(entry.get("path").and_then(|path| Some(table.resolve(path.as_str()?))));
+                let part = match check_name(name) {
                     Err(Problem { cause, hint }) => Err(table.fault("", &cause, &hint)),
-                    _ if valid.len() >= MOST_ADDONS => Err(table.fault(
+                    _ if parts.len() >= MOST_ADDONS => Err(table.fault(
                         "",
                         &format!("there are more than {MOST_ADDONS} add-ons"),
                         "remove some",
                     )),
-                    Ok(()) => declaration::read(kind, name, &table),
+                    Ok(()) => read_part(kind, name, &table, registry),
                 };
-                match addon {
-                    Ok(addon) => valid.push(addon),
+                match part {
+                    Ok(part) => parts.push(part),
                     Err(problem) => broken.push(Broken { name: Some(name.into()), problem }),
                 }
             }
         }
-        Addons { valid, broken, withdrawn: Vec::new(), sources }
+        Addons { parts, broken, sources, withdrawn: Vec::new() }
     }
 
     /// A table that is no TOML is blanked out, so that the others still count.
@@ -162,7 +156,7 @@ impl<'a> AddonFile<'a> {
                 Err(error) => error,
             };
             let mut at =
-                text::line_at(source.as_bytes(), error.span().map_or(0, |it| it.start)) - 1;
+                text::line_at(source.as_bytes(), error.span().map_or(0, |span| span.start)) - 1;
             let is_header = |line: &&str| line.trim_start().starts_with('[') && !line.contains(',');
             // What was left open is noticed only at the next header, or at the end.
             let is_sound = |lines: &[&str]| Document::parse(lines.join("\n")).is_ok();
@@ -181,14 +175,14 @@ impl<'a> AddonFile<'a> {
             broken.push(Broken { name, problem: Problem::new(cause, "correct that line") });
             lines[start.unwrap_or(0)..end].fill("");
         }
-        broken.iter_mut().for_each(|it| it.name = None);
+        broken.iter_mut().for_each(|broken| broken.name = None);
         (None, broken)
     }
 
     /// What the file says under this name, of any kind.
     pub fn declarations(&self, name: &str) -> Result<Vec<Declaration>, Problem> {
         let mut found = Vec::new();
-        for kind in AddonKind::ALL {
+        for kind in KINDS {
             let value = edit::get(Format::Toml, &self.bytes, &[kind.table(), name.into()]);
             if let Some(value) = value.map_err(|refusal| self.problem(&refusal))? {
                 let fields = value.as_object().cloned().unwrap_or_default();
@@ -214,7 +208,7 @@ impl<'a> AddonFile<'a> {
         Ok(())
     }
 
-    fn problem(&self, refusal: &crate::base::refusal::Refusal) -> Problem {
+    fn problem(&self, refusal: &Refusal) -> Problem {
         let line = refusal.line.map_or(String::new(), |line| format!(":{line}"));
         Problem::new(format!("{}{line}: {}", self.shown(), refusal.cause), refusal.kind.remedy())
     }
@@ -230,31 +224,53 @@ impl Declaration {
     pub fn to_toml(&self) -> String {
         let items = Items { want: &[self.item()], previous: &[], recogniser: &AllOurs };
         let edited = edit::reconcile(Format::Toml, None, items, &UndoInfo::default());
-        String::from_utf8_lossy(&edited.ok().and_then(|it| it.after).unwrap_or_default()).into()
+        String::from_utf8_lossy(&edited.ok().and_then(|edited| edited.after).unwrap_or_default())
+            .into()
     }
 
     /// Reads it as the file's own would be read. A fault names no line, since it has none yet.
-    pub fn check(&self, env: &Env, registry: &Registry) -> Result<Addon, Problem> {
+    pub fn check(&self, env: &Env, registry: &Registry) -> Result<Part, Problem> {
         check_name(&self.name)?;
-        let file =
-            AddonFile { env, path: Addons::path(env), bytes: Vec::new(), withdrawn: Vec::new() };
         let fields = toml_edit::ser::to_document(&self.fields).unwrap_or_default();
-        let table = Table::unplaced(&file, fields.as_item());
-        let addon = declaration::read(self.kind, &self.name, &table)?;
-        with_agent_ids(addon, registry).map_err(|broken| broken.problem)
+        let table =
+            Table { env, file: &AddonFile::path(env), source: None, item: fields.as_item() };
+        read_part(self.kind, &self.name, &table, Some(registry))
     }
 }
 
-fn with_agent_ids(mut addon: Addon, registry: &Registry) -> Result<Addon, Broken> {
-    for name in addon.agents.iter_mut().flatten() {
-        let Some(spec) = registry.named(name) else {
-            let cause = format!("{}: no agent is called `{name}`", addon.place);
-            let problem = Problem::new(cause, "`mnemo agents` lists them");
-            return Err(Broken { name: Some(addon.package.name), problem });
+fn read_part(
+    kind: &'static Kind,
+    name: &str,
+    table: &Table,
+    registry: Option<&Registry>,
+) -> Result<Part, Problem> {
+    let (body, mut agents) = ((kind.read)(name, table)?, table.list("agents")?);
+    for (agent, registry) in
+        agents.iter_mut().flatten().filter_map(|agent| Some((agent, registry?)))
+    {
+        let unknown = || {
+            table.fault(
+                "agents",
+                &format!("no agent is called `{agent}`"),
+                "`mnemo agents` lists them",
+            )
         };
-        name.clone_from(&spec.id);
+        *agent = registry.named(agent).ok_or_else(unknown)?.id.clone();
     }
-    Ok(addon)
+    Ok(Part { name: name.into(), kind, origin: Origin::Declared, agents, body })
+}
+
+/// A name goes into file names, keys and tool names in every agent.
+fn check_name(name: &str) -> Result<(), Problem> {
+    let is_plain = name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.len() <= 64
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    let hint = match name.to_lowercase().split('-').next() {
+        Some(MNEMO) => "choose a name that does not begin like mnemo's own",
+        _ if !is_plain => "use up to 64 letters, digits, dashes and underscores",
+        _ => return Ok(()),
+    };
+    Err(Problem::new(format!("`{name}` cannot name an add-on"), hint))
 }
 
 fn name_in_header(line: &str) -> Option<String> {

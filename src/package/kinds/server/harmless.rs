@@ -1,8 +1,9 @@
 //! Which values of a server's entry are plainly no secret. No detector knows every secret, so `adopt`
 //! copies only these.
 
-use crate::package::addon::holds_secret;
-use crate::package::{Phrase, is_variable_name};
+use crate::base::text::lists;
+use crate::package::launch::secrets::holds_secret;
+use crate::package::phrase::{Phrase, is_variable_name};
 
 /// The last words of the names of variables, headers and options whose value is a setting.
 const SETTINGS: &str = "accept browser caps channel dir directory encoding env environment folder format \
@@ -109,8 +110,4 @@ fn is_plain(text: &str, longest: usize) -> bool {
         word.chars().all(char::is_alphanumeric) && (is_number || is_numbered || is_spelt)
     };
     text.split(['/', '\\', '.', '-', '_', ':', '@', ',', ' ', '~']).all(is_word)
-}
-
-fn lists(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
 }

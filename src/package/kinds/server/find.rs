@@ -3,13 +3,16 @@
 use regex_lite::{Captures, Regex};
 use serde_json::{Value, json};
 
-use super::Candidate;
+use super::entry::variables_key;
 use super::harmless::{Arguments, is_harmless};
 use crate::agent::command::command_words;
 use crate::agent::spec::{Mcp, Object};
-use crate::package::addon::{AddonKind, option_and_value, relative_scripts, variable_for};
-use crate::package::{Phrase, is_named_mnemo};
-use crate::wiring::install::entries::variables_key;
+use crate::edit::config_file::value_in;
+use crate::package::launch::relative_scripts;
+use crate::package::launch::secrets::{option_and_value, variable_for};
+use crate::package::part::Found;
+use crate::package::phrase::Phrase;
+use crate::package::placing::{Target, is_named_mnemo};
 
 const ADDRESS_KEYS: [&str; 4] = ["url", "uri", "httpUrl", "serverUrl"];
 /// Without one of these the server would not work as it does.
@@ -24,8 +27,15 @@ const VITAL_KEYS: [&str; 8] = [
     "headersHelper",
 ];
 
+pub fn find(target: &Target) -> Vec<Found> {
+    let Some((mcp, file, key)) = target.server_table() else { return Vec::new() };
+    let table = target.config_path(file, key).and_then(|path| value_in(&path, key));
+    let entries = by_name(mcp, table.unwrap_or_default());
+    entries.iter().filter_map(|(name, entry)| read(mcp, name, entry.as_object()?)).collect()
+}
+
 /// The entries of the agent's table or list of servers.
-pub fn by_name(mcp: &Mcp, servers: Value) -> Object {
+fn by_name(mcp: &Mcp, servers: Value) -> Object {
     match (servers, &mcp.named_by) {
         (Value::Object(table), None) => table,
         (Value::Array(list), Some(field)) => {
@@ -37,7 +47,7 @@ pub fn by_name(mcp: &Mcp, servers: Value) -> Object {
 }
 
 /// `None` for what is no server, or is one of mnemo's.
-pub fn candidate(mcp: &Mcp, name: &str, entry: &Object) -> Option<Candidate> {
+fn read(mcp: &Mcp, name: &str, entry: &Object) -> Option<Found> {
     let mut reading =
         Reading { mcp, name, rest: entry.clone(), variables: Vec::new(), obstacle: None };
     let fields = match ADDRESS_KEYS
@@ -60,12 +70,7 @@ pub fn candidate(mcp: &Mcp, name: &str, entry: &Object) -> Option<Candidate> {
     rest.retain(|_, value| *value != json!({}));
     let is_told_anew = |key: &&String| ["type", "transport", "name"].contains(&key.as_str());
     let left_behind = rest.keys().filter(|key| !is_told_anew(key)).cloned().collect();
-    Some(Candidate {
-        variables,
-        obstacle,
-        left_behind,
-        ..Candidate::new(AddonKind::Server, name, fields)
-    })
+    Some(Found { variables, obstacle, left_behind, ..Found::new(name, fields) })
 }
 
 struct Reading<'a> {
@@ -189,7 +194,7 @@ impl Reading<'_> {
         let variables = &self.mcp.variables;
         let mut spellings = Vec::from_iter(variables.spelling.as_deref());
         // Those that expand `${VAR}` and are known to interpret every `$` take a bare `$VAR` too.
-        if spellings == ["${VAR}"] && variables.interprets.iter().any(|sign| sign == "$") {
+        if spellings == ["${VAR}"] && variables.interprets.iter().any(|mark| mark == "$") {
             spellings.push("$VAR");
         }
         let mut text = text.to_owned();
@@ -207,7 +212,7 @@ impl Reading<'_> {
             name.starts_with(|c: char| c.is_ascii_lowercase()) && name.contains(char::is_uppercase)
         };
         let runs =
-            phrase.0.starts_with('!') && variables.interprets.iter().any(|sign| sign == "^!");
+            phrase.0.starts_with('!') && variables.interprets.iter().any(|mark| mark == "^!");
         if runs || phrase.literals().any(is_agents_own) || phrase.variables().any(is_placeholder) {
             self.obstacle = Some("it holds a placeholder that only this agent fills in".into());
         }

@@ -4,20 +4,20 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::hooks::Binding;
-use super::texts;
+use super::Binding;
 use crate::agent::command::Job;
 use crate::agent::spec::{Moment, Shim};
 use crate::base::fs;
 use crate::edit::Item;
 use crate::edit::config_file::FILE_LIMIT;
+use crate::package::placing::texts;
 
 /// A shim is installed as one file, so the text of each module takes the place of its import.
 const MODULES: [(&str, &str); 2] = [
-    (r#"import { run } from "./run.js";"#, include_str!("../../../templates/shims/run.js")),
+    (r#"import { run } from "./run.js";"#, include_str!("../../../../templates/shims/run.js")),
     (
         r#"import { plugin } from "./opencode.js";"#,
-        include_str!("../../../templates/shims/opencode.js"),
+        include_str!("../../../../templates/shims/opencode.js"),
     ),
 ];
 
@@ -34,9 +34,9 @@ pub(super) fn file(shim: Shim, bindings: &[Binding]) -> Option<Item> {
             ("timeout", json!([timeout.map(|time| time.as_millis().to_string())])),
         ]);
         match shim {
-            Shim::Plugin => include_str!("../../../templates/shims/addon-plugin.js"),
-            Shim::Extension => include_str!("../../../templates/shims/addon-extension.js"),
-            Shim::Turns => include_str!("../../../templates/shims/addon-turns.js"),
+            Shim::Plugin => include_str!("../../../../templates/shims/addon-plugin.js"),
+            Shim::Extension => include_str!("../../../../templates/shims/addon-extension.js"),
+            Shim::Turns => include_str!("../../../../templates/shims/addon-turns.js"),
         }
     } else {
         // It puts each event's name between the command and the flags.
@@ -47,9 +47,9 @@ pub(super) fn file(shim: Shim, bindings: &[Binding]) -> Option<Item> {
             ("flags", json!(command.flags())),
         ]);
         match shim {
-            Shim::Plugin => include_str!("../../../templates/shims/plugin.js"),
-            Shim::Extension => include_str!("../../../templates/shims/extension.js"),
-            Shim::Turns => include_str!("../../../templates/shims/turns.js"),
+            Shim::Plugin => include_str!("../../../../templates/shims/plugin.js"),
+            Shim::Extension => include_str!("../../../../templates/shims/extension.js"),
+            Shim::Turns => include_str!("../../../../templates/shims/turns.js"),
         }
     };
     let lists = lists.iter().map(|(name, list)| (format!("[\"{{{name}}}\"]"), list.to_string()));
@@ -68,7 +68,7 @@ pub(super) fn file(shim: Shim, bindings: &[Binding]) -> Option<Item> {
 }
 
 /// Whether the shim in this file was written without this moment.
-pub(super) fn leaves_out(path: &Path, moment: Moment) -> bool {
+pub fn leaves_out(path: &Path, moment: Moment) -> bool {
     let bytes = fs::read(path, FILE_LIMIT).ok().flatten().unwrap_or_default();
     let text = String::from_utf8_lossy(&bytes);
     let events = text.lines().find_map(|line| line.strip_prefix("const EVENTS = "));

@@ -3,13 +3,16 @@
 use serde_json::{Value, json};
 
 use crate::agent::spec::{EntryPart, Mcp, Object, Provenance, leaves, template};
-use crate::package::{Launch, Part, Phrase, is_variable_name};
+use crate::package::launch::Launch;
+use crate::package::phrase::{Phrase, Stretch, is_variable_name};
 
 /// The variables are left out where an entry can have none.
 pub(super) fn local(mcp: &Mcp, program: &str, args: &[String], variables: Object) -> Object {
     let mut fields = template::fill_object(&mcp.entry, &[("bin", program)]);
     template::fill_lists(&mut fields, Mcp::stands_for_arguments, args);
-    if let Some(key) = variables_key(mcp).filter(|_| !variables.is_empty()) {
+    if let Some(key) = variables_key(mcp)
+        && !variables.is_empty()
+    {
         template::merge(&mut fields, Object::from_iter([(key.into(), variables.into())]));
     }
     fields
@@ -26,7 +29,9 @@ pub(super) fn variables_key(mcp: &Mcp) -> Option<&'static str> {
 
 /// Lets these variables through, in an agent that has to be told.
 pub(super) fn inherit(mcp: &Mcp, entry: &mut Object, names: &[&str]) {
-    if let Some(key) = mcp.variables.inherit_list.clone().filter(|_| !names.is_empty()) {
+    if let Some(key) = mcp.variables.inherit_list.clone()
+        && !names.is_empty()
+    {
         entry.insert(key, json!(std::collections::BTreeSet::from_iter(names)));
     }
 }
@@ -48,7 +53,7 @@ pub(super) fn direct(mcp: &Mcp, launch: &Launch) -> Option<Object> {
         if mcp.variables.expands_bare_names && is_variable_name(&value.0) {
             return None;
         }
-        if mcp.variables.inherit_list.is_some() && value.parts() == [Part::Variable(name)] {
+        if mcp.variables.inherit_list.is_some() && value.stretches() == [Stretch::Variable(name)] {
             inherited.push(name.as_str());
         } else {
             variables.insert(name.clone(), spelt(mcp, EntryPart::Env, value)?.into());
@@ -64,7 +69,7 @@ fn may_be_interpreted(literal: &str) -> bool {
     literal.starts_with(['!', '~'])
         || literal.contains(['$', '`'])
         || literal.matches('%').count() > 1
-        || ["{env:", "{file:"].iter().any(|sign| literal.contains(sign))
+        || ["{env:", "{file:"].iter().any(|mark| literal.contains(mark))
 }
 
 /// The error says why the agent cannot express it.
@@ -76,14 +81,14 @@ pub(super) fn remote(
     let shape = mcp.remote.as_ref().ok_or("mnemo knows no way to give it a remote server")?;
     let variables = &mcp.variables;
     for phrase in headers.iter().map(|(_, value)| value).chain([url]) {
-        let is_in = |sign: &&String| match sign.strip_prefix('^') {
+        let is_in = |mark: &&String| match mark.strip_prefix('^') {
             Some(start) => phrase.0.starts_with(start),
-            None => phrase.literals().any(|literal| literal.contains(*sign)),
+            None => phrase.literals().any(|literal| literal.contains(*mark)),
         };
-        if let Some(sign) = variables.interprets.iter().find(is_in) {
+        if let Some(mark) = variables.interprets.iter().find(is_in) {
             return Err(format!(
                 "it would not leave a literal `{}` as it is",
-                sign.trim_start_matches('^')
+                mark.trim_start_matches('^')
             ));
         }
     }
@@ -93,7 +98,8 @@ pub(super) fn remote(
     }
     let mut entry = template::fill_object(shape, &[("url", &url)]);
     let mut names = Vec::new();
-    let table = leaves(shape).into_iter().find(|(_, value)| value == "{headers}").map(|it| it.0);
+    let table =
+        leaves(shape).into_iter().find(|(_, value)| value == "{headers}").map(|(path, _)| path);
     entry.retain(|key, _| Some(key) != table.as_ref().and_then(|path| path.first()));
     for (name, value) in headers {
         let small = name.to_lowercase();
@@ -105,17 +111,17 @@ pub(super) fn remote(
             glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(&small))
         });
         names.push(small);
-        let field = match (spelt(mcp, EntryPart::Headers, value), &value.parts()[..]) {
+        let field = match (spelt(mcp, EntryPart::Headers, value), &value.stretches()[..]) {
             (Some(_), _) if is_refused => {
                 return Err(format!("it does not take the header `{name}`"));
             }
             (Some(text), _) => table.as_ref().map(|path| {
                 path.iter().rev().fold(json!({ name: text }), |inner, key| json!({ key: inner }))
             }),
-            (_, [Part::Literal("Bearer "), Part::Variable(variable)]) if is_authorization => {
+            (_, [Stretch::Literal("Bearer "), Stretch::Variable(variable)]) if is_authorization => {
                 variables.bearer_field.as_ref().map(|key| json!({ key: variable }))
             }
-            (_, [Part::Variable(variable)]) => {
+            (_, [Stretch::Variable(variable)]) => {
                 variables.header_table.as_ref().map(|key| json!({ key: { name: variable } }))
             }
             _ => None,

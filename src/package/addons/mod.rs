@@ -1,0 +1,99 @@
+//! The user's own package: the parts that `addons.toml` declares.
+
+mod file;
+
+use std::path::PathBuf;
+
+use super::kinds::KINDS;
+use super::part::{Kind, Part};
+use crate::agent::spec::{MNEMO, Registry};
+use crate::base::env::Env;
+use crate::base::problem::Problem;
+
+pub use file::{AddonFile, Declaration};
+
+#[derive(Clone, Default)]
+pub struct Addons {
+    pub parts: Vec<Part>,
+    pub broken: Vec<Broken>,
+    /// Those that a command has just taken out of the file, each with its part if that was sound.
+    pub withdrawn: Vec<(String, Option<Part>)>,
+    /// The paths that they name, be they sound, broken or withdrawn.
+    pub sources: Vec<PathBuf>,
+}
+
+/// A declaration that cannot be used. What was wired for it earlier stays.
+#[derive(Clone, Debug)]
+pub struct Broken {
+    /// `None` if the fault hides which add-on it is in.
+    pub name: Option<String>,
+    pub problem: Problem,
+}
+
+impl Addons {
+    /// With the agents that they name checked against the registry.
+    pub fn load(env: &Env, registry: &Registry) -> Addons {
+        match AddonFile::read(env) {
+            Ok(file) => file.addons(registry),
+            Err(problem) => {
+                Addons { broken: vec![Broken { name: None, problem }], ..Addons::default() }
+            }
+        }
+    }
+
+    /// One part, without the cost of reading the others.
+    pub fn load_one(env: &Env, kind: &Kind, name: &str) -> Result<Part, Problem> {
+        let file = AddonFile::read(env)?;
+        let mut found = file.parse(None, |other, its_name| (other, its_name) == (kind, name));
+        found
+            .broken
+            .retain(|broken| broken.name.as_deref().is_none_or(|its_name| its_name == name));
+        found.parts.pop().ok_or_else(|| match found.broken.pop() {
+            Some(broken) => broken.problem,
+            None => Problem::new(
+                format!("{} declares no {} named `{name}`", file.shown(), kind.noun),
+                "run `mnemo setup refresh`",
+            ),
+        })
+    }
+
+    /// For `init --with`.
+    pub fn require_per_project(env: &Env, name: &str) -> Result<(), Problem> {
+        let file = AddonFile::read(env)?;
+        let Addons { parts, broken, .. } = file.parse(None, |_, its_name| its_name == name);
+        if parts.iter().any(Part::is_per_project) {
+            return Ok(());
+        }
+        let broken = broken.into_iter().rfind(|broken| broken.name.as_deref() == Some(name));
+        Err(broken.map(|broken| broken.problem).unwrap_or_else(|| {
+            Problem::new(
+                format!(
+                    "{} declares no server or hook named `{name}` as per_project",
+                    file.shown()
+                ),
+                "any other add-on is in every project already; `mnemo addons` lists them",
+            )
+        }))
+    }
+
+    /// Whether an add-on that is missing here may be missing only because of a wrong line. A damaged
+    /// header makes a table part of the one above, so a fault does not tell which add-ons it hides.
+    pub fn may_be_hidden(&self, kind: &Kind, name: &str) -> bool {
+        !self.broken.is_empty()
+            && name != MNEMO
+            && !self.parts.iter().any(|part| part.kind == kind && part.name == name)
+            && !self.withdrawn.iter().any(|(withdrawn, _)| withdrawn == name)
+    }
+
+    pub fn withdrawn_parts(&self) -> impl Iterator<Item = &Part> {
+        self.withdrawn.iter().flat_map(|(_, part)| part)
+    }
+
+    pub fn problems(&self) -> Vec<Problem> {
+        self.broken.iter().map(|broken| broken.problem.clone()).collect()
+    }
+}
+
+fn kind_of_table(heading: &str) -> Option<&'static Kind> {
+    KINDS.into_iter().find(|kind| kind.table() == heading)
+}

@@ -1,0 +1,105 @@
+//! A server on the command line, and in `addons.toml`.
+
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use clap::{ArgMatches, Args, FromArgMatches};
+use serde_json::{Value, json};
+
+use super::Server;
+use crate::agent::spec::Object;
+use crate::base::env::Env;
+use crate::base::problem::Problem;
+use crate::package::launch::{Launch, secrets, with_whole_paths};
+use crate::package::part::Body;
+use crate::package::phrase::Phrase;
+use crate::package::table::Table;
+
+/// An MCP server: a command after `--`, or an address
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  mnemo add server db -- db-mcp --read-only\n  mnemo add server tracker --url https://tracker.example.com/mcp \\\n    --header 'Authorization: Bearer ${TRACKER_TOKEN}'"
+)]
+pub struct Arguments {
+    /// What agents will know it by
+    name: String,
+    /// A variable for a local server; '${NAME}' refers to one of yours
+    #[arg(long, value_name = "KEY=VALUE", conflicts_with = "url")]
+    env: Vec<String>,
+    /// The address of a remote server
+    #[arg(long)]
+    url: Option<String>,
+    /// A header for a remote server
+    #[arg(long, value_name = "KEY: VALUE", requires = "url", conflicts_with = "command")]
+    header: Vec<String>,
+    /// The program and its arguments
+    #[arg(last = true, required_unless_present = "url", conflicts_with = "url")]
+    command: Vec<String>,
+}
+
+pub fn declare(env: &Env, matches: &ArgMatches) -> Result<(String, Value)> {
+    let arguments = Arguments::from_arg_matches(matches)?;
+    let words = with_whole_paths(env, &arguments.command);
+    let fields = json!({
+        "url": arguments.url,
+        "headers": pairs(&arguments.header, ':', "--header")?,
+        "command": words.first(),
+        "args": words.get(1..),
+        "env": pairs(&arguments.env, '=', "--env")?,
+    });
+    Ok((arguments.name, fields))
+}
+
+/// The error does not quote the text, which may be a secret.
+fn pairs(texts: &[String], separator: char, flag: &str) -> Result<Object> {
+    let mut pairs = Object::new();
+    for text in texts {
+        let Some((key, value)) = text.split_once(separator) else {
+            let cause = format!("{flag} takes a name and a value");
+            bail!(Problem::new(cause, format!("put `{separator}` between them")));
+        };
+        pairs.insert(key.trim().into(), if separator == ':' { value.trim() } else { value }.into());
+    }
+    Ok(pairs)
+}
+
+pub fn read(name: &str, table: &Table) -> Result<Arc<dyn Body>, Problem> {
+    Ok(Arc::new(if table.has("url") { remote(name, table)? } else { local(name, table)? }))
+}
+
+fn local(name: &str, table: &Table) -> Result<Server, Problem> {
+    table.allow_only("local server", &["command", "args", "env", "per_project", "agents"])?;
+    let mut words = vec![table.required("command", table.text("command")?)?];
+    secrets::refuse_in_words(table, "command", name, &words)?;
+    words.extend(table.list("args")?.unwrap_or_default());
+    secrets::refuse_in_words(table, "args", name, &words)?;
+    Ok(Server::Local(Launch::read(table, &words[0], &words[1..])?))
+}
+
+fn remote(name: &str, table: &Table) -> Result<Server, Problem> {
+    if table.flag("per_project")? {
+        let cause = "only a local server or a hook can be for chosen projects";
+        return Err(table.fault("per_project", cause, "leave that out"));
+    }
+    table.allow_only("remote server", &["url", "headers", "per_project", "agents"])?;
+    let url = table.required("url", table.text("url")?)?;
+    if !["https://", "http://", "${"].iter().any(|start| url.starts_with(start))
+        || url.contains(char::is_whitespace)
+    {
+        return Err(table.fault("url", "`url` is no web address", "begin it with https://"));
+    }
+    secrets::refuse_in_words(table, "url", name, std::slice::from_ref(&url))?;
+    let mut headers = Vec::new();
+    for (header, value) in table.pairs("headers")? {
+        let is_token = !header.is_empty()
+            && header.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+        if !is_token || value.contains(char::is_control) {
+            let hint = "give a name of letters, digits and dashes, and a value on one line";
+            return Err(table.fault("headers", "one of `headers` is no HTTP header", hint));
+        }
+        let variable = secrets::variable_for(name, &header);
+        secrets::refuse_in_pair(table, "headers", &header, &variable, &value)?;
+        headers.push((header, Phrase(value)));
+    }
+    Ok(Server::Remote { url: Phrase(url), headers })
+}

@@ -1,0 +1,97 @@
+//! A program of the user's, and how to start it. This is the only place where a variable's value is read.
+
+mod scripts;
+pub mod secrets;
+
+use std::path::{PathBuf, is_separator};
+use std::process::Command;
+
+use super::phrase::{Phrase, is_variable_name};
+use super::table::Table;
+use crate::base::env::Env;
+use crate::base::problem::Problem;
+
+pub use scripts::{relative_scripts, with_whole_paths};
+
+pub struct Launch {
+    pub program: Phrase,
+    pub args: Vec<Phrase>,
+    pub env: Vec<(String, Phrase)>,
+    /// It runs only in the projects that chose it.
+    pub per_project: bool,
+}
+
+impl Launch {
+    pub fn read(table: &Table, program: &str, args: &[String]) -> Result<Launch, Problem> {
+        let mut env = Vec::new();
+        for (name, value) in table.pairs("env")? {
+            if !is_variable_name(&name) {
+                let cause = "a key of `env` cannot name a variable";
+                return Err(table.fault("env", cause, "use letters, digits and underscores"));
+            }
+            secrets::refuse_in_pair(table, "env", &name, &name, &value)?;
+            env.push((name, Phrase(value)));
+        }
+        let per_project = table.flag("per_project")?;
+        let whole = |path: &str| table.resolve(path).to_string_lossy().into_owned();
+        let words = Vec::from_iter([program].into_iter().chain(args.iter().map(String::as_str)));
+        let read =
+            |arg: &String| Phrase(if arg.starts_with("~/") { whole(arg) } else { arg.clone() });
+        let mut args = Vec::from_iter(args.iter().map(read));
+        for script in relative_scripts(&words) {
+            if !script.is_in_shell_line && table.resolve(script.path).exists() {
+                let start = words[script.position].strip_suffix(script.path).unwrap_or_default();
+                args[script.position - 1] = Phrase(format!("{start}{}", whole(script.path)));
+            } else if !per_project {
+                return Err(table.fault(
+                    if table.has("args") { "args" } else { "command" },
+                    &format!("`{}` would be the file of whichever project is open", script.path),
+                    "give its whole path, or make the add-on per_project if that is what you want",
+                ));
+            }
+        }
+        // A relative path must not start another program in each project.
+        let is_path = program.contains(is_separator) && !program.starts_with("${");
+        let program = if is_path { whole(program) } else { program.into() };
+        Ok(Launch { program: Phrase(program), args, env, per_project })
+    }
+
+    pub fn phrases(&self) -> impl Iterator<Item = &Phrase> {
+        [&self.program].into_iter().chain(&self.args).chain(self.env.iter().map(|(_, value)| value))
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = &str> {
+        self.phrases().flat_map(Phrase::variables)
+    }
+
+    /// No shell takes part.
+    pub fn command(&self, env: &Env) -> Result<Command, Problem> {
+        let mut variables = Vec::new();
+        for (name, value) in &self.env {
+            variables.push((name, expand(env, value)?));
+        }
+        let args = self.args.iter().map(|arg| expand(env, arg)).collect::<Result<Vec<_>, _>>()?;
+        let mut command = Command::new(self.find_program(env)?);
+        command.args(args).envs(variables);
+        Ok(command)
+    }
+
+    pub fn find_program(&self, env: &Env) -> Result<PathBuf, Problem> {
+        // A relative folder on PATH would let a project supply the program.
+        let folders = std::env::split_paths(env.var("PATH").unwrap_or_default());
+        let search = std::env::join_paths(folders.filter(|folder| folder.is_absolute())).ok();
+        which::which_in(expand(env, &self.program)?, search, &env.home).map_err(|_| {
+            let cause = format!("there is no program `{}` to run", self.program.0);
+            Problem::new(cause, "install it, or give its whole path in addons.toml")
+        })
+    }
+}
+
+fn expand(env: &Env, phrase: &Phrase) -> Result<String, Problem> {
+    phrase.expand(env).map_err(|name| {
+        Problem::new(
+            format!("the variable {name} is not set"),
+            "set it where you start your agents",
+        )
+    })
+}
