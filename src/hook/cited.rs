@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::event::HookEvent;
-use super::trail::shown_path;
+use crate::session::pending_journal::{shown_path};
 use crate::memory::{Memory, Store};
 
 const INDEXING_BUDGET: Duration = Duration::from_millis(100);

@@ -8,9 +8,9 @@ use crate::agent::payload::Payload;
 use crate::agent::spec::{
     AgentSpec, Event, Hooks, Moment, Object, Paths, Registry, Reply, files_matching, template,
 };
+use crate::session;
 use crate::session::transcript::Bookmark;
 
-const LONGEST_SESSION_ID: usize = 200;
 /// Stands for every conversation that has no id.
 pub const UNNAMED: &str = "unnamed";
 
@@ -24,11 +24,6 @@ pub struct Dialect<'a> {
 
 pub fn idle(spec: &AgentSpec) -> Option<String> {
     Some(Value::from(spec.hooks.as_ref()?.idle.clone()?).to_string())
-}
-
-pub fn plain_session_id(id: String) -> String {
-    let plain = id.len() <= LONGEST_SESSION_ID && !id.contains(char::is_control);
-    if plain { id } else { crate::base::text::sha256(id.as_bytes()) }
 }
 
 impl<'a> Dialect<'a> {
@@ -51,7 +46,7 @@ impl<'a> Dialect<'a> {
     }
 
     pub fn session_id(&self, payload: &Payload) -> String {
-        plain_session_id(
+        session::plain_id(
             payload.text(&self.hooks.payload.session).unwrap_or_else(|| UNNAMED.into()),
         )
     }

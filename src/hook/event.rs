@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Error, Result};
 
-use super::capture::{Capture, Recording};
+use crate::session::capture::{Capture, Recording};
 use super::dialect::Dialect;
 use super::{own_notes, watchdog};
 use crate::agent::payload::Payload;

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::briefing::Briefing;
+use crate::session::briefing::{Briefing};
 use super::event::HookEvent;
-use super::handover::{Handover, Newcomer};
-use super::state::Conversation;
+use crate::session::handover::{Handover, Newcomer};
+use crate::session::state_file::{Conversation};
 use super::{notice, watchdog};
 use crate::agent::spec::{Limit, Registry};
 use crate::memory::{

@@ -5,16 +5,16 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::briefing::Briefing;
-use super::capture::Recording;
+use crate::session::briefing::{Briefing};
+use crate::session::capture::{Recording};
 use super::cited::Cited;
 use super::dialect::UNNAMED;
 use super::event::{HookEvent, own_messages};
 use super::injection::Injection;
 use super::recorder::Recorder;
-use super::reminder::Reminder;
-use super::screen::Screen;
-use super::state::{Conversation, StateFile};
+use crate::session::reminder::{Reminder};
+use super::privacy::{Screen};
+use crate::session::state_file::{Conversation, StateFile};
 use super::watchdog;
 use crate::agent::spec::Moment;
 use crate::base::problem;

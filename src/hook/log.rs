@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use anyhow::Error;
 use serde::{Deserialize, Serialize};
 
-use super::files;
+use crate::session::{files};
 use crate::agent::command::Trigger;
 use crate::agent::spec::Moment;
 use crate::base::env::Env;

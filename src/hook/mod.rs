@@ -2,34 +2,22 @@
 //! its idle reply in good time.
 
 mod addon;
-mod briefing;
-mod capture;
 mod cited;
 mod dialect;
 mod event;
-mod files;
-mod flush;
 mod gate;
-mod handover;
 mod idle;
 mod injection;
 mod input;
-mod legacy;
 mod lifecycle;
 mod log;
 mod notice;
 mod own_notes;
 mod probe;
 mod recorder;
-mod reminder;
-mod screen;
-mod sessions;
-mod state;
+mod privacy;
 mod tool_use;
-mod trail;
-mod unstored;
 mod watchdog;
-mod witness;
 
 use std::panic::{self, AssertUnwindSafe};
 
@@ -44,23 +32,18 @@ use crate::base::problem::{self, Problem};
 use crate::memory::{Marks, Session};
 use crate::project::Project;
 use crate::session::transcript::{Bookmark, Reader, fingerprints};
+use crate::session::files;
+use crate::session::state_file::StateFile;
 use dialect::Dialect;
 use event::HookEvent;
 use gate::Caller;
 use idle::Idle;
 use log::Log;
-use state::StateFile;
 use watchdog::Watchdog;
 
 pub use addon::{AddonCall, run_addon};
-pub use dialect::plain_session_id;
-pub use files::write_trouble;
-pub use handover::{Handover, Newcomer};
 pub use log::{Activity, LogEntry};
 pub use probe::{Probe, reply_text};
-pub use sessions::{Sessions, Words};
-pub use unstored::{forget_all_unstored, forget_unstored};
-pub use witness::is_in_a_turn;
 
 /// The command line of a hook, as far as it could be read.
 #[derive(Debug, Default)]

@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
-use super::capture::Recording;
+use crate::session::capture::{Recording};
 use super::event::HookEvent;
-use super::state::{self, Conversation, Phase, Waiting};
-use super::{files, flush, log, watchdog};
+use crate::session::state_file::{self, Conversation, Phase, Waiting};
+use crate::session::{files, flush};
+use super::{log, watchdog};
 use crate::agent::spec::Moment;
 use crate::base::problem::Problem;
 use crate::memory::projection::{Affected, Projections};

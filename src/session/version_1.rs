@@ -5,8 +5,8 @@ use serde::Deserialize;
 use super::briefing::Briefing;
 use super::capture::{Capture, CurrentTurn, ReadUpTo};
 use super::reminder::Reminder;
-use super::state::{Conversation, Phase};
-use super::trail::Trail;
+use super::state_file::{Conversation, Phase};
+use super::pending_journal::{Trail};
 use crate::session::transcript::{Bookmark, Message};
 
 #[derive(Default, Deserialize)]

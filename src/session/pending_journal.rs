@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
-use super::event::HookEvent;
+use crate::hook::event::{HookEvent};
 use crate::agent::spec::Moment;
 use crate::base::fs::{real, slashed};
 use crate::base::redact;

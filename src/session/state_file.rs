@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 
 use super::briefing::Briefing;
 use super::capture::{Capture, Recording};
-use super::event::HookEvent;
+use crate::hook::event::{HookEvent};
 use super::files;
-use super::legacy::Version1;
+use super::version_1::{Version1};
 use super::reminder::Reminder;
-use super::trail::Trail;
+use super::pending_journal::{Trail};
 use crate::base::env::{DAY, Env};
 use crate::base::fs::{self, Lock};
 use crate::base::problem::Problem;

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::event::HookEvent;
+use crate::hook::event::{HookEvent};
 use crate::agent::spec::Moment;
 use crate::base::config::Config;
 use crate::base::redact::KnownSecrets;

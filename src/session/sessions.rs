@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use super::state::{Conversation, Waiting};
+use super::state_file::{Conversation, Waiting};
 use crate::base::env::{DAY, Env};
 use crate::base::problem::Problem;
 use crate::memory::{EntryKind, JournalEntry, Memory, Role, Session, SessionInfo, Store, Time};

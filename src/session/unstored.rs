@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::state::{self, StateFile, Waiting};
-use super::trail::Trail;
+use super::state_file::{self, StateFile, Waiting};
+use super::pending_journal::{Trail};
 use crate::agent::spec::Registry;
 use crate::base::env::Env;
 use crate::memory::{Marks, Session, SessionInfo};

@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 
-use super::capture::Capture;
+use crate::session::capture::{Capture};
 use super::event::HookEvent;
 use crate::agent::spec::Moment;
 use crate::base::fs::MB;

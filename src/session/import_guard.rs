@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::state;
+use super::{state_file};
 use crate::base::env::Env;
 use crate::memory::Session;
 

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::state::{Conversation, Phase, StateFile};
-use super::trail::Trail;
+use super::state_file::{Conversation, Phase, StateFile};
+use super::pending_journal::{Trail};
 use crate::base::env::Env;
 use crate::base::text::first_bytes;
 use crate::memory::{
