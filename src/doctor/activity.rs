@@ -4,7 +4,8 @@ use super::{Finding, Status, Survey};
 use crate::agent::spec::Moment;
 use crate::base::env::DAY;
 use crate::base::text;
-use crate::hook::{self, Activity, LogEntry};
+use crate::hook::{Activity, LogEntry};
+use crate::session::files;
 
 /// After this long, an error that nothing followed is history too.
 const RECENT: i64 = 7 * DAY;
@@ -16,7 +17,7 @@ pub fn examine(survey: &Survey) -> Vec<Finding> {
         let error = entry.error.as_ref()?;
         Some(format!("its {} hook failed {}: {error}", entry.event, text::ago(age(entry))))
     };
-    let unwritable = hook::write_trouble(survey.env);
+    let unwritable = files::write_trouble(survey.env);
     let mut findings = Vec::from_iter(unwritable.map(|problem| {
         Status::Error.problem("store.unwritable", problem).at(&survey.env.data_dir)
     }));

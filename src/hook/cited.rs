@@ -6,8 +6,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::event::HookEvent;
-use crate::session::pending_journal::{shown_path};
 use crate::memory::{Memory, Store};
+use crate::session::pending_journal::shown_path;
 
 const INDEXING_BUDGET: Duration = Duration::from_millis(100);
 
@@ -34,7 +34,7 @@ impl Cited {
             let mut citing = store.citing(project.id(), file)?;
             citing.retain(|memory| !memories.contains(memory));
             if !citing.is_empty() {
-                files.push(shown_path(event, file));
+                files.push(shown_path(event.env, &project.place, file));
                 memories.extend(citing);
             }
         }

@@ -1,11 +1,10 @@
 //! What an event holds, read as its agent's spec says.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Error, Result};
 
-use crate::session::capture::{Capture, Recording};
 use super::dialect::Dialect;
 use super::{own_notes, watchdog};
 use crate::agent::payload::Payload;
@@ -16,6 +15,7 @@ use crate::base::fs::MB;
 use crate::memory::Store;
 use crate::package::kinds::permissions::TOOLS;
 use crate::project::Project;
+use crate::session::capture::{Capture, EventFacts, Recording};
 use crate::session::transcript::{Bookmark, Delta, Message, MessageKind, Reader};
 
 /// How long the end of a turn waits for a transcript that is written late.
@@ -86,27 +86,37 @@ impl HookEvent<'_> {
         self.dialect.reply("").filter(|_| ours)
     }
 
-    pub fn transcript_end(&self, capture: &Capture) -> Option<Bookmark> {
-        Bookmark::at_end(&self.transcript_path(capture)?)
+    /// Whether all of this event may be kept, and not only its memories.
+    pub fn is_on_record(&self, capture: &Capture) -> bool {
+        capture.recording(self.moment(), self.recording()) == Recording::Everything
+    }
+
+    pub fn facts(&self, capture: &Capture) -> EventFacts {
+        let transcript = self.transcript_path(capture);
+        let format = self.dialect.hooks.transcript.as_ref();
+        EventFacts {
+            moment: self.moment(),
+            allowed: self.recording(),
+            predates_marker: capture.bookmark().is_none()
+                && transcript.as_ref().is_some_and(|path| self.predates_marker(path)),
+            transcript,
+            is_fresh_start: self.is_fresh_start(),
+            awaits_transcript: self.moment() == Moment::Stop
+                && format.is_some_and(|format| format.caught_up.is_some()),
+            has_reply_events: self.dialect.event_at(Moment::Response).is_some(),
+        }
     }
 
     fn transcript_path(&self, capture: &Capture) -> Option<PathBuf> {
         self.dialect.transcript_path(self.payload, capture.bookmark())
     }
 
-    /// Whether the conversation began before its project was opted in.
-    pub fn transcript_predates_marker(&self) -> bool {
-        let path = self.dialect.transcript_path(self.payload, None);
-        let file = path.and_then(|path| path.metadata().ok()).filter(|file| file.len() > 0);
-        let begun = file.and_then(|file| file.created().or(file.modified()).ok());
-        let marked = self.project.place.marker_path().metadata().and_then(|it| it.modified());
-        begun.zip(marked.ok()).is_some_and(|(begun, marked)| begun < marked)
-    }
-
-    /// Whether this is the end of a turn whose transcript is written late.
-    pub fn awaits_transcript(&self) -> bool {
-        let format = self.dialect.hooks.transcript.as_ref();
-        self.moment() == Moment::Stop && format.is_some_and(|format| format.caught_up.is_some())
+    /// A transcript that is missing or empty has no past.
+    fn predates_marker(&self, transcript: &Path) -> bool {
+        let Ok(file) = transcript.metadata() else { return false };
+        let marked = self.project.place.marker_path().metadata().and_then(|file| file.modified());
+        let begun = file.created().or(file.modified());
+        file.len() > 0 && matches!((begun, marked), (Ok(begun), Ok(marked)) if begun < marked)
     }
 
     /// All that was said within the transcript's newest `window` bytes.
@@ -118,21 +128,21 @@ impl HookEvent<'_> {
     }
 
     /// What the transcript has gained, if this event is one that reads it.
-    pub fn delta(&self, capture: &Capture) -> Option<Delta> {
+    pub fn delta(&self, facts: &EventFacts, capture: &Capture) -> Option<Delta> {
         let window = match self.moment() {
             Moment::Prompt | Moment::Stop | Moment::PostCompact | Moment::SessionEnd => MB,
             // What the model said before an edit may be the last that it gets to say.
-            Moment::AfterTool if self.dialect.event_at(Moment::Response).is_none() => MB,
+            Moment::AfterTool if !facts.has_reply_events => MB,
             // Compaction is rare and slow anyway, and the last chance to catch up.
             Moment::PreCompact => 16 * MB,
             _ => return None,
         };
         let reader = Reader::of(self.env, self.dialect.hooks)?;
-        let path = self.transcript_path(capture)?;
-        let waits = self.awaits_transcript() && self.recording() != Recording::Nothing;
+        let path = facts.transcript.as_ref()?;
+        let waits = facts.awaits_transcript && self.recording() != Recording::Nothing;
         let (since, start) = (capture.bookmark().cloned().unwrap_or_default(), Instant::now());
         loop {
-            let delta = reader.read_on(&path, &since, window);
+            let delta = reader.read_on(path, &since, window);
             if !waits || delta.caught_up || start.elapsed() >= LAG {
                 return Some(delta);
             }

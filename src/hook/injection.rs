@@ -2,16 +2,16 @@
 
 use anyhow::Result;
 
-use crate::session::briefing::{Briefing};
 use super::event::HookEvent;
-use crate::session::handover::{Handover, Newcomer};
-use crate::session::state_file::{Conversation};
 use super::{notice, watchdog};
 use crate::agent::spec::{Limit, Registry};
 use crate::memory::{
     Block, Budget, EntryKind, JournalEntry, Memory, Role, Store, TEXT_LIMIT, projection,
     turn_digest,
 };
+use crate::session::briefing::Briefing;
+use crate::session::conversation::Conversation;
+use crate::session::{Handover, Newcomer};
 
 const START_NOTE: &str = include_str!("../../templates/hook/start.md");
 const SUBAGENT: &str = include_str!("../../templates/hook/subagent.md");

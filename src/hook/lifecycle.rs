@@ -5,20 +5,21 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::session::briefing::{Briefing};
-use crate::session::capture::{Recording};
 use super::cited::Cited;
 use super::dialect::UNNAMED;
 use super::event::{HookEvent, own_messages};
 use super::injection::Injection;
+use super::privacy::PrivacyFilter;
 use super::recorder::Recorder;
-use crate::session::reminder::{Reminder};
-use super::privacy::{Screen};
-use crate::session::state_file::{Conversation, StateFile};
 use super::watchdog;
 use crate::agent::spec::Moment;
 use crate::base::problem;
-use crate::memory::{Marks, Session, Store};
+use crate::memory::{Marks, Session, Store, Time};
+use crate::session::briefing::Briefing;
+use crate::session::conversation::Conversation;
+use crate::session::pending_journal::PendingJournal;
+use crate::session::reminder::Reminder;
+use crate::session::state_file::StateFile;
 use crate::session::transcript::{Message, fingerprints};
 
 pub fn run(event: &HookEvent, answer: impl Fn(Option<String>)) -> Result<()> {
@@ -98,7 +99,8 @@ fn capture<'a>(
     timeout: Duration,
 ) -> Result<(StateFile<'a>, Conversation)> {
     let (mut file, mut state) = StateFile::open(event.env, session, timeout)?;
-    let mut delta = event.delta(&state.capture);
+    let facts = event.facts(&state.capture);
+    let mut delta = event.delta(&facts, &state.capture);
     if delta.as_ref().is_some_and(|delta| delta.compacted) {
         state.briefing = Briefing::Missing;
         state.reminder = state.reminder.compacted();
@@ -108,17 +110,28 @@ fn capture<'a>(
     if is_subagents {
         return Ok((file, state));
     }
-    state.drop_expired(event);
-    Screen { event, session, capture: &mut state.capture }.run(own, delta.as_mut());
-    if state.capture.recording(event) == Recording::Everything {
-        state.trail.follow(event);
+    state.drop_expired(Time(event.env.now()), event.config.history_days);
+    PrivacyFilter { event, session, capture: &mut state.capture }.run(own, delta.as_mut());
+    if event.is_on_record(&state.capture) {
+        note_activity(event, &mut state.pending);
     } else {
         let read = delta.iter().flat_map(|delta| &delta.messages);
         Marks::of(event.env, session.project)?.add(session.id, &fingerprints(read.chain(&*own)))?;
     }
-    state.capture.take_in(event, own, delta);
+    state.capture.take_in(&facts, own, delta);
     file.save(&state)?;
     Ok((file, state))
+}
+
+/// Resuming or closing a session is no activity.
+fn note_activity(event: &HookEvent, pending: &mut PendingJournal) {
+    let (moment, edited, place) = (event.moment(), event.edited(), &event.project.place);
+    if matches!(moment, Moment::Prompt | Moment::Stop) || !edited.is_empty() {
+        pending.note_activity(event.env, place, moment == Moment::Stop && !event.has_failed());
+    }
+    for file in edited {
+        pending.note_edit(event.env, place, &file);
+    }
 }
 
 /// Without its file, a conversation is taken to hold the block if its start could bring one.
@@ -175,20 +188,27 @@ impl Handler<'_> {
     /// The reply, with the user's notice. What it gives goes into the journal.
     fn deliver(&mut self, injection: Injection) -> Option<String> {
         let (reply, notice) = (injection.reply(), injection.notice());
-        self.state.note_given(self.event, injection.into_journal());
+        if !self.event.ambiguous {
+            for mut entry in injection.into_journal() {
+                if !self.event.is_on_record(&self.state.capture) {
+                    entry.subject = None;
+                }
+                self.state.pending.add(entry);
+            }
+        }
         match notice {
             Some(notice) => self.event.dialect.with_notice(reply, &notice),
             None => reply,
         }
     }
 
-    /// With its start in the trail, a new session needs no write to the store until a turn ends.
+    /// With its start pending, a new session needs no write to the store until a turn ends.
     fn notice_new_session(&mut self) -> Result<()> {
         if self.event.moment() == Moment::SessionStart
-            && self.state.capture.recording(self.event) == Recording::Everything
+            && self.event.is_on_record(&self.state.capture)
             && !self.store.has_session(&self.session)?
         {
-            self.state.trail.begin(self.event);
+            self.state.pending.begin(self.event.env, &self.event.project.place);
         }
         Ok(())
     }

@@ -8,7 +8,6 @@ use std::path::PathBuf;
 use anyhow::Error;
 use serde::{Deserialize, Serialize};
 
-use crate::session::{files};
 use crate::agent::command::Trigger;
 use crate::agent::spec::Moment;
 use crate::base::env::Env;
@@ -16,6 +15,7 @@ use crate::base::fs;
 use crate::base::problem::Problem;
 use crate::base::text::one_line;
 use crate::memory::Time;
+use crate::session::files;
 
 const FILE: &str = "log.jsonl";
 const OLDER_FILE: &str = "log.old.jsonl";

@@ -13,9 +13,9 @@ mod lifecycle;
 mod log;
 mod notice;
 mod own_notes;
+mod privacy;
 mod probe;
 mod recorder;
-mod privacy;
 mod tool_use;
 mod watchdog;
 
@@ -31,9 +31,9 @@ use crate::base::fs::MB;
 use crate::base::problem::{self, Problem};
 use crate::memory::{Marks, Session};
 use crate::project::Project;
-use crate::session::transcript::{Bookmark, Reader, fingerprints};
 use crate::session::files;
 use crate::session::state_file::StateFile;
+use crate::session::transcript::{Bookmark, Reader, fingerprints};
 use dialect::Dialect;
 use event::HookEvent;
 use gate::Caller;
@@ -59,11 +59,11 @@ pub struct Call {
 /// Handles the event on stdin, and answers on stdout.
 pub fn run(call: &Call) {
     let watchdog = Watchdog::start(call.moment);
-    let witness = watchdog.clone();
+    let reporter = watchdog.clone();
     // A panic's message can quote the conversation, so only its place is logged.
     panic::set_hook(Box::new(move |panic| {
         let place = panic.location().map(ToString::to_string).unwrap_or_default();
-        witness.report(Some(format!("mnemo has a bug at {place}; please report it")));
+        reporter.report(Some(format!("mnemo has a bug at {place}; please report it")));
     }));
     if let Ok(Err(idle)) = panic::catch_unwind(AssertUnwindSafe(|| admit(call, &watchdog))) {
         log::debug(&format!("idle: {}", idle.problem().explain()));

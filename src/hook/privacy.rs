@@ -3,23 +3,23 @@
 
 use anyhow::Result;
 
-use crate::session::capture::{Capture};
 use super::event::HookEvent;
 use crate::agent::spec::Moment;
 use crate::base::fs::MB;
 use crate::memory::{Comparison, Marks, Session, Store};
+use crate::session::capture::Capture;
 use crate::session::transcript::{Bookmark, Delta, Message, MessageKind};
 
 /// How much of a transcript is searched for what a summary would retell.
 const PAST_WINDOW: u64 = 16 * MB;
 
-pub struct Screen<'a> {
+pub struct PrivacyFilter<'a> {
     pub event: &'a HookEvent<'a>,
     pub session: &'a Session<'a>,
     pub capture: &'a mut Capture,
 }
 
-impl Screen<'_> {
+impl PrivacyFilter<'_> {
     /// `own` are the payload's words.
     pub fn run(&mut self, own: &mut [Message], delta: Option<&mut Delta>) {
         let is_read_anew = self.capture.bookmark().is_none_or(Bookmark::is_at_start)

@@ -5,15 +5,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
-use crate::session::capture::{Recording};
 use super::event::HookEvent;
-use crate::session::state_file::{self, Conversation, Phase, Waiting};
-use crate::session::{files, flush};
 use super::{log, watchdog};
 use crate::agent::spec::Moment;
 use crate::base::problem::Problem;
 use crate::memory::projection::{Affected, Projections};
 use crate::memory::{Session, Store};
+use crate::session::capture::Recording;
+use crate::session::conversation::{Conversation, Phase};
+use crate::session::state_file::{self, Waiting};
+use crate::session::{files, flush};
 
 /// How long the end of a turn may spend on expiry and other chores.
 const TIDY_BUDGET: Duration = Duration::from_millis(500);
@@ -49,7 +50,7 @@ impl Recorder<'_> {
             Ok(((), if stale { Affected::Project(project.id().into()) } else { Affected::Nobody }))
         })?;
         if moment == Moment::Stop && files::first_today(env, "swept") {
-            state::expire(env, config.state_days);
+            state_file::expire(env, config.state_days);
             log::forget_unmasked_payload(env);
         }
         if matches!(moment, Moment::Stop | Moment::SessionEnd) {
@@ -71,8 +72,8 @@ impl Recorder<'_> {
             if self.event.moment() == Moment::SessionEnd { Phase::Closed } else { Phase::Open };
         // The model waits for these events, so what they bring waits for a later one.
         let is_hurried = matches!(self.event.moment(), Moment::SessionStart | Moment::Prompt);
-        let stands_in_trail = is_hurried && self.state.trail.begun_at.is_some();
-        let registers = self.state.phase != phase && !stands_in_trail;
+        let start_is_pending = is_hurried && self.state.pending.begun_at.is_some();
+        let registers = self.state.phase != phase && !start_is_pending;
         let may_store =
             self.event.recording() != Recording::Nothing || self.state.capture.buffer.is_empty();
         let drains = self.state.is_waiting() && may_store && !is_hurried;

@@ -10,8 +10,8 @@ use super::transcripts::FoundSession;
 use super::{Details, Importer};
 use crate::agent::spec::Tags;
 use crate::base::redact::KnownSecrets;
-use crate::hook;
 use crate::memory::{Comparison, HeldTurns, PreparedTurn, Role, Session, Time, turn_fingerprint};
+use crate::session;
 use crate::session::transcript::{Message, MessageKind};
 
 /// A batch is stored once a session ends with this many bytes waiting.
@@ -87,7 +87,7 @@ impl Importer<'_> {
         let FoundSession { spec, session, checkout, branch, .. } = transcript;
         self.begin_session(PastSession {
             agent: spec.id.clone(),
-            id: hook::plain_session_id(session.clone()),
+            id: session::plain_id(session.clone()),
             place: Some((checkout.clone(), branch.clone())),
             tags: spec.hooks.as_ref().map(|hooks| hooks.tags.clone()).unwrap_or_default(),
         })
@@ -131,7 +131,7 @@ impl Importer<'_> {
 
     pub(super) fn end_session(&mut self) -> Result<()> {
         if let Some(OpenSession { session, waiting, .. }) = self.batch.sessions.last_mut()
-            && hook::is_in_a_turn(self.env, &session.within(self.project))
+            && session::is_in_a_turn(self.env, &session.within(self.project))
         {
             // Hooks will bring this turn's replies, and some join them into one.
             let prompt = waiting.iter().rposition(|said| said.role == Role::User);

@@ -21,9 +21,9 @@ use crate::base::config::Config;
 use crate::base::env::Env;
 use crate::base::markdown::is_markdown;
 use crate::base::problem::{self, Problem};
-use crate::hook;
 use crate::memory::{ImportedNote, NoteOutcome, Store, Tally, Time, Withheld};
 use crate::project::Project;
+use crate::session;
 use batch::TurnBatch;
 use pace::Pace;
 use transcripts::FoundSession;
@@ -124,7 +124,7 @@ impl<'a> Past<'a> {
         }
         let (known, cutoff) = (store.session_ids(project)?, store.history_cutoff()?);
         for found in &self.transcripts {
-            let id = hook::plain_session_id(found.session.clone());
+            let id = session::plain_id(found.session.clone());
             if !known.contains(&id)
                 && Time::of_file(&found.path).0 >= cutoff
                 && !store.is_off_the_record(project, &id)?
@@ -185,7 +185,7 @@ impl<'a> Importer<'a> {
         // Those that are off the record come first, so that their turns are known in their forks.
         let mut on_record = Vec::new();
         for transcript in &past.transcripts {
-            if self.is_off_the_record(&hook::plain_session_id(transcript.session.clone()))? {
+            if self.is_off_the_record(&session::plain_id(transcript.session.clone()))? {
                 self.read_transcript(transcript)?;
             } else {
                 on_record.push(transcript);

@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::tools::ToolCall;
 use crate::base::config::Config;
 use crate::base::text::{self, clip, squeeze};
-use crate::hook::{Handover, Newcomer, Sessions};
 use crate::memory::{EntryKind, JournalEntry, SessionInfo, Time};
+use crate::session::{Handover, Newcomer, Sessions};
 
 /// In characters: a listed session's request, one turn, and all turns.
 const REQUEST: usize = 200;

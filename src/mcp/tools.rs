@@ -11,11 +11,11 @@ use crate::base::config::Config;
 use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::base::text::{self, clip, squeeze};
-use crate::hook::Sessions;
 use crate::memory::{
     Audience, Budget, Draft, Edit, EntryKind, Filter, Hit, Memory, Origin, Saved, Session, Store,
 };
 use crate::project::Project;
+use crate::session::Sessions;
 
 /// A text of at most this many bytes is shown whole in a search, which saves a second call.
 const SHORT: usize = 600;

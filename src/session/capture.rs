@@ -1,15 +1,16 @@
 //! Which of a conversation's words may be kept. A transcript also holds what was said while mnemo
 //! was off, so only what belongs to a turn that the hooks saw is taken from it.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
-use crate::hook::event::{HookEvent};
+use super::transcript::{Bookmark, Delta, Message, MessageKind};
 use crate::agent::spec::Moment;
 use crate::base::config::Config;
 use crate::base::redact::KnownSecrets;
 use crate::base::text::first_bytes;
 use crate::memory::{Marks, TEXT_LIMIT, Time};
-use crate::session::transcript::{Bookmark, Delta, Message, MessageKind};
 
 const MOST_BUFFERED: usize = 200;
 
@@ -31,6 +32,27 @@ impl Recording {
             (true, false) => Recording::Memories,
             (true, true) => Recording::Everything,
         }
+    }
+}
+
+/// What capturing needs to know of an event.
+pub struct EventFacts {
+    pub moment: Moment,
+    /// How much the settings allow now.
+    pub allowed: Recording,
+    pub transcript: Option<PathBuf>,
+    /// The conversation began before its project was opted in.
+    pub predates_marker: bool,
+    pub is_fresh_start: bool,
+    /// It is the end of a turn whose transcript is written late.
+    pub awaits_transcript: bool,
+    /// The agent sends each reply in an event of its own.
+    pub has_reply_events: bool,
+}
+
+impl EventFacts {
+    fn transcript_end(&self) -> Option<Bookmark> {
+        Bookmark::at_end(self.transcript.as_deref()?)
     }
 }
 
@@ -102,9 +124,9 @@ impl Capture {
     }
 
     /// How much may be kept of this event. A turn that began off the record stays so.
-    pub fn recording(&self, event: &HookEvent) -> Recording {
-        let goes_on = self.turn.open && event.moment() != Moment::Prompt;
-        if goes_on { self.turn.recording.min(event.recording()) } else { event.recording() }
+    pub fn recording(&self, moment: Moment, allowed: Recording) -> Recording {
+        let goes_on = self.turn.open && moment != Moment::Prompt;
+        if goes_on { self.turn.recording.min(allowed) } else { allowed }
     }
 
     /// Puts all that has been said so far, and the rest of this turn, off the record.
@@ -132,29 +154,30 @@ impl Capture {
     }
 
     /// Buffers what an event brings: `own` from its payload, and `delta` from the transcript.
-    pub fn take_in(&mut self, event: &HookEvent, own: &[Message], delta: Option<Delta>) {
-        let (moment, now) = (event.moment(), event.recording());
-        let before_init = self.bookmark().is_none() && event.transcript_predates_marker();
-        self.has_private_past |= before_init;
-        if before_init && matches!(self.read_up_to, ReadUpTo::Start) && moment != Moment::Prompt {
-            self.skip_to(event.transcript_end(self));
+    pub fn take_in(&mut self, event: &EventFacts, own: &[Message], delta: Option<Delta>) {
+        let (moment, now) = (event.moment, event.allowed);
+        self.has_private_past |= event.predates_marker;
+        if event.predates_marker
+            && matches!(self.read_up_to, ReadUpTo::Start)
+            && moment != Moment::Prompt
+        {
+            self.skip_to(event.transcript_end());
             return self.take_in(event, own, None);
         }
         if now == Recording::Nothing {
-            return self.pass_over(moment, event.transcript_end(self));
+            return self.pass_over(moment, event.transcript_end());
         }
         // History is on again, and a summary would retell the turns that it lacks.
         self.has_private_past |= self.turn.recording < now;
         self.turn.recording = self.turn.recording.min(now);
-        let lags =
-            delta.as_ref().is_some_and(|delta| event.awaits_transcript() && !delta.caught_up);
-        let of_turn = self.recording(event);
+        let lags = delta.as_ref().is_some_and(|delta| event.awaits_transcript && !delta.caught_up);
+        let of_turn = self.recording(moment, now);
         match moment {
-            Moment::SessionStart if event.is_fresh_start() => {}
+            Moment::SessionStart if event.is_fresh_start => {}
             // No hook may have run while it was away.
             Moment::SessionStart => {
                 self.began_elsewhere |= matches!(self.read_up_to, ReadUpTo::Start);
-                self.skip_to(event.transcript_end(self));
+                self.skip_to(event.transcript_end());
             }
             Moment::Prompt => self.begin_turn(event, own, delta),
             // It may outlast the turn that started it.
@@ -175,8 +198,8 @@ impl Capture {
     }
 
     /// Takes the rest of the last turn, and this one's start. Any turn between them went unseen.
-    fn begin_turn(&mut self, event: &HookEvent, own: &[Message], delta: Option<Delta>) {
-        let now = event.recording();
+    fn begin_turn(&mut self, event: &EventFacts, own: &[Message], delta: Option<Delta>) {
+        let now = event.allowed;
         if let Some(Delta { mut messages, bookmark, rewritten, .. }) = delta {
             let last = prompts(&messages).next_back();
             let current = last.filter(|&at| own.first().is_none_or(|own| *own == messages[at]));
@@ -186,7 +209,7 @@ impl Capture {
                 messages.truncate(unseen.unwrap_or(messages.len()));
                 self.keep_from_transcript(messages, self.turn.recording);
             }
-            if event.dialect.event_at(Moment::Response).is_some() {
+            if event.has_reply_events {
                 current.truncate(1);
             }
             self.keep(current, now);
@@ -235,8 +258,9 @@ impl Capture {
         if self.has_private_past {
             messages.retain(|message| message.kind != MessageKind::Summary);
         }
-        for message in
-            messages.into_iter().filter_map(|it| it.kept(recording == Recording::Everything))
+        for message in messages
+            .into_iter()
+            .filter_map(|message| message.kept(recording == Recording::Everything))
         {
             if message.text.len() > TEXT_LIMIT {
                 // A long reply's learnings are at its end.

@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::state_file::{Conversation, Phase, StateFile};
-use super::pending_journal::{Trail};
+use super::conversation::{Conversation, Phase};
+use super::pending_journal::PendingJournal;
+use super::state_file::StateFile;
+use super::transcript::{Message, MessageKind};
 use crate::base::env::Env;
 use crate::base::text::first_bytes;
 use crate::memory::{
     EntryKind, JournalEntry, Origin, SaveStatus, Session, Store, TEXT_LIMIT, Time,
 };
-use crate::session::transcript::{Message, MessageKind};
 
 /// Changes the store and a conversation's file together. The file is saved only after the commit;
 /// if its words come again, the store folds them.
@@ -34,7 +35,7 @@ pub fn commit<T>(
 
 /// Work for `commit`. Returns whether any memory was stored.
 pub fn drain(store: &Store, session: &Session, state: &mut Conversation) -> Result<bool> {
-    let Trail { status, journal, begun_at } = std::mem::take(&mut state.trail);
+    let PendingJournal { status, journal, begun_at } = std::mem::take(&mut state.pending);
     let messages = std::mem::take(&mut state.capture.buffer);
     let at = status.as_ref().map_or(store.now(), |status| status.active_at);
     if let Some(begun_at) = begun_at {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{state_file};
+use super::state_file;
 use crate::base::env::Env;
 use crate::memory::Session;
 
@@ -10,8 +10,8 @@ use crate::memory::Session;
 const LONGEST_TURN: Duration = Duration::from_secs(3600);
 
 pub fn is_in_a_turn(env: &Env, session: &Session) -> bool {
-    let path = state::path(env, session);
+    let path = state_file::path(env, session);
     let age = path.metadata().and_then(|file| file.modified()).map(|time| time.elapsed());
     age.is_ok_and(|age| age.unwrap_or_default() < LONGEST_TURN)
-        && state::peek(&path).is_some_and(|state| state.capture.turn.open)
+        && state_file::peek(&path).is_some_and(|state| state.capture.turn.open)
 }

@@ -1,23 +1,22 @@
 //! What a conversation's events say of its session, until that reaches the store.
 
 use std::path::Path;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
-use crate::hook::event::{HookEvent};
-use crate::agent::spec::Moment;
+use crate::base::env::Env;
 use crate::base::fs::{real, slashed};
 use crate::base::redact;
 use crate::base::text::clip;
 use crate::memory::{EntryKind, JournalEntry, SessionStatus, Time};
+use crate::project::Place;
 
 const MOST_ENTRIES: usize = 500;
 /// In characters.
 const LONGEST_PATH: usize = 500;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Trail {
+pub struct PendingJournal {
     /// `None` if the store has the latest.
     pub status: Option<SessionStatus>,
     pub journal: Vec<JournalEntry>,
@@ -26,32 +25,35 @@ pub struct Trail {
     pub begun_at: Option<Time>,
 }
 
-impl Trail {
+impl PendingJournal {
     pub fn is_empty(&self) -> bool {
         self.status.is_none() && self.journal.is_empty()
     }
 
     /// Notes the start of a session that the store does not know.
-    pub fn begin(&mut self, event: &HookEvent) {
-        self.begun_at.get_or_insert(Time(event.env.now()));
-        self.status.get_or_insert_with(|| status_now(event, true));
+    pub fn begin(&mut self, env: &Env, place: &Place) {
+        self.begun_at.get_or_insert(Time(env.now()));
+        if self.status.is_none() {
+            self.note_activity(env, place, true);
+        }
     }
 
-    /// Notes an event of a turn that is on the record. Resuming or closing a session is no activity.
-    pub fn follow(&mut self, event: &HookEvent) {
-        let (now, edited) = (Time(event.env.now()), event.edited());
-        let finished = match event.moment() {
-            Moment::Stop => !event.has_failed(),
-            Moment::Prompt => false,
-            _ if !edited.is_empty() => false,
-            _ => return,
-        };
-        self.status = Some(status_now(event, finished));
-        for file in edited {
-            let subject = Some(shown_path(event, &file));
-            self.journal.retain(|entry| entry.kind != EntryKind::Edit || entry.subject != subject);
-            self.add(JournalEntry { subject, ..JournalEntry::new(now, EntryKind::Edit) });
-        }
+    /// `finished` says that a turn has come to its proper end.
+    pub fn note_activity(&mut self, env: &Env, place: &Place, finished: bool) {
+        self.status = Some(SessionStatus {
+            checkout: Some(place.tree.to_string_lossy().into()),
+            branch: place.head().branch,
+            active_at: Time(env.now()),
+            tick: jiff::Timestamp::now().as_microsecond(),
+            finished,
+        });
+    }
+
+    /// Only a file's last edit is kept.
+    pub fn note_edit(&mut self, env: &Env, place: &Place, file: &Path) {
+        let subject = Some(shown_path(env, place, file));
+        self.journal.retain(|entry| entry.kind != EntryKind::Edit || entry.subject != subject);
+        self.add(JournalEntry { subject, ..JournalEntry::new(Time(env.now()), EntryKind::Edit) });
     }
 
     pub fn add(&mut self, entry: JournalEntry) {
@@ -60,21 +62,10 @@ impl Trail {
     }
 }
 
-fn status_now(event: &HookEvent, finished: bool) -> SessionStatus {
-    let clock = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-    SessionStatus {
-        checkout: Some(event.project.place.tree.to_string_lossy().into()),
-        branch: event.project.place.head().branch,
-        active_at: Time(event.env.now()),
-        tick: clock.as_micros() as i64,
-        finished,
-    }
-}
-
 /// Relative to the checkout, if it lies there.
-pub fn shown_path(event: &HookEvent, file: &Path) -> String {
-    let (tree, resolved) = (&event.project.place.tree, real(file));
+pub fn shown_path(env: &Env, place: &Place, file: &Path) -> String {
+    let (tree, resolved) = (&place.tree, real(file));
     let inside = file.strip_prefix(tree).or(resolved.strip_prefix(tree));
-    let path = inside.map_or_else(|_| event.env.show(file), slashed);
+    let path = inside.map_or_else(|_| env.show(file), slashed);
     clip(&redact::text(&path), LONGEST_PATH)
 }

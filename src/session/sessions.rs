@@ -7,7 +7,8 @@ use std::collections::HashSet;
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use super::state_file::{Conversation, Waiting};
+use super::conversation::Conversation;
+use super::state_file::Waiting;
 use crate::base::env::{DAY, Env};
 use crate::base::problem::Problem;
 use crate::memory::{EntryKind, JournalEntry, Memory, Role, Session, SessionInfo, Store, Time};
@@ -32,7 +33,7 @@ impl<'a> Sessions<'a> {
         let mut waiting = Vec::new();
         for owner in Waiting::in_project(env, project) {
             let Some(state) = owner.peek(env) else { continue };
-            let active_at = state.trail.status.as_ref().map_or(store.now(), |it| it.active_at);
+            let active_at = state.pending.status.as_ref().map_or(store.now(), |it| it.active_at);
             if active_at.0 >= store.history_cutoff()? {
                 waiting.push((owner, state));
             }
@@ -89,7 +90,7 @@ impl<'a> Sessions<'a> {
 
     fn with_waiting(&self, mut sessions: Vec<SessionInfo>, since: Time) -> Vec<SessionInfo> {
         for (owner, state) in &self.waiting {
-            let Some(status) = state.trail.status.clone() else { continue };
+            let Some(status) = state.pending.status.clone() else { continue };
             let Session { agent, id, .. } = owner.session();
             match sessions.iter_mut().find(|info| info.agent == agent && info.id == id) {
                 Some(stored) => stored.status = status,
@@ -97,7 +98,7 @@ impl<'a> Sessions<'a> {
                 None => sessions.push(SessionInfo {
                     agent: agent.into(),
                     id: id.into(),
-                    started_at: state.trail.begun_at.unwrap_or(status.active_at),
+                    started_at: state.pending.begun_at.unwrap_or(status.active_at),
                     is_closed: false,
                     status,
                 }),
@@ -143,7 +144,7 @@ impl<'a> Sessions<'a> {
         kind: Option<EntryKind>,
     ) -> Result<Vec<JournalEntry>> {
         let mut journal = self.store.journal(&info.session(self.project), kind)?;
-        for entry in self.state(info).into_iter().flat_map(|state| &state.trail.journal) {
+        for entry in self.state(info).into_iter().flat_map(|state| &state.pending.journal) {
             if kind.is_none_or(|kind| kind == entry.kind) && !journal.contains(entry) {
                 journal.push(entry.clone());
             }

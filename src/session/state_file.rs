@@ -1,5 +1,5 @@
-//! What hooks remember of a conversation between events. It is a small file, so that a prompt needs no
-//! write to the store.
+//! The file that holds a conversation between events. It is small, so that a prompt needs no write to
+//! the store.
 
 use std::fs::File;
 use std::io::Read;
@@ -9,18 +9,15 @@ use std::time::{Duration, UNIX_EPOCH};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::briefing::Briefing;
-use super::capture::{Capture, Recording};
-use crate::hook::event::{HookEvent};
+use super::capture::Capture;
+use super::conversation::Conversation;
 use super::files;
-use super::version_1::{Version1};
-use super::reminder::Reminder;
-use super::pending_journal::{Trail};
+use super::version_1::Version1;
 use crate::base::env::{DAY, Env};
 use crate::base::fs::{self, Lock};
 use crate::base::problem::Problem;
 use crate::base::{redact, text};
-use crate::memory::{JournalEntry, Marks, Session, Time};
+use crate::memory::{Marks, Session};
 
 /// It is named for the first version, and holds all.
 const FOLDER: &str = "sessions-v1";
@@ -29,71 +26,11 @@ const WAITING: &str = "waiting";
 const LOCKS: &str = "locks";
 const STATE_LIMIT: u64 = 32 * fs::MB;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Phase {
-    #[default]
-    New,
-    Open,
-    Closed,
-}
-
 #[derive(Serialize, Deserialize)]
 struct Stored<State> {
     version: u64,
     #[serde(flatten)]
     state: State,
-}
-
-/// The fields without a default tell version 2 from version 1.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Conversation {
-    pub phase: Phase,
-    pub briefing: Briefing,
-    /// The memories that it holds.
-    pub shown: Vec<i64>,
-    /// Those that prompts and files have recalled in this turn. Its end counts them as used.
-    pub used: Vec<i64>,
-    /// Those that a file has brought up, whether or not they fitted.
-    #[serde(default)]
-    pub cited: Vec<i64>,
-
-    pub reminder: Reminder,
-    /// The project's latest save, as last seen.
-    pub last_save: Option<i64>,
-
-    pub capture: Capture,
-    #[serde(default)]
-    pub trail: Trail,
-    /// The user has spoken, so it is past being handed another's work.
-    #[serde(default)]
-    pub has_begun: bool,
-}
-
-impl Conversation {
-    /// Whether anything waits for the store.
-    pub fn is_waiting(&self) -> bool {
-        !self.capture.buffer.is_empty() || !self.trail.is_empty()
-    }
-
-    /// Turns that are older than history is kept must get no new date, and no summary.
-    pub fn drop_expired(&mut self, event: &HookEvent) {
-        let cutoff = event.env.now() - DAY * event.config.history_days as i64;
-        let first_heard_at = *self.capture.first_heard_at.get_or_insert(Time(event.env.now()));
-        self.capture.has_private_past |= first_heard_at.0 < cutoff;
-        if self.trail.status.as_ref().is_some_and(|status| status.active_at.0 < cutoff) {
-            let waiting = std::mem::take(&mut self.capture.buffer).into_iter();
-            self.capture.buffer = waiting.filter_map(|message| message.kept(false)).collect();
-            self.trail = Trail::default();
-        }
-    }
-
-    pub fn note_given(&mut self, event: &HookEvent, given: Vec<JournalEntry>) {
-        let on_record = self.capture.recording(event) == Recording::Everything;
-        for entry in given.into_iter().filter(|_| !event.ambiguous) {
-            self.trail.add(JournalEntry { subject: entry.subject.filter(|_| on_record), ..entry });
-        }
-    }
 }
 
 /// A conversation's file, which no other hook can use meanwhile.

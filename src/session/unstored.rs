@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::pending_journal::PendingJournal;
 use super::state_file::{self, StateFile, Waiting};
-use super::pending_journal::{Trail};
+use super::transcript::{Bookmark, Message, Reader, fingerprints};
 use crate::agent::spec::Registry;
 use crate::base::env::Env;
 use crate::memory::{Marks, Session, SessionInfo};
-use crate::session::transcript::{Bookmark, Message, Reader, fingerprints};
 
 /// What a session said that the store may not have.
 #[derive(Default)]
@@ -49,7 +49,7 @@ pub fn forget_all_unstored(env: &Env, project: &str, stored: &[SessionInfo]) -> 
     let stored = stored.iter().map(|info| info.session(project));
     for session in stored.chain(waiting.iter().map(Waiting::session)) {
         // One without a file is closed by its mark.
-        if state::path(env, &session).exists() {
+        if state_file::path(env, &session).exists() {
             close(env, &session)?;
         }
     }
@@ -66,7 +66,7 @@ fn close(env: &Env, session: &Session) -> Result<Unstored> {
     }
     let fingerprints = fingerprints(&said);
     Marks::of(env, session.project)?.add(session.id, &fingerprints)?;
-    state.trail = Trail::default();
+    state.pending = PendingJournal::default();
     state.capture.close_past(path.as_deref().and_then(Bookmark::at_end));
     file.save(&state)?;
     Ok(Unstored { turns, fingerprints })

@@ -1,13 +1,12 @@
-//! A conversation's state as version 1 wrote it.
+//! Migrating a conversation's file from version 1 of its format.
 
 use serde::Deserialize;
 
 use super::briefing::Briefing;
 use super::capture::{Capture, CurrentTurn, ReadUpTo};
+use super::conversation::{Conversation, Phase};
 use super::reminder::Reminder;
-use super::state_file::{Conversation, Phase};
-use super::pending_journal::{Trail};
-use crate::session::transcript::{Bookmark, Message};
+use super::transcript::{Bookmark, Message};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -47,10 +46,7 @@ impl From<Version1> for Conversation {
             phase: old.phase,
             briefing,
             shown: old.shown,
-            used: Vec::new(),
-            cited: Vec::new(),
             reminder,
-            trail: Trail::default(),
             has_begun: old.had_a_turn,
             last_save: old.last_save,
             capture: Capture {
@@ -62,6 +58,7 @@ impl From<Version1> for Conversation {
                 buffer: old.unstored,
                 ..Capture::default()
             },
+            ..Conversation::default()
         }
     }
 }

@@ -9,9 +9,9 @@ use crate::base::problem::Problem;
 use crate::base::text;
 use crate::cli::change::Consent;
 use crate::cli::ui;
-use crate::hook;
 use crate::memory::projection::Affected;
 use crate::memory::{ForgottenSession, Memory, Origin, Store};
+use crate::session;
 
 pub const UNFINISHED: &str =
     "it is deleted, but its text stays on disk until the next run clears it";
@@ -76,7 +76,8 @@ fn forget_session(
     id: &str,
     hard: bool,
 ) -> Result<ForgottenSession> {
-    let unstored = hook::forget_unstored(env, project, id, store.agents_of_session(project, id)?)?;
+    let unstored =
+        session::forget_unstored(env, project, id, store.agents_of_session(project, id)?)?;
     let mut done = project_store::change(env, store, || {
         let done = store.forget_session(project, id, &unstored.fingerprints, hard)?;
         Ok((done, Affected::Project(project.into())))

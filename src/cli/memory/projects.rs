@@ -10,10 +10,10 @@ use crate::base::text;
 use crate::cli::change::Consent;
 use crate::cli::prompt;
 use crate::cli::ui::{self, BOLD, DIM, Exit, paint};
-use crate::hook;
 use crate::memory::projection::Affected;
 use crate::memory::{ProjectInfo, Store, Time};
 use crate::project::Folders;
+use crate::session;
 
 /// List, rename, merge and delete projects
 #[derive(clap::Args)]
@@ -131,7 +131,7 @@ fn delete(
         ensure!(ui::is_interactive(), usage);
         ensure!(prompt::no_or_yes(&format!("Erase {what}, for good?"))?, Exit::Cancelled);
     }
-    hook::forget_all_unstored(env, &id, &store.sessions(&id, Time(i64::MIN))?)?;
+    session::forget_all_unstored(env, &id, &store.sessions(&id, Time(i64::MIN))?)?;
     project_store::change(env, store, || {
         Ok((store.delete_project(&id)?, Affected::by(Some(&id))))
     })?;

@@ -10,8 +10,8 @@ use crate::agent::spec::Registry;
 use crate::base::env::Env;
 use crate::base::text::{self, clip, count, squeeze};
 use crate::cli::ui::{self, ACCENT, BOLD, DIM, paint};
-use crate::hook::{Sessions, Words};
 use crate::memory::{EntryKind, JournalEntry, Role, SessionInfo, Store, Time, turn_digest};
+use crate::session::{Sessions, Words};
 
 /// Characters of a turn, outside JSON.
 const TURN: usize = 600;

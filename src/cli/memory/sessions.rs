@@ -9,8 +9,8 @@ use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::base::text;
 use crate::cli::ui::{self, ACCENT, DIM, paint};
-use crate::hook::Sessions;
 use crate::memory::SessionInfo;
+use crate::session::Sessions;
 
 /// List the agents' sessions, or show what mnemo did in one
 #[derive(clap::Args)]

@@ -1,0 +1,63 @@
+//! What hooks remember of a conversation between events.
+
+use serde::{Deserialize, Serialize};
+
+use super::briefing::Briefing;
+use super::capture::Capture;
+use super::pending_journal::PendingJournal;
+use super::reminder::Reminder;
+use crate::base::env::DAY;
+use crate::memory::Time;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    #[default]
+    New,
+    Open,
+    Closed,
+}
+
+/// The fields without a default tell version 2 from version 1.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Conversation {
+    pub phase: Phase,
+    pub briefing: Briefing,
+    /// The memories that it holds.
+    pub shown: Vec<i64>,
+    /// Those that prompts and files have recalled in this turn. Its end counts them as used.
+    pub used: Vec<i64>,
+    /// Those that a file has brought up, whether or not they fitted.
+    #[serde(default)]
+    pub cited: Vec<i64>,
+
+    pub reminder: Reminder,
+    /// The project's latest save, as last seen.
+    pub last_save: Option<i64>,
+
+    pub capture: Capture,
+    #[serde(default, rename = "trail")]
+    pub pending: PendingJournal,
+    /// The user has spoken, so it is past being handed another's work.
+    #[serde(default)]
+    pub has_begun: bool,
+}
+
+impl Conversation {
+    /// Whether anything waits for the store.
+    pub fn is_waiting(&self) -> bool {
+        !self.capture.buffer.is_empty() || !self.pending.is_empty()
+    }
+
+    /// Turns that are older than history is kept must get no new date, and no summary.
+    pub fn drop_expired(&mut self, now: Time, history_days: usize) {
+        let cutoff = now.0 - DAY * history_days as i64;
+        let first_heard_at = *self.capture.first_heard_at.get_or_insert(now);
+        self.capture.has_private_past |= first_heard_at.0 < cutoff;
+        if self.pending.status.as_ref().is_some_and(|status| status.active_at.0 < cutoff) {
+            let waiting = std::mem::take(&mut self.capture.buffer).into_iter();
+            self.capture.buffer = waiting.filter_map(|message| message.kept(false)).collect();
+            self.pending = PendingJournal::default();
+        }
+    }
+}
