@@ -96,8 +96,7 @@ impl<'a> Sources<'a> {
         let path = Config::path(env);
         let shown = env.show(&path);
         let bytes = fs::read(&path, fs::MB).with_context(|| format!("cannot read {shown}"))?;
-        let source =
-            String::from_utf8_lossy(text::without_bom(&bytes.unwrap_or_default())).into_owned();
+        let source = text::decode_lossy(&bytes.unwrap_or_default()).into_owned();
         let file = Document::parse(source.clone()).map_err(|error| {
             let line = text::line_at(source.as_bytes(), error.span().map_or(0, |span| span.start));
             Problem::new(format!("{shown}:{line}: {}", error.message()), "correct that line")

@@ -1,5 +1,22 @@
 //! Small helpers for text that people or agents wrote.
 
+use std::borrow::Cow;
+
+use encoding_rs::UTF_8;
+
+use super::problem::Problem;
+
+/// The text of a file as people save it: UTF-8, or UTF-16 with a byte order mark.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Problem> {
+    let (text, _, is_malformed) = UTF_8.decode(without_bom(bytes));
+    if is_malformed { Err(Problem::new("it is not UTF-8", "save it as that")) } else { Ok(text) }
+}
+
+/// As `decode`, with `�` for each malformed byte.
+pub fn decode_lossy(bytes: &[u8]) -> Cow<'_, str> {
+    UTF_8.decode(without_bom(bytes)).0
+}
+
 /// Text that cannot steer a terminal: control characters show as escapes, lines and tabs stay.
 pub fn printable(text: &str) -> String {
     if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
@@ -118,4 +135,15 @@ pub fn mended_json(json: &str) -> String {
 
 fn code_unit(escape: &str) -> Option<u16> {
     u16::from_str_radix(escape.strip_prefix('u')?.get(..4)?, 16).ok()
+}
+
+#[test]
+fn a_byte_order_mark_names_the_encoding() {
+    for bytes in [&b"\xc3\xa9"[..], b"\xef\xbb\xbf\xc3\xa9", b"\xff\xfe\xe9\0", b"\xfe\xff\0\xe9"] {
+        assert_eq!(decode(bytes).unwrap(), "é");
+    }
+    for bytes in [&b"\xe9"[..], b"\xff\xfe\xe9"] {
+        assert!(decode(bytes).is_err());
+        assert_eq!(decode_lossy(bytes), "�");
+    }
 }

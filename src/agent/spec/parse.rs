@@ -24,10 +24,10 @@ pub fn parse_file(env: &Env, path: &Path) -> Result<AgentSpec> {
     let bytes = fs::read(path, fs::MB).with_context(|| format!("cannot read {shown}"))?;
     let bytes =
         bytes.with_context(|| Problem::new(format!("{shown} does not exist"), "check the path"))?;
-    let source = str::from_utf8(text::without_bom(&bytes))
+    let source = text::decode(&bytes)
         .map_err(|_| Problem::new(format!("{shown} is not UTF-8"), "save it as that"))?;
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    Ok(AgentSpec { user_file: Some(path.into()), ..parse(&shown, &stem, source)? })
+    Ok(AgentSpec { user_file: Some(path.into()), ..parse(&shown, &stem, &source)? })
 }
 
 pub(super) fn parse(shown: &str, stem: &str, source: &str) -> Result<AgentSpec> {

@@ -125,7 +125,7 @@ impl<'a> Paths<'a> {
         let file = self.resolve(file)?;
         let text = if key.is_empty() {
             let bytes = fs::read(&file, fs::MB).ok()??;
-            String::from_utf8_lossy(text::without_bom(&bytes)).trim().to_owned()
+            text::decode_lossy(&bytes).trim().to_owned()
         } else {
             value_in(&file, key)?.as_str()?.to_owned()
         };

@@ -10,6 +10,7 @@ use crate::base::env::Env;
 use crate::base::fs;
 use crate::base::markdown::FrontMatter;
 use crate::base::problem::Problem;
+use crate::base::text::decode;
 use crate::edit::config_file::FILE_LIMIT;
 use crate::edit::{self, Item, KnownBy};
 use crate::package::part::{Body, Found, Kind};
@@ -46,15 +47,16 @@ pub struct Rule {
 
 fn read(_: &str, table: &Table) -> Result<Arc<dyn Body>, Problem> {
     let (path, shown) = table.only_path("rule")?;
-    let fault = |cause: &str, hint| {
+    let fault = |cause: &str, hint: &str| {
         table.fault("path", &format!("{shown} cannot be a rule: {cause}"), hint)
     };
     let bytes = fs::read(&path, SIZE_LIMIT)
         .map_err(|error| fault(&error.to_string(), "name a short Markdown file"))?;
     let bytes = bytes.ok_or_else(|| fault("it does not exist", "check the path"))?;
+    let whole = decode(&bytes).map_err(|problem| fault(&problem.cause, &problem.hint))?;
     // It may be an agent's own instruction file, which holds our sections too.
-    let own = edit::without_sections(&bytes, |name| name.starts_with("mnemo:"));
-    let own = String::from_utf8(own).map_err(|_| fault("it is not UTF-8", "save it as that"))?;
+    let own = edit::without_sections(whole.as_bytes(), |name| name.starts_with("mnemo:"));
+    let own = String::from_utf8_lossy(&own);
     let text = FrontMatter::split(&own.replace("\r\n", "\n")).1.trim().to_owned();
     if text.is_empty() {
         return Err(fault("it has no text", "write the rule into it"));
@@ -150,7 +152,7 @@ fn find(target: &Target) -> Vec<Found> {
 /// `always` is the front matter with which the agent always applies a rule.
 fn rule_file(env: &Env, file: &Path, ending: &str, always: &Option<String>) -> Option<Found> {
     let mut found = Found::at(env, file.file_name()?.to_str()?.strip_suffix(ending)?, file);
-    let text = String::from_utf8(fs::read(file, FILE_LIMIT).ok()??).ok()?.replace("\r\n", "\n");
+    let text = decode(&fs::read(file, FILE_LIMIT).ok()??).ok()?.replace("\r\n", "\n");
     let front = FrontMatter::split(&text).0.lines();
     if !front.is_empty() && !always.as_ref().is_some_and(|line| front.contains(line)) {
         found.obstacle = Some("it applies only under conditions, and a rule always does".into());
