@@ -39,7 +39,7 @@ pub struct Kind {
     /// Those arguments as a name, and the fields of a table in `addons.toml`.
     pub declare: fn(&Env, &clap::ArgMatches) -> anyhow::Result<(String, Value)>,
     /// Such a table, checked.
-    pub read: fn(&str, &Table) -> Result<Arc<dyn Body>, Problem>,
+    pub read: fn(&str, &Table) -> Parsed,
     /// What the user has set up in an agent by hand.
     pub find: fn(&Target) -> Vec<Found>,
 }
@@ -119,3 +119,5 @@ impl Found {
         Found::new(name, Object::from_iter([("path".into(), env.portable(path).into())]))
     }
 }
+
+pub type Parsed = Result<Arc<dyn Body>, Problem>;
