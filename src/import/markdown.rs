@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::base::markdown::{FrontMatter, heading_of, is_markdown, leading_heading};
+use crate::base::markdown::{
+    Block, FrontMatter, Section, blocks, heading_of, is_markdown, leading_heading, sections,
+};
 use crate::base::problem::Problem;
 use crate::base::{fs, redact, text};
 use crate::memory::{ImportedNote, MemoryKind, TEXT_LIMIT, Time};
@@ -24,7 +26,7 @@ pub fn read(path: &Path, source: &str, indexes: &mut Indexes) -> Result<Vec<Impo
     let file = NoteFile::read(path, source)?;
     let (front, body) = FrontMatter::split(&file.text);
     if path.ends_with(INDEX) {
-        let note = |entry: &HeadedText| ImportedNote {
+        let note = |entry: &Section| ImportedNote {
             tags: Vec::from_iter(entry.heading.map(String::from)),
             ..file.note(&text::sha256(entry.text.as_bytes()), entry.text, entry.text)
         };
@@ -65,26 +67,26 @@ impl<'a> NoteFile<'a> {
     pub fn read(path: &Path, source: &'a str) -> Result<NoteFile<'a>> {
         let bytes = fs::read(path, FILE_LIMIT)?;
         let bytes = bytes.context(Problem::new("there is no such file", "check the path"))?;
-        let text = str::from_utf8(text::without_bom(&bytes))
-            .map_err(|_| Problem::new("it is not UTF-8", "save it as that"))?;
-        let text = redact::text(&text.replace("\r\n", "\n"));
+        let text = redact::text(&text::decode(&bytes)?.replace("\r\n", "\n"));
         Ok(NoteFile { path: fs::real(path), source, text, at: Time::of_file(path) })
     }
 
     /// A text as one note, or a long one as a note for each section. `name` tells it from the
     /// file's other texts.
     pub fn notes(&self, name: &str, title: &str, body: &str) -> Vec<ImportedNote> {
-        let whole = || vec![HeadedText { heading: None, text: body }];
+        let whole = || vec![Section { heading: None, text: body }];
         let parts = if body.len() > LONG { sections(body, heading_of) } else { whole() };
         let (mut notes, mut uses) = (Vec::new(), HashMap::<_, usize>::new());
-        for HeadedText { heading, text } in parts {
+        for Section { heading, text } in parts {
             let heading = heading.filter(|heading| *heading != title);
             let title = heading.map_or(title.into(), |heading| format!("{title}: {heading}"));
             let mut rest = text.trim_start_matches('\n').trim_end();
             while !rest.is_empty() {
                 let start = text::first_bytes(rest, TEXT_LIMIT);
-                let lines = start.rfind('\n').filter(|_| start.len() < rest.len());
-                let (content, more) = rest.split_at(lines.map_or(start.len(), |end| end + 1));
+                let (content, more) = match start.rfind('\n') {
+                    Some(end) if start.len() < rest.len() => rest.split_at(end + 1),
+                    _ => rest.split_at(start.len()),
+                };
                 let mut note =
                     self.note(&format!("{name}{}", heading.unwrap_or("")), &title, content);
                 let uses = uses.entry(heading).or_default();
@@ -117,68 +119,17 @@ impl<'a> NoteFile<'a> {
     }
 }
 
-/// A text, and the heading above it.
-pub struct HeadedText<'a> {
-    pub heading: Option<&'a str>,
-    pub text: &'a str,
-}
-
-/// Splits at each line outside a code block for which `heading` gives a title.
-pub fn sections<'a>(
-    text: &'a str,
-    heading: impl Fn(&'a str) -> Option<&'a str>,
-) -> Vec<HeadedText<'a>> {
-    let (mut parts, mut current) = (Vec::new(), None);
-    let (mut start, mut at, mut in_code) = (0, 0, false);
-    for line in text.split_inclusive('\n') {
-        in_code ^= is_fence(line);
-        if let Some(next) = heading(line).filter(|_| !in_code) {
-            parts.push(HeadedText { heading: current, text: &text[start..at] });
-            (current, start) = (Some(next.trim()), at + line.len());
-        }
-        at += line.len();
-    }
-    parts.push(HeadedText { heading: current, text: &text[start..] });
-    parts
-}
-
-fn is_fence(line: &str) -> bool {
-    ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence))
-}
-
 /// The list items and paragraphs of an index, but for those that only point to a note.
-fn entries(index: &str) -> Vec<HeadedText<'_>> {
+fn entries(index: &str) -> Vec<Section<'_>> {
     let mut entries = Vec::new();
-    for HeadedText { heading, text } in sections(index, heading_of) {
-        let (mut starts, mut at, mut in_code, mut after_gap) = (Vec::new(), 0, false, true);
-        for line in text.split_inclusive('\n') {
-            let continues = line.starts_with(char::is_whitespace) || is_fence(line) || in_code;
-            if !continues && (after_gap || item(line).is_some()) {
-                starts.push(at);
-            }
-            in_code ^= is_fence(line);
-            after_gap = line.trim().is_empty();
-            at += line.len();
-        }
-        starts.push(text.len());
-        let mut start = 0;
-        for end in starts {
-            let entry = text[start..end].trim();
-            let text = item(entry).unwrap_or(entry);
+    for Section { heading, text } in sections(index, heading_of) {
+        for Block { text, .. } in blocks(text) {
             if text.contains(char::is_alphanumeric) && link(text).is_none() {
-                entries.push(HeadedText { heading, text });
+                entries.push(Section { heading, text });
             }
-            start = end;
         }
     }
     entries
-}
-
-/// What follows the mark of a list item.
-fn item(line: &str) -> Option<&str> {
-    let (mark, rest) = line.split_once(' ')?;
-    let is_number = mark.strip_suffix('.').is_some_and(|digits| digits.parse::<u16>().is_ok());
-    (is_number || ["-", "*", "+"].contains(&mark)).then_some(rest)
 }
 
 /// The words and the target of the link to a note with which a text starts.
@@ -204,7 +155,8 @@ impl Indexes {
 fn titles(index: &Path) -> HashMap<PathBuf, String> {
     let Ok(file) = NoteFile::read(index, SOURCE) else { return HashMap::new() };
     let mut titles = HashMap::new();
-    for (words, target) in file.text.lines().filter_map(|line| link(item(line)?)) {
+    let items = blocks(&file.text).into_iter().filter(|block| block.is_item);
+    for (words, target) in items.filter_map(|item| link(item.text)) {
         let target = Path::new(target);
         if let Some(name) = target.file_name()
             && index.with_file_name(name).ends_with(target)

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::folders::{self, ProjectFolders};
-use super::markdown::{self, HeadedText, NoteFile};
+use super::markdown::{self, NoteFile};
 use super::pattern::{self, PathMatch};
 use super::unread;
 use crate::agent::spec::{AgentSpec, Blocks, MemoryFiles, Paths, Registry, files_matching};
 use crate::base::env::Env;
 use crate::base::fs;
+use crate::base::markdown::{Section, sections};
 use crate::edit::config_file::value_in;
 use crate::memory::ImportedNote;
 use crate::project::Period;
@@ -101,8 +102,7 @@ fn read_blocks(
 ) -> Result<Vec<ImportedNote>> {
     let (file, period) = (NoteFile::read(path, source)?, Period::of_file(path));
     let mut notes = Vec::new();
-    for HeadedText { heading, text } in
-        markdown::sections(&file.text, |it| it.strip_prefix(&blocks.heading))
+    for Section { heading, text } in sections(&file.text, |line| line.strip_prefix(&blocks.heading))
     {
         let Some((title, (_, rest))) = heading.zip(text.split_once(&blocks.folder_after)) else {
             continue;

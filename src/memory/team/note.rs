@@ -142,7 +142,8 @@ fn first_heading(body: &str) -> (Option<String>, &str) {
     if let Some((heading, rest)) = markdown::leading_heading(body) {
         return (Some(heading.into()), rest.trim_start_matches('\n'));
     }
-    let heading = markdown::outside_fences(body).into_iter().find_map(markdown::heading_of);
+    let heading =
+        markdown::sections(body, markdown::heading_of).iter().find_map(|section| section.heading);
     (heading.map(String::from), body)
 }
 

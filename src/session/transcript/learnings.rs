@@ -1,6 +1,6 @@
 //! The items under a "Key Learnings" heading in a reply.
 
-use crate::base::markdown::outside_fences;
+use crate::base::markdown;
 
 const MOST: usize = 20;
 /// Anything shorter is a word such as "None", not a learning.
@@ -8,75 +8,50 @@ const SHORTEST_BYTES: usize = 12;
 const LONGEST_BYTES: usize = 4096;
 
 pub fn find(reply: &str) -> Vec<String> {
-    let mut items: Vec<String> = Vec::new();
-    let mut position = Position::Outside;
-    for line in outside_fences(reply) {
-        let text = line.trim();
-        let indent = line.len() - line.trim_start().len();
-        position = match (position, item(text)) {
-            _ if is_our_heading(text) => Position::UnderHeading,
-            (Position::Outside, _) => Position::Outside,
-            (Position::InList { margin, .. }, _) if text.is_empty() => {
-                Position::InList { margin, gap: true }
-            }
-            (Position::InList { margin, .. }, _) if indent > margin + 1 => {
-                continued(&mut items, text, margin)
-            }
-            (_, Some(item)) => {
-                items.push(item.into());
-                Position::InList { margin: indent, gap: false }
-            }
-            _ if text.starts_with('#') || text.starts_with("---") => Position::Outside,
-            (Position::InList { margin, gap: false }, None)
-                if text.starts_with(char::is_lowercase) =>
-            {
-                continued(&mut items, text, margin)
-            }
-            (Position::InList { .. }, None) => Position::Outside,
-            // One line may introduce the list.
-            (Position::UnderHeading, None) if text.is_empty() || text.ends_with(':') => position,
-            (Position::UnderHeading, None) => Position::Outside,
-        };
+    // Most replies have none, and need no parsing.
+    if reply.lines().find_map(our_heading).is_none() {
+        return Vec::new();
     }
-    items.retain(|item| (SHORTEST_BYTES..=LONGEST_BYTES).contains(&item.len()));
-    items.truncate(MOST);
-    items
-}
-
-#[derive(Clone, Copy)]
-enum Position {
-    Outside,
-    UnderHeading,
-    /// `margin` is the items' indent, and `gap` says that the last line was blank.
-    InList {
-        margin: usize,
-        gap: bool,
-    },
-}
-
-fn continued(items: &mut [String], text: &str, margin: usize) -> Position {
-    if let Some(last) = items.last_mut() {
-        last.extend([" ", text]);
-    }
-    Position::InList { margin, gap: false }
+    let sections = markdown::sections(reply, our_heading);
+    let items = sections.iter().skip(1).flat_map(|section| first_list(section.text));
+    items.filter(|item| (SHORTEST_BYTES..=LONGEST_BYTES).contains(&item.len())).take(MOST).collect()
 }
 
 /// The two words alone on a line, however they are dressed: `## Key Learnings:`, `**Key learning**`.
-fn is_our_heading(line: &str) -> bool {
+fn our_heading(line: &str) -> Option<&str> {
     let words = line.trim_matches(|c: char| !c.is_alphabetic());
     let named =
         ["key learnings", "key learning"].iter().any(|name| words.eq_ignore_ascii_case(name));
-    named && !line.starts_with(['>', '`', '"', '-'])
+    if named && !line.trim().starts_with(['>', '`', '"', '-']) { Some(words) } else { None }
 }
 
-fn item(line: &str) -> Option<&str> {
-    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let rest = if after_number.len() < line.len() {
-        after_number.strip_prefix(['.', ')'])
-    } else {
-        line.strip_prefix(['-', '*', '+', '•'])
+/// The items with which a text starts, each on one line and without its code blocks.
+fn first_list(text: &str) -> Vec<String> {
+    let text = as_markdown(text);
+    let text = String::from_iter(markdown::lines_outside_code(&text).iter().map(|(_, line)| *line));
+    let introduces = |block: &markdown::Block| {
+        !block.is_item && block.text.ends_with(':') && !block.text.starts_with('#')
     };
-    Some(rest?.strip_prefix([' ', '\t'])?.trim())
+    let blocks = markdown::blocks(&text).into_iter().skip_while(introduces);
+    let one_line = |text: &str| {
+        Vec::from_iter(text.lines().map(str::trim).filter(|line| !line.is_empty())).join(" ")
+    };
+    blocks.take_while(|block| block.is_item).map(|item| one_line(item.text)).collect()
+}
+
+/// Models indent whole lists, mark items with `•`, and go on below a list without a blank line.
+fn as_markdown(text: &str) -> String {
+    let margin = &text[..text.len() - text.trim_start().len()];
+    let margin = margin.rsplit('\n').next().unwrap_or(margin);
+    let mut mended = String::new();
+    for line in text.lines().map(|line| line.strip_prefix(margin).unwrap_or(line)) {
+        if !line.starts_with(|c: char| c.is_whitespace() || c.is_lowercase()) {
+            mended.push('\n');
+        }
+        let is_bullet = line.trim_start().starts_with('•');
+        mended += &(line.replacen('•', "-", usize::from(is_bullet)) + "\n");
+    }
+    mended
 }
 
 #[cfg(test)]
@@ -92,6 +67,7 @@ mod tests {
             "## Key Learnings\n1. Dates must be in UTC\n2) Run make first, always",
             "**Key learnings:**\r\n\r\n- Dates must be in UTC\r\n\r\n- Run make first, always\r\n",
             "### 🔑 Key Learnings\nTwo things:\n  * Dates must be\n    in UTC\n  * Run make\nfirst, always",
+            "Key Learnings:\n    • Dates must be in UTC\n    ```\n    - make\n    ```\n    • Run make first, always\nNext steps:\n- Not one of the learnings",
             "Key Learning\n- Dates must be in UTC\n- None\n## Next\n- Not one of the learnings\n# Key Learnings\n- Run make first, always\n\nAlso:\n- Not one of the learnings",
         ];
         for reply in cases {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::fs;
+use crate::base::{fs, markdown};
 
 /// Agents follow imports no deeper.
 const DEPTH_LIMIT: usize = 5;
@@ -29,23 +29,8 @@ fn imported_by(file: &Path) -> Vec<PathBuf> {
 
 /// An `@` in code or in a comment imports nothing.
 fn names(text: &str) -> Vec<&str> {
-    let mut names = Vec::new();
-    let mut closer = None;
-    for line in text.lines().map(str::trim) {
-        let opened = [("```", "```"), ("~~~", "~~~"), ("<!--", "-->")]
-            .into_iter()
-            .find_map(|(opener, closer)| Some((line.strip_prefix(opener)?, closer)));
-        match (closer, opened) {
-            (Some(awaited), _) if line.contains(awaited) => closer = None,
-            (Some(_), _) => {}
-            (None, Some((rest, awaited))) => closer = Some(awaited).filter(|it| !rest.contains(it)),
-            (None, None) => {
-                let words = line.split('`').step_by(2).flat_map(str::split_whitespace);
-                names.extend(words.filter_map(|word| word.strip_prefix('@')));
-            }
-        }
-    }
-    names
+    let words = markdown::prose(text).into_iter().flat_map(|range| text[range].split_whitespace());
+    words.filter_map(|word| word.strip_prefix('@')).collect()
 }
 
 #[cfg(test)]

@@ -1,12 +1,5 @@
-//! Front matter and headings as people write them. This is no YAML parser: it reads texts and lists
-//! of texts, and never fails.
-
-use std::path::Path;
-
-pub fn is_markdown(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    extension.eq_ignore_ascii_case("md") || extension.eq_ignore_ascii_case("markdown")
-}
+//! Front matter as people write it. This is no YAML parser: it reads texts and lists of texts, and
+//! never fails.
 
 /// The lines between a text's opening `---` fences.
 #[derive(Clone, Copy, Default)]
@@ -46,7 +39,7 @@ impl<'a> FrontMatter<'a> {
         let Some((value, below)) = self.field(name) else { return Vec::new() };
         let lines = below.into_iter().map(|line| line.strip_prefix("- ").unwrap_or(line));
         let all = Vec::from_iter([value].into_iter().chain(lines).map(without_comment)).join(",");
-        let items = all.strip_prefix('[').and_then(|it| it.strip_suffix(']')).unwrap_or(&all);
+        let items = all.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(&all);
         items.split(',').map(unquoted).filter(|item| !item.is_empty()).collect()
     }
 
@@ -72,7 +65,8 @@ impl<'a> FrontMatter<'a> {
             .filter_map(|(number, line)| Some((depth(line), number, value_of(line, name)?)));
         let (own_depth, number, value) = named.min()?;
         let below = self.0.lines().skip(number + 1);
-        let below = below.take_while(|it| depth(it) > own_depth || it.starts_with(['-', ']']));
+        let below =
+            below.take_while(|line| depth(line) > own_depth || line.starts_with(['-', ']']));
         Some((value, below.map(str::trim).collect()))
     }
 }
@@ -103,44 +97,6 @@ pub fn quoted(text: &str) -> String {
         && text.chars().all(|c| c.is_alphanumeric() || " ./_-()".contains(c))
         && !["true", "false", "null", "yes", "no", "on", "off"].contains(&&*text.to_lowercase());
     if is_plain { text.into() } else { serde_json::Value::from(text).to_string() }
-}
-
-pub fn heading_of(line: &str) -> Option<&str> {
-    let title = line.strip_prefix('#')?.trim_start_matches('#').strip_prefix(' ')?.trim();
-    let title = title.trim_end_matches('#').strip_suffix(' ').unwrap_or(title);
-    (!title.is_empty()).then_some(title)
-}
-
-/// The heading with which a text starts, after `#` or underlined, and the rest of the text.
-pub fn leading_heading(text: &str) -> Option<(&str, &str)> {
-    let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
-    if let Some(title) = heading_of(first) {
-        return Some((title, rest));
-    }
-    let (second, rest) = rest.split_once('\n').unwrap_or((rest, ""));
-    let is_line_of = |sign| second.starts_with(sign) && second.trim_matches([sign, ' ']).is_empty();
-    let is_heading = (is_line_of('=') || is_line_of('-')) && first.contains(char::is_alphanumeric);
-    is_heading.then_some((first.trim(), rest))
-}
-
-/// The lines that are in no code block.
-pub fn outside_fences(text: &str) -> Vec<&str> {
-    let (mut lines, mut fence) = (Vec::new(), None);
-    for line in text.lines() {
-        let trimmed = line.trim();
-        let after = trimmed.trim_start_matches(['`', '~']);
-        let marks =
-            trimmed.strip_suffix(after).filter(|marks| marks.len() >= 3 && !after.contains('`'));
-        match (fence, marks) {
-            (None, None) => lines.push(line),
-            (None, Some(_)) => fence = marks,
-            (Some(opening), Some(_)) if trimmed.starts_with(opening) && after.is_empty() => {
-                fence = None
-            }
-            (Some(_), _) => {}
-        }
-    }
-    lines
 }
 
 #[test]
