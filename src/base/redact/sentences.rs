@@ -107,8 +107,8 @@ impl<'a> Name<'a> {
                 }
                 (link, is_direct) = (Link::Beside, false);
             } else if previous.tail.contains(':') {
-                link = link.max(Link::OwnershipTest);
-            } else if word.starts_line && link != Link::Stated && link != Link::OwnershipTest {
+                link = link.max(Link::Symbol);
+            } else if word.starts_line && link != Link::Stated && link != Link::Symbol {
                 break;
             }
             // Another name takes over from here, so no word is judged many times.
@@ -134,18 +134,18 @@ impl<'a> Name<'a> {
                 is_direct &= link != Link::Stated || word.is("to");
                 link = Link::Stated;
             } else if word.is(SIGNS) || (word.is("from") && is_changed) {
-                link = link.max(Link::OwnershipTest);
+                link = link.max(Link::Symbol);
             } else if link == Link::Beside && word.is(OWNERS) {
                 (link, names_owner) = (Link::None, true);
             } else if word.is("use try type enter")
                 && !previous.is("i we you they to")
                 && (link == Link::Beside || previous.tail.contains(','))
             {
-                (link, is_direct) = (Link::OwnershipTest, false);
-            } else if link >= Link::OwnershipTest && self.is_account(word, after.get(at + 1)) {
+                (link, is_direct) = (Link::Symbol, false);
+            } else if link >= Link::Symbol && self.is_account(word, after.get(at + 1)) {
                 is_direct = false;
             } else if !word.is(FILLERS) || word.is("the this that") {
-                if link >= Link::OwnershipTest && !word.is(FILLERS) {
+                if link >= Link::Symbol && !word.is(FILLERS) {
                     // The sentence has said something else, but may go on: `is wrong, it's X`.
                     (link, names_owner) = (Link::None, false);
                 } else if link == Link::Beside && !word.is(FILLERS) {
@@ -179,7 +179,7 @@ impl<'a> Name<'a> {
             Look::Plain => {
                 let is_said = link == Link::Stated
                     || (link == Link::Beside && self.follows_an_account())
-                    || (link == Link::OwnershipTest && self.is_announced());
+                    || (link == Link::Symbol && self.is_announced());
                 is_direct && is_said && candidate::ends_clause(word, rest)
             }
             Look::Odd => is_direct && link == Link::Stated,
@@ -247,7 +247,7 @@ enum Link {
     /// Nothing stands between them.
     Beside,
     /// A colon, a dash or the like.
-    OwnershipTest,
+    Symbol,
     /// `is`, or the `to` of a change.
     Stated,
 }
