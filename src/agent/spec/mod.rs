@@ -15,7 +15,6 @@ mod surfaces;
 pub mod template;
 mod tools;
 mod validate;
-mod validate_dialect;
 mod variables;
 
 use std::collections::BTreeMap;

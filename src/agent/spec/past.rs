@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::validate::{Fault, require};
-use super::validate_dialect::{rows, sources, test};
+use super::validate::dialect::{rows, sources, test};
 use super::{AgentSpec, Object, OneOrMore, Rows, When};
 
 /// The agent's record of its sessions, as rows of JSON in files or in a database.

@@ -1,5 +1,7 @@
 //! What a spec's types cannot say.
 
+pub(super) mod dialect;
+
 use std::path::Path;
 
 use super::paths::{Start, built_in_folder, split};
@@ -76,7 +78,7 @@ pub fn validate(spec: &AgentSpec, stem: &str) -> Result<(), Fault> {
     let transcripts = spec.hooks.iter().flat_map(|hooks| &hooks.transcript);
     transcripts.flat_map(|it| &it.file).try_for_each(|path| any_path(spec, path))?;
     spec.hooks.iter().try_for_each(hooks)?;
-    spec.hooks.iter().try_for_each(super::validate_dialect::validate)
+    spec.hooks.iter().try_for_each(dialect::validate)
 }
 
 fn folders(spec: &AgentSpec) -> Result<(), Fault> {

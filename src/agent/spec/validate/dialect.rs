@@ -1,7 +1,7 @@
 //! What the types of a hook dialect cannot say.
 
-use super::validate::{Fault, holds, is_id, placeholders, require};
-use super::{Deny, Event, Expected, Hooks, Moment, Object, OneOrMore, Reply, Rows, When};
+use super::{Fault, holds, is_id, placeholders, require};
+use crate::agent::spec::{Deny, Event, Expected, Hooks, Moment, Object, OneOrMore, Reply, Rows, When};
 
 pub fn validate(hooks: &Hooks) -> Result<(), Fault> {
     hooks.payload.sources().into_iter().try_for_each(sources)?;
