@@ -65,7 +65,7 @@ impl<'a> Payload<'a> {
             Value::Number(number) => Some(number.to_string()),
             Value::Array(parts) => {
                 let spoken = parts.iter().filter(|part| part["thought"] != true);
-                let texts: Vec<_> = spoken.filter_map(|it| it.get("text")?.as_str()).collect();
+                let texts: Vec<_> = spoken.filter_map(|part| part.get("text")?.as_str()).collect();
                 Some(texts.join("\n"))
             }
             _ => None,

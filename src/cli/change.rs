@@ -3,27 +3,12 @@
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::mode::Mode;
 use super::report::Report;
 use super::{prompt, ui};
 use crate::agent::spec::Registry;
 use crate::base::env::Env;
 use crate::wiring::plan::{self, Plan, Record, Request};
-
-#[derive(Clone, Copy, Default, clap::Args)]
-pub struct Mode {
-    /// Show the changes as a diff and write nothing
-    #[arg(long, global = true)]
-    pub dry_run: bool,
-    /// Ask nothing
-    #[arg(long, short, global = true)]
-    pub yes: bool,
-    /// Print JSON
-    #[arg(long, global = true)]
-    pub json: bool,
-    /// Print more, such as each permission that is granted
-    #[arg(long, short, global = true)]
-    pub verbose: bool,
-}
 
 /// Every command that changes something takes this, even one that never asks, so that a script
 /// need not know which do.
@@ -32,12 +17,6 @@ pub struct Consent {
     /// Ask nothing
     #[arg(long, short, global = true)]
     pub yes: bool,
-}
-
-impl Mode {
-    pub fn may_ask(&self) -> bool {
-        !self.yes && !self.json && ui::is_interactive()
-    }
 }
 
 pub struct Change<'a> {

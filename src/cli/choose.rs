@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::ui::{self, Exit};
-use super::{change::Mode, prompt};
+use super::{mode::Mode, prompt};
 use crate::agent::spec::{AgentSpec, Registry};
 use crate::base::env::Env;
 use crate::base::problem::{self, Problem};
@@ -32,7 +32,13 @@ impl AgentNames {
 
 /// Every spec, with a warning for each broken one.
 pub fn registry(env: &Env) -> Registry {
-    warn_of_broken(Registry::load(env))
+    let registry = Registry::load(env);
+    for (path, error) in &registry.broken {
+        let is_spec = path.extension().is_some();
+        let what = if is_spec { "This spec is" } else { "Your specs are" };
+        ui::warn(&format!("{}. {what} ignored until that is mended.", problem::explain(error)));
+    }
+    registry
 }
 
 /// Only the specs that these names need, if they are plain ids: parsing all takes longer than the rest.
@@ -44,16 +50,6 @@ pub fn registry_for(env: &Env, names: &[String]) -> Registry {
     // The user's own files may name any agent.
     let has_own_files = Registry::has_user_specs(env) || AddonFile::path(env).exists();
     if enough && !has_own_files { few } else { registry(env) }
-}
-
-fn warn_of_broken(registry: Registry) -> Registry {
-    for (_, error) in &registry.broken {
-        ui::warn(&format!(
-            "{}. This spec is ignored until that is mended.",
-            problem::explain(error)
-        ));
-    }
-    registry
 }
 
 pub fn one<'r>(registry: &'r Registry, name: &str) -> Result<&'r AgentSpec> {
@@ -73,9 +69,10 @@ pub fn one<'r>(registry: &'r Registry, name: &str) -> Result<&'r AgentSpec> {
 pub fn named<'r>(registry: &'r Registry, names: &[String]) -> Result<Vec<&'r AgentSpec>> {
     let mut specs = Vec::new();
     for name in names {
-        match name.trim().eq_ignore_ascii_case("all") {
-            true => registry.specs.iter().for_each(|spec| add(&mut specs, spec)),
-            false => add(&mut specs, one(registry, name)?),
+        if name.trim().eq_ignore_ascii_case("all") {
+            registry.specs.iter().for_each(|spec| add(&mut specs, spec));
+        } else {
+            add(&mut specs, one(registry, name)?);
         }
     }
     Ok(specs)
@@ -84,7 +81,7 @@ pub fn named<'r>(registry: &'r Registry, names: &[String]) -> Result<Vec<&'r Age
 /// The named agents' ids, or `None` for no restriction.
 pub fn only(registry: &Registry, names: &[String]) -> Result<Option<Vec<String>>> {
     let ids = named(registry, names)?.into_iter().map(|spec| spec.id.clone());
-    Ok((!names.is_empty()).then(|| ids.collect()))
+    Ok(if names.is_empty() { None } else { Some(ids.collect()) })
 }
 
 /// The named agents; else those picked on a terminal; else the detected ones.
@@ -114,7 +111,8 @@ pub fn picked_or_detected<'r>(
     if !mode.may_ask() {
         return Ok(detected);
     }
-    let (elsewhere, others): (Vec<_>, Vec<_>) = others.into_iter().partition(|it| is_in_use(it));
+    let (elsewhere, others): (Vec<_>, Vec<_>) =
+        others.into_iter().partition(|spec| is_in_use(spec));
     prompt::pick(question, detected, &elsewhere, others)
 }
 
@@ -128,7 +126,7 @@ pub fn set_up<'r>(
     let mut ids = Vec::new();
     for scope in tree.map(|tree| Scope::Project(tree.into())).into_iter().chain([Scope::User]) {
         let installed = Setup::new(env, registry, scope, record).installed()?;
-        ids.extend(installed.iter().map(|it| it.wiring.spec.id.clone()));
+        ids.extend(installed.iter().map(|installed| installed.wiring.spec.id.clone()));
     }
     Ok(registry.specs.iter().filter(|spec| ids.contains(&spec.id)).collect())
 }
@@ -140,12 +138,9 @@ pub fn with_successors<'r>(
     mut specs: Vec<&'r AgentSpec>,
 ) -> Vec<&'r AgentSpec> {
     for spec in specs.clone() {
-        let successor = spec
-            .successor
-            .as_ref()
-            .and_then(|id| registry.get(id))
-            .filter(|it| it.is_detected(env));
-        if let Some(successor) = successor.filter(|it| !specs.iter().any(|known| known.id == it.id))
+        if let Some(successor) = spec.successor.as_ref().and_then(|id| registry.get(id))
+            && successor.is_detected(env)
+            && !specs.iter().any(|known| known.id == successor.id)
         {
             remark!(
                 "{} succeeds {} and is installed, so it is set up too.\n",

@@ -1,7 +1,8 @@
 use anyhow::{Context, Result};
 
-use super::change::{Change, Mode};
+use super::change::Change;
 use super::choose;
+use super::mode::Mode;
 use crate::base::env::Env;
 use crate::project::{self, Place, Project};
 use crate::wiring::install::{Rules, Setup};
@@ -19,7 +20,9 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     let place = Place::here(env).with_context(|| format!("cannot read {}", env.show(&env.cwd)))?;
     let registry = choose::registry(env);
     let change = Change { env, registry: &registry, mode: args.mode, confirm: false };
-    let project = Project::peek(env, &place.root).ok().filter(|it| it.place.root == place.root);
+    // A marker that does not count is taken out all the same.
+    let project =
+        Project::peek(env, &place.root).ok().filter(|project| project.place.root == place.root);
     let mut has_wiring = false;
     let mut report = change.revise(|record| {
         let setup = Setup::new(env, &registry, Scope::Project(place.tree.clone()), record);
@@ -30,9 +33,10 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     if !args.mode.dry_run && env.data_dir.is_dir() {
         project::opt_out(env, &place, project.as_ref().map(Project::id))?;
     }
-    report.notes.push(match report.plan.steps.is_empty() {
-        true => format!("{} is not opted in, so there is nothing to undo.", env.show(&place.tree)),
-        false => "The project's memories stay, and `mnemo init` brings them back.".into(),
+    report.notes.push(if report.plan.steps.is_empty() {
+        format!("{} is not opted in, so there is nothing to undo.", env.show(&place.tree))
+    } else {
+        "The project's memories stay, and `mnemo init` brings them back.".into()
     });
     if has_wiring {
         let step = "`mnemo setup uninstall --project` takes out the project's MCP and hook files.";

@@ -3,8 +3,9 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde_json::json;
 
-use super::change::{Change, Consent, Mode};
+use super::change::{Change, Consent};
 use super::choose;
+use super::mode::Mode;
 use super::report::Report;
 use super::ui::{self, BAD, BOLD, DIM, Exit, GOOD, WARN, hang, paint};
 use crate::agent::spec::Registry;

@@ -17,6 +17,7 @@ mod init;
 mod man;
 mod mcp;
 mod memory;
+mod mode;
 mod model;
 mod plugin;
 mod projections;

@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
-use super::change::{Change, Mode};
+use super::change::Change;
+use super::mode::Mode;
 use super::report::Report;
 use super::{choose, setup};
 use crate::base::env::Env;
@@ -39,19 +40,12 @@ pub struct Args {
 pub fn run(env: &Env, args: Args) -> Result<()> {
     let registry = choose::registry(env);
     let spec = choose::one(&registry, &args.agent)?;
-    let capable =
-        registry.specs.iter().filter(|spec| spec.plugin.is_some()).map(|spec| spec.id.as_str());
-    ensure!(
-        spec.plugin.is_some(),
-        Problem::new(
-            format!(
-                "{} has no plugin form, unlike {}",
-                spec.name,
-                capable.collect::<Vec<_>>().join(", ")
-            ),
-            format!("use `mnemo setup {}`", spec.id)
-        )
-    );
+    if spec.plugin.is_none() {
+        let capable = registry.specs.iter().filter(|spec| spec.plugin.is_some());
+        let capable = Vec::from_iter(capable.map(|spec| &*spec.id)).join(", ");
+        let cause = format!("{} has no plugin form, unlike {capable}", spec.name);
+        bail!(Problem::new(cause, format!("use `mnemo setup {}`", spec.id)));
+    }
     let scope = setup::scope(env, args.project)?;
     let mut flags = ChoiceFlags { plugin: Some(true), ..args.options.flags() };
     if args.out.is_some() {
@@ -62,7 +56,7 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     let wiring = Setup::new(env, &registry, scope.clone(), &record).wiring(spec, &flags)?.wiring;
 
     if let Some(out) = &args.out {
-        let is_free = |folder: &PathBuf| !folder.ancestors().any(|it| it.is_file());
+        let is_free = |folder: &PathBuf| !folder.ancestors().any(|path| path.is_file());
         let folder = fs::resolve(&env.cwd.join(out)).ok().filter(is_free);
         let folder = folder.with_context(|| {
             Problem::new(format!("--out {}: a file is in the way", out.display()), "name a folder")

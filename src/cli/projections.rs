@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::change::Mode;
+use super::mode::Mode;
 use super::report::Report;
 use crate::base::env::Env;
 use crate::base::problem;

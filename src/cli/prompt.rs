@@ -127,13 +127,14 @@ pub fn key_for(question: &str, keys: &str) -> Result<char> {
 fn ask<T>(question: impl FnOnce(&Term) -> io::Result<Option<T>>) -> Result<T> {
     static CTRL_C_EXITS: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
         let exits = Arc::default();
+        // Without the handler Ctrl-C still ends the program, with the cursor hidden.
         let _ = signal_hook::flag::register_conditional_shutdown(SIGINT, 130, Arc::clone(&exits));
         exits
     });
     CTRL_C_EXITS.store(false, Ordering::SeqCst);
     let term = Term::stderr();
     let answer = question(&term);
-    let _ = term.show_cursor();
+    let answer = term.show_cursor().and(answer);
     match answer {
         Ok(Some(answer)) => {
             CTRL_C_EXITS.store(true, Ordering::SeqCst);

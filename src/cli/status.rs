@@ -65,8 +65,9 @@ impl<'a> Overview<'a> {
         let (project, record) = (Project::peek(env, &env.cwd), Record::load(env)?);
         let tree = project.as_ref().ok().map(|project| &*project.place.tree);
         let set_up = choose::set_up(env, registry, &record, tree)?;
-        let is_waiting =
-            |spec: &&AgentSpec| set_up.iter().all(|it| it.id != spec.id) && spec.is_detected(env);
+        let is_waiting = |spec: &&AgentSpec| {
+            set_up.iter().all(|known| known.id != spec.id) && spec.is_detected(env)
+        };
         let waiting = registry.specs.iter().filter(is_waiting).collect();
         let addons = Addons::load(env, registry);
         let setup = Setup::new(env, registry, Scope::User, &record).with_addons(addons.clone());
@@ -92,10 +93,10 @@ impl<'a> Overview<'a> {
             let faults = text::count(self.addons.broken.len(), "fault", "faults");
             parts.push(format!("{faults} in {}", self.env.show(&AddonFile::path(self.env))));
         }
-        match parts.is_empty() {
-            true => "none; `mnemo add` gives all agents a server, skill, rule or hook".into(),
-            false => parts.join(", "),
+        if parts.is_empty() {
+            return "none; `mnemo add` gives all agents a server, skill, rule or hook".into();
         }
+        parts.join(", ")
     }
 
     fn project(&self) -> String {

@@ -44,6 +44,7 @@ pub fn line(line: fmt::Arguments) {
 }
 
 pub fn aside(line: fmt::Arguments) {
+    // There is nowhere left to report that this failed.
     let _ = writeln!(anstream::stderr(), "{line}");
 }
 
@@ -60,7 +61,7 @@ pub fn json(value: &impl serde::Serialize) -> Result<()> {
 
 fn keep_failure(result: io::Result<()>) {
     if let Err(error) = result {
-        let _ = STDOUT_FAILURE.set(error);
+        STDOUT_FAILURE.get_or_init(|| error);
     }
 }
 

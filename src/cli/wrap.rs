@@ -65,7 +65,7 @@ fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
 /// A short command in backticks stays on one line, so that it can be copied.
 fn quoted_length(text: &str) -> Option<usize> {
     let length = text.strip_prefix('`')?.find('`')? + 2;
-    (length <= width() / 2).then_some(length)
+    if length <= width() / 2 { Some(length) } else { None }
 }
 
 /// Chinese and Japanese have no spaces, and a line may end before any of their letters.

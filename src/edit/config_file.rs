@@ -18,7 +18,8 @@ pub fn format_of(path: &Path) -> Format {
     }
 }
 
-/// The value at a key. A file that cannot be read has none.
+/// The value at a key. A file that cannot be read has none, and a plan says why. That is also where
+/// JSON5 is refused for an agent that does not take it.
 pub fn value_in(path: &Path, key: &[String]) -> Option<Value> {
     let (format, bytes) = (format_of(path), fs::read(path, FILE_LIMIT).ok()??);
     match edit::get(format, &bytes, key) {

@@ -148,6 +148,13 @@ pub fn reconcile(
     Ok(Edited { after, undo, found, shifted, strays })
 }
 
+/// The items as a file that holds nothing else. No file is there to be refused.
+pub fn render(format: Format, want: &[Item], recogniser: &dyn Recogniser) -> String {
+    let items = Items { want, previous: &[], recogniser };
+    let edited = reconcile(format, None, items, &UndoInfo::default());
+    lines::string(&edited.ok().and_then(|edited| edited.after).unwrap_or_default())
+}
+
 /// The value at a path of a config file, without building the rest. `&[]` is the root.
 pub fn get(format: Format, bytes: &[u8], path: &[String]) -> Result<Option<Value>, Refusal> {
     let document =

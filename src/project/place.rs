@@ -76,6 +76,11 @@ impl Place {
         Place { root: folder.into(), tree: folder.into(), git_dir: None }
     }
 
+    /// A damaged marker counts as none here. Finding the project is what reports it.
+    pub fn readable_marker(&self) -> Option<super::Marker> {
+        super::Marker::read(&self.marker_path()).ok().flatten()
+    }
+
     pub fn marker_path(&self) -> PathBuf {
         self.root.join(MARKER)
     }

@@ -37,8 +37,8 @@ impl Arguments {
                 "--home" => found.folders.home = value().map(Into::into),
                 "--data-dir" => found.folders.data_dir = value().map(Into::into),
                 "--config-dir" => found.folders.config_dir = value().map(Into::into),
-                "--agent" => found.agent = value().map(|it| it.to_string_lossy().into()),
-                "--tools" => found.tools = value().map(|it| it.to_string_lossy().into()),
+                "--agent" => found.agent = value().map(|id| id.to_string_lossy().into()),
+                "--tools" => found.tools = value().map(|tools| tools.to_string_lossy().into()),
                 "--project" => found.from_project = true,
                 "--help" | "-h" => found.asks_for_help = true,
                 _ if name.starts_with('-') => found.has_unknown_flag = true,
@@ -63,13 +63,12 @@ impl Arguments {
                 agent: agent.into(),
                 trigger: Trigger::from_str(trigger, false).ok()?,
             }),
-            ["hook", agent, moment] => Some(Job::Hook {
-                agent: agent.into(),
-                moment: Moment::from_str(moment, false)
-                    .ok()
-                    .filter(|it| *it != Moment::BeforeShell)?,
-                from_project: *from_project,
-            }),
+            ["hook", agent, moment] => match Moment::from_str(moment, false) {
+                Ok(Moment::BeforeShell) | Err(_) => None,
+                Ok(moment) => {
+                    Some(Job::Hook { agent: agent.into(), moment, from_project: *from_project })
+                }
+            },
             _ => None,
         }
     }

@@ -12,22 +12,19 @@ use crate::edit::config_file::value_in;
 /// In the user's files, or else in those of this checkout; plain or as a plugin.
 pub fn has_hook(env: &Env, spec: &AgentSpec, checkout: Option<&Path>, moment: Moment) -> bool {
     let Some(hooks) = &spec.hooks else { return false };
-    let Some((event, _)) = hooks.events.iter().find(|(_, it)| it.means == moment) else {
-        return false;
-    };
+    let Some((event, _)) = hooks.event_for(moment) else { return false };
     let paths = Paths::new(env, spec);
     let (file, key, plugin) = match checkout {
-        None => (Some(&hooks.file), &hooks.key, spec.plugin.as_ref().map(|it| &it.folder)),
+        None => (Some(&hooks.file), &hooks.key, spec.plugin.as_ref().map(|plugin| &plugin.folder)),
         Some(_) => (
             hooks.project_file.as_ref(),
             hooks.project_key.as_ref().unwrap_or(&hooks.key),
-            spec.plugin.as_ref().and_then(|it| it.project_folder.as_ref()),
+            spec.plugin.as_ref().and_then(|plugin| plugin.project_folder.as_ref()),
         ),
     };
     if hooks.shim.is_some() {
-        return file
-            .and_then(|file| paths.resolve_in(checkout, file))
-            .is_some_and(|it| it.is_file());
+        let shim = file.and_then(|file| paths.resolve_in(checkout, file));
+        return shim.is_some_and(|shim| shim.is_file());
     }
     let plain =
         file.and_then(|file| paths.config_file(checkout, file, key)).map(|path| (path, key));
@@ -51,7 +48,7 @@ pub fn hides_a_hook(env: &Env, spec: &AgentSpec, events: &Value) -> bool {
 fn run_hook(handlers: &Value, spec: &AgentSpec, moment: Moment) -> bool {
     nested(handlers).into_iter().any(|value| {
         let words = value.as_str().map_or_else(|| command_words(value), unguarded);
-        let job = Invocation::parse(&words).map(|it| it.job);
+        let job = Invocation::parse(&words).map(|invocation| invocation.job);
         matches!(job, Some(Job::Hook { agent, moment: its, .. }) if agent == spec.id && its == moment)
     })
 }

@@ -62,7 +62,9 @@ impl CommandKeys {
         pointers.sort_by_key(names_no_file);
         let lists = pointers.iter().cloned().map(Some);
         let mut pairs = [None].into_iter().chain(lists).flat_map(|args| {
-            pointers.iter().map(move |it| CommandKeys { command: it.clone(), args: args.clone() })
+            pointers
+                .iter()
+                .map(move |command| CommandKeys { command: command.clone(), args: args.clone() })
         });
         pairs.find(|keys| runs_it(keys.words(written)))
     }

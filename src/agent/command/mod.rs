@@ -100,7 +100,9 @@ impl Invocation {
         ];
         let mut flags = Vec::new();
         for (flag, folder) in folders {
-            flags.extend(folder.iter().flat_map(|it| [flag.into(), it.to_string_lossy().into()]));
+            flags.extend(
+                folder.iter().flat_map(|path| [flag.into(), path.to_string_lossy().into()]),
+            );
         }
         match &self.job {
             Job::Mcp { agent, tools } => {
@@ -129,9 +131,16 @@ impl Invocation {
     /// `None` if there is any word that `words` would not write.
     pub fn parse(words: &[String]) -> Option<Invocation> {
         let (program, args) = words.split_first()?;
+        if is_pipeline(args) {
+            return None;
+        }
         let arguments = Arguments::scan(args.iter().map(OsString::from));
-        let job = arguments.job().filter(|_| !is_pipeline(args))?;
-        Some(Invocation { program: program.clone(), job, folders: arguments.folders })
+
+        Some(Invocation {
+            program: program.clone(),
+            job: arguments.job()?,
+            folders: arguments.folders,
+        })
     }
 }
 
@@ -157,7 +166,8 @@ mod tests {
                 .prop_map(|(agent, tools)| Job::Mcp { agent, tools }),
             (
                 ID,
-                select(Moment::value_variants()).prop_filter("", |it| *it != Moment::BeforeShell),
+                select(Moment::value_variants())
+                    .prop_filter("", |moment| *moment != Moment::BeforeShell),
                 any::<bool>()
             )
                 .prop_map(|(agent, moment, from_project)| Job::Hook {

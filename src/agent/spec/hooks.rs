@@ -93,7 +93,12 @@ pub struct Hooks {
 impl Hooks {
     /// The keys that lead from `key` to the list with an event's handlers.
     pub fn list_key(&self, key: &[String], event: &str) -> Vec<String> {
-        key.iter().cloned().chain((!self.flat).then(|| event.to_owned())).collect()
+        if self.flat { key.to_vec() } else { crate::edit::join(key, event) }
+    }
+
+    /// With the agent's name for it.
+    pub fn event_for(&self, moment: Moment) -> Option<(&String, &Event)> {
+        self.events.iter().find(|(_, event)| event.means == moment)
     }
 }
 

@@ -1,6 +1,7 @@
 //! AgentSpecs: everything that differs between agents, as data. The doc comments on these types
 //! become the JSON Schema that editors show.
 
+mod built_in;
 mod check;
 mod dialect;
 mod evidence;
@@ -16,6 +17,7 @@ pub mod template;
 mod tools;
 mod validate;
 mod variables;
+mod version_1;
 
 use std::collections::BTreeMap;
 
@@ -126,15 +128,14 @@ impl AgentSpec {
         let kept =
             members.iter().filter(|(key, _)| ALWAYS.iter().chain(tables).any(|kept| kept == key));
         let kept = Vec::from_iter(kept.map(|(_, member)| member.as_str()));
-        registry::from_json(&format!("{{{}}}", kept.join(",")), name)
+        built_in::from_json(&format!("{{{}}}", kept.join(",")), name)
     }
 
     pub fn is_detected(&self, env: &crate::base::env::Env) -> bool {
         let paths = Paths::new(env, self);
-        let on_path = |program: &String| {
-            let search = env.var("PATH").filter(|_| !env.is_confined());
-            search.is_some() && which::which_in(program, search, &env.cwd).is_ok()
-        };
+        let search = if env.is_confined() { None } else { env.var("PATH") };
+        let on_path =
+            |program| search.is_some() && which::which_in(program, search, &env.cwd).is_ok();
         self.detect.iter().any(|path| paths.resolve(path).is_some_and(|path| path.exists()))
             || self.programs.iter().any(on_path)
     }

@@ -7,10 +7,10 @@ use serde_json::Value;
 use serde_path_to_error::Segment;
 use toml_edit::Document;
 
+use super::built_in::BuiltIn;
 use super::overlay::{WITH_DIALECT, apply_dialect, overlay};
-use super::registry::BuiltIn;
 use super::validate::{self, Fault, require, require_or};
-use super::{AgentSpec, MNEMO, template};
+use super::{AgentSpec, MNEMO, template, version_1};
 use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::base::{fs, text};
@@ -40,14 +40,11 @@ pub(super) fn parse(shown: &str, stem: &str, source: &str) -> Result<AgentSpec> 
     edit::keys(Format::Toml, source.as_bytes()).map_err(|refusal| {
         Problem::new(format!("{shown}:{}: {}", refusal.line.unwrap_or(1), refusal.cause), "")
     })?;
-    let own = toml_edit::de::from_str(source)
+    let mut own = toml_edit::de::from_str(source)
         .map_err(|error| at(error.span().map(|span| span.start), error.message(), ""))?;
+    version_1::upgrade(&mut own);
     let whole = expand(own, stem).map_err(faulty)?;
-    // Version 1 let a spec call one of its folders `name`, and knew no other use for that word.
-    let named = match whole["folders"].get("name") {
-        Some(_) => whole.clone(),
-        None => template::fill_value(&whole, &[("name", MNEMO)]),
-    };
+    let named = template::fill_value(&whole, &[("name", MNEMO)]);
     let spec: AgentSpec = serde_path_to_error::deserialize(named)
         .map_err(|error| at(offset_of(source, error.path()), &error.inner().to_string(), ""))?;
     validate::validate(&spec, stem).map_err(faulty)?;
@@ -56,7 +53,7 @@ pub(super) fn parse(shown: &str, stem: &str, source: &str) -> Result<AgentSpec> 
 
 /// The spec with all that it builds on.
 fn expand(own: Value, stem: &str) -> Result<Value, Fault> {
-    require(own["version"].as_u64().is_none_or(|it| it <= VERSION), "version", || {
+    require(own["version"].as_u64().is_none_or(|version| version <= VERSION), "version", || {
         "this spec format needs a newer mnemo".into()
     })?;
     let dialects: Value = serde_json::from_str(DIALECTS).unwrap_or_default();
@@ -81,7 +78,7 @@ fn expand(own: Value, stem: &str) -> Result<Value, Fault> {
 
 /// Another agent takes over neither the built-in one's other names nor its evidence.
 fn base(id: &str, stem: &str) -> Result<Value, Fault> {
-    let whole = BuiltIn::find(id).and_then(|it| serde_json::from_str(it.whole).ok());
+    let whole = BuiltIn::find(id).and_then(|spec| serde_json::from_str(spec.whole).ok());
     let mut base: super::Object = whole.ok_or_else(|| Fault {
         near: "extends".into(),
         problem: Problem::new(
@@ -118,7 +115,7 @@ fn offset_of(source: &str, path: &serde_path_to_error::Path) -> Option<usize> {
 mod tests {
     use super::*;
     use crate::agent::spec::Registry;
-    use crate::agent::spec::registry::BUILT_IN;
+    use crate::agent::spec::built_in::BUILT_IN;
 
     #[test]
     fn each_built_in_spec_is_valid_and_the_same_as_its_source() {

@@ -3,9 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::validate::{Fault, require};
-use super::validate::dialect::{rows, sources, test};
-use super::{AgentSpec, Object, OneOrMore, Rows, When};
+use super::{Object, OneOrMore, Rows, When};
 
 /// The agent's record of its sessions, as rows of JSON in files or in a database.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -77,45 +75,4 @@ pub struct Blocks {
     pub heading: String,
     /// The text before the path of the project that it is about.
     pub folder_after: String,
-}
-
-pub(super) fn validate(spec: &AgentSpec) -> Result<(), Fault> {
-    let names_project = |files: &[String], otherwise: bool| {
-        otherwise || files.iter().all(|file| file.contains("{slug}") || is_relative(file))
-    };
-    if let Some(it) = &spec.transcripts {
-        let pointers = [
-            &it.session,
-            &it.folder,
-            &it.branch,
-            &it.origin,
-            &it.commit,
-            &it.time,
-            &it.row_id,
-            &it.rewind,
-        ];
-        pointers.into_iter().flatten().try_for_each(sources)?;
-        it.skip.iter().try_for_each(test)?;
-        it.user.iter().chain(&it.assistant).try_for_each(rows)?;
-        let has_folder = it.folder.is_some() || it.folder_file.is_some() || it.queries.is_some();
-        require(names_project(&it.files, has_folder), "[transcripts", || {
-            "say which project a session is of, with `folder`, `folder_file` or {slug}".into()
-        })?;
-    }
-    if let Some(it) = &spec.memory_files {
-        let has_folder = it.folder_file.is_some() || it.blocks.is_some();
-        require(names_project(&it.files, has_folder), "[memory_files", || {
-            "say which project a file is about, with `folder_file`, `blocks` or {slug}".into()
-        })?;
-    }
-    Ok(())
-}
-
-fn is_relative(pattern: &str) -> bool {
-    !pattern.starts_with(['~', '$', '{', '/'])
-}
-
-pub(super) fn patterns(spec: &AgentSpec) -> impl Iterator<Item = &String> {
-    let transcripts = spec.transcripts.iter().flat_map(|it| &it.files);
-    transcripts.chain(spec.memory_files.iter().flat_map(|it| &it.files))
 }

@@ -7,7 +7,7 @@ use glob::{MatchOptions, Pattern};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::AgentSpec;
+use super::{AgentSpec, Approve};
 use crate::base::env::{Env, Os};
 use crate::base::{fs, text};
 use crate::edit::config_file::value_in;
@@ -104,13 +104,14 @@ impl<'a> Paths<'a> {
                 Some(candidates) => candidates.iter().find_map(|path| self.resolve(path))?,
                 None => self.folder(self.spec.folders.get(name)?)?,
             },
-            Start::Plain => return Path::new(path).is_absolute().then(|| path.into()),
+            Start::Plain if Path::new(path).is_absolute() => return Some(path.into()),
+            Start::Plain => return None,
         };
         Some(join(&base, rest))
     }
 
     fn folder(&self, folder: &Folder) -> Option<PathBuf> {
-        let mut paths = folder.candidates(self.env.os).iter().filter_map(|it| self.resolve(it));
+        let mut paths = folder.candidates(self.env.os).iter().filter_map(|path| self.resolve(path));
         match folder {
             Folder::FirstExisting { named_in, key, .. } => {
                 let named = named_in.as_ref().and_then(|file| self.named_in(file, key));
@@ -175,20 +176,21 @@ impl<'a> Paths<'a> {
 
     /// The agent's settings as seen from a checkout, strongest first.
     pub fn setting_files(&self, tree: &Path) -> impl Iterator<Item = PathBuf> {
-        let named = self.spec.setting_files.iter();
-        let of_server = self.spec.mcp.iter().filter(|_| self.spec.setting_files.is_empty());
-        let of_server = of_server.flat_map(|mcp| mcp.project_file.iter().chain([&mcp.file]));
-        named.chain(of_server).filter_map(move |file| self.resolve_in(Some(tree), file))
+        let mut files = Vec::from_iter(&self.spec.setting_files);
+        if let Some(mcp) = &self.spec.mcp
+            && files.is_empty()
+        {
+            files.extend(mcp.project_file.iter().chain([&mcp.file]));
+        }
+        files.into_iter().filter_map(move |file| self.resolve_in(Some(tree), file))
     }
 
     /// The variables that move this agent's files and are set.
     pub fn variables(&self) -> BTreeMap<String, PathBuf> {
         let folders = self.spec.folders.values().flat_map(|folder| folder.candidates(self.env.os));
-        let named = folders.chain(super::validate::user_paths(self.spec)).filter_map(|path| {
-            match split(path).0 {
-                Start::Variable(name) => Some(name),
-                _ => None,
-            }
+        let named = folders.chain(user_paths(self.spec)).filter_map(|path| match split(path).0 {
+            Start::Variable(name) => Some(name),
+            _ => None,
         });
         let all = named.chain(["XDG_CONFIG_HOME", "APPDATA"]);
         all.filter_map(|name| Some((name.to_owned(), self.env.folder_var(name)?))).collect()
@@ -209,4 +211,57 @@ fn join(base: &Path, relative: &str) -> PathBuf {
         .split('/')
         .filter(|part| !part.is_empty())
         .fold(base.to_owned(), |path, part| path.join(part))
+}
+
+pub fn stays_inside(path: &str) -> bool {
+    matches!(split(path).0, Start::Plain)
+        && !path.contains(['\\', ':'])
+        && path.split('/').all(|part| !matches!(part, "" | ".." | ".git"))
+}
+
+/// What the agent may read in place of its config files in a project, or of those outside one.
+fn stand_ins(spec: &AgentSpec, in_project: bool) -> impl Iterator<Item = &String> {
+    let files = spec.files.iter().filter(move |(file, _)| stays_inside(file) == in_project);
+    files.flat_map(|(_, traits)| traits.merged.iter().chain(&traits.replaced_by))
+}
+
+pub fn user_paths(spec: &AgentSpec) -> Vec<&String> {
+    let mut paths: Vec<&String> = spec.detect.iter().collect();
+    paths.extend(stand_ins(spec, false));
+    paths.extend(spec.mcp.iter().map(|mcp| &mcp.file));
+    paths.extend(spec.hooks.iter().map(|hooks| &hooks.file));
+    paths.extend(spec.hooks.iter().flat_map(|hooks| &hooks.copied_to).map(|copy| &copy.file));
+    paths.extend(
+        spec.skill.iter().flat_map(|skill| skill.link.iter().chain(&skill.copy).chain(&skill.own)),
+    );
+    paths.extend(spec.plugin.iter().map(|plugin| &plugin.folder));
+    if let Some(
+        Approve::List { file, .. } | Approve::Table { file, .. } | Approve::File { file, .. },
+    ) = &spec.approve
+    {
+        paths.push(file);
+    }
+    if let Some(texts) = &spec.instructions {
+        paths.extend([&texts.section, &texts.hides, &texts.hidden_by].into_iter().flatten());
+        paths.extend(texts.rule.iter().map(|rule| &rule.file));
+        paths.extend(texts.listed_in.iter().map(|list| &list.file));
+    }
+    paths
+}
+
+pub fn relative_paths(spec: &AgentSpec) -> Vec<&String> {
+    let project = &spec.project;
+    let mut paths: Vec<&String> = project.reads.iter().chain(&project.section).collect();
+    paths.extend(stand_ins(spec, true));
+    paths.extend(project.rule.iter().chain(&project.projection).map(|rule| &rule.file));
+    paths.extend(spec.mcp.iter().flat_map(|mcp| &mcp.project_file));
+    paths.extend(spec.hooks.iter().flat_map(|hooks| &hooks.project_file));
+    if let Some(plugin) = &spec.plugin {
+        paths.extend(
+            [&plugin.mcp, &plugin.hooks, &plugin.skills].into_iter().chain(plugin.manifests.keys()),
+        );
+        paths.extend(plugin.project_folder.iter().chain(&plugin.commands));
+        paths.extend(plugin.rule.iter().map(|rule| &rule.file));
+    }
+    paths
 }

@@ -3,34 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::{AgentSpec, MNEMO, parse_file, template, validate};
+use super::built_in::{BUILT_IN, BuiltIn, from_json};
+use super::{AgentSpec, MNEMO, parse_file, validate};
 use crate::base::env::Env;
-
-pub(super) struct BuiltIn {
-    pub id: &'static str,
-    pub source: &'static str,
-    /// As JSON, which a test validates so that no run has to.
-    pub whole: &'static str,
-    dialect: &'static str,
-}
-
-pub(super) const BUILT_IN: &[BuiltIn] = include!(concat!(env!("OUT_DIR"), "/specs.rs"));
-
-impl BuiltIn {
-    pub fn find(id: &str) -> Option<&'static BuiltIn> {
-        BUILT_IN.iter().find(|spec| spec.id == id)
-    }
-
-    pub fn spec(&self) -> Option<AgentSpec> {
-        let (source, expanded) = (self.source.into(), self.whole.into());
-        Some(AgentSpec { source, expanded, ..from_json(self.whole, MNEMO)? })
-    }
-}
-
-/// A package's name holds nothing that JSON would escape.
-pub(super) fn from_json(json: &str, package: &str) -> Option<AgentSpec> {
-    serde_json::from_str(&template::fill(json, &[("name", package)])).ok()
-}
+use crate::base::fs;
 
 #[derive(Default)]
 pub struct Registry {
@@ -42,19 +18,25 @@ pub struct Registry {
 
 impl Registry {
     pub fn load(env: &Env) -> Registry {
-        let files = std::fs::read_dir(user_folder(env)).into_iter().flatten().flatten();
-        let names = files.map(|file| file.file_name().to_string_lossy().into_owned());
+        let (mut registry, folder) = (Registry::default(), user_folder(env));
+        let files = fs::list(&folder).unwrap_or_else(|error| {
+            let error =
+                anyhow::Error::new(error).context(format!("cannot read {}", env.show(&folder)));
+            registry.broken.push((folder, error));
+            Vec::new()
+        });
+        let names =
+            files.iter().filter_map(|file| file.file_name()).map(|name| name.to_string_lossy());
         let user_ids = names.filter_map(|name| Some(name.strip_suffix(".toml")?.to_owned()));
         let built_in_ids = BUILT_IN.iter().map(|spec| spec.id.to_owned());
         let ids: BTreeSet<String> =
             user_ids.filter(|id| !id.starts_with('.')).chain(built_in_ids).collect();
-        let mut registry = Registry::default();
         ids.iter().for_each(|id| registry.add(env, id));
         registry
     }
 
     pub fn has_user_specs(env: &Env) -> bool {
-        user_folder(env).is_dir()
+        user_folder(env).exists()
     }
 
     /// One spec by its exact id, without the cost of parsing the others.
@@ -76,9 +58,11 @@ impl Registry {
         struct Named {
             name: String,
         }
-        let name = match BuiltIn::find(id).filter(|_| !user_file(env, id).exists()) {
-            Some(spec) => serde_json::from_str::<Named>(spec.dialect).ok().map(|it| it.name),
-            None => Registry::load_one(env, id).map(|spec| spec.name),
+        let name = match BuiltIn::find(id) {
+            Some(spec) if !user_file(env, id).exists() => {
+                serde_json::from_str(spec.dialect).ok().map(|Named { name }| name)
+            }
+            _ => Registry::load_one(env, id).map(|spec| spec.name),
         };
         name.unwrap_or_else(|| id.into())
     }
@@ -93,10 +77,11 @@ impl Registry {
     /// A broken file of the user's leaves the built-in spec of that name in force.
     fn add(&mut self, env: &Env, id: &str) {
         let path = user_file(env, id);
-        match path.symlink_metadata().is_ok().then(|| parse_file(env, &path)) {
-            Some(Ok(spec)) => return self.specs.push(spec),
-            Some(Err(error)) => self.broken.push((path, error)),
-            None => {}
+        if path.symlink_metadata().is_ok() {
+            match parse_file(env, &path) {
+                Ok(spec) => return self.specs.push(spec),
+                Err(error) => self.broken.push((path, error)),
+            }
         }
         self.specs.extend(BuiltIn::find(id).and_then(BuiltIn::spec));
     }
@@ -119,7 +104,7 @@ impl Registry {
             names.map(|known| strsim::jaro_winkler(known, &name)).fold(0.0, f64::max)
         };
         let best = self.specs.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
-        (likeness(best) > 0.8).then_some(&best.id)
+        if likeness(best) > 0.8 { Some(&best.id) } else { None }
     }
 }
 

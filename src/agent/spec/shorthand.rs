@@ -90,7 +90,9 @@ pub fn leaves(table: &Object) -> Vec<(Vec<String>, Value)> {
     let mut found = Vec::new();
     for (name, value) in table {
         let inner = value.as_object().map_or_else(|| vec![(Vec::new(), value.clone())], leaves);
-        found.extend(inner.into_iter().map(|(key, it)| ([vec![name.clone()], key].concat(), it)));
+        found.extend(
+            inner.into_iter().map(|(key, leaf)| ([vec![name.clone()], key].concat(), leaf)),
+        );
     }
     found
 }

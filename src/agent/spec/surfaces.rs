@@ -88,11 +88,6 @@ impl Mcp {
         let step = self.named_by.as_ref().map_or(name.into(), |field| named_step(field, name));
         [key, &[step]].concat()
     }
-
-    /// Version 1 wrote mnemo's own first argument in that place.
-    pub fn stands_for_arguments(element: &serde_json::Value) -> bool {
-        element == "{args}" || element == "mcp"
-    }
 }
 
 /// Remote servers that the agent is not given, since it would refuse them or its whole file.

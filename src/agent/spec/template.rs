@@ -13,10 +13,12 @@ pub fn fill(template: &str, values: &Values) -> String {
     let mut rest = template;
     while let Some((before, after)) = rest.split_once('{') {
         filled.push_str(before);
-        let known =
-            after.split_once('}').filter(|_| !before.ends_with('$')).and_then(|(name, tail)| {
+        let known = match after.split_once('}') {
+            Some((name, tail)) if !before.ends_with('$') => {
                 values.iter().find(|(known, _)| *known == name).map(|(_, value)| (*value, tail))
-            });
+            }
+            _ => None,
+        };
         let (value, tail) = known.unwrap_or(("{", after));
         filled.push_str(value);
         rest = tail;
@@ -37,10 +39,10 @@ pub fn fill_value(value: &Value, values: &Values) -> Value {
     }
 }
 
-/// Puts the words into each of the object's lists, in place of the last element that stands for them.
-pub fn fill_lists(object: &mut Object, stands_for_them: fn(&Value) -> bool, words: &[String]) {
+/// Puts the words into each of the object's lists, in place of its last `"{args}"`.
+pub fn fill_arguments(object: &mut Object, words: &[String]) {
     for list in object.values_mut().filter_map(Value::as_array_mut) {
-        if let Some(at) = list.iter().rposition(stands_for_them) {
+        if let Some(at) = list.iter().rposition(|word| word == "{args}") {
             list.splice(at..=at, words.iter().cloned().map(Value::from));
         }
     }

@@ -58,7 +58,10 @@ pub enum EntryPart {
 impl Variables {
     /// `None` where the agent has no way to refer to a variable.
     pub fn reference(&self, part: EntryPart, name: &str) -> Option<String> {
-        let spelling = self.spelling.as_ref().filter(|_| self.expands_in.contains(&part))?;
-        Some(spelling.replace("VAR", name))
+        if self.expands_in.contains(&part) {
+            Some(self.spelling.as_ref()?.replace("VAR", name))
+        } else {
+            None
+        }
     }
 }

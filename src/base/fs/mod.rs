@@ -43,6 +43,11 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
     Ok(Some(bytes))
 }
 
+/// For a look that only guides a plan, which reports the file if it cannot be read.
+pub fn read_or_empty(path: &Path, limit: u64) -> Vec<u8> {
+    read(path, limit).ok().flatten().unwrap_or_default()
+}
+
 /// Where a path leads once every link along it is followed, even if its end does not exist yet.
 pub fn resolve(path: &Path) -> io::Result<PathBuf> {
     // One look spares the walk along a path that is not there.

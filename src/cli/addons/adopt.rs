@@ -6,9 +6,10 @@ use crate::agent::spec::{Registry, names_of};
 use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::base::text;
-use crate::cli::change::Mode;
+use crate::cli::mode::Mode;
 use crate::cli::ui::{self, BOLD, hang, paint};
 use crate::cli::{choose, prompt};
+use crate::package::{Declaration, Found};
 use crate::wiring::adopt::{self, Candidate};
 use crate::wiring::install::{Setup, Wiring};
 use crate::wiring::plan::{Record, Scope};
@@ -60,18 +61,13 @@ pub fn run(env: &Env, Args { agents, mode }: Args) -> Result<()> {
     }
     let names = Vec::from_iter(chosen.iter().map(|candidate| &*candidate.found.name));
     let mut report = edit_and_refresh(env, &registry, mode, &names, |file| {
-        for declaration in &Vec::from_iter(chosen.iter().map(|candidate| candidate.declaration())) {
-            if file
-                .declarations(&declaration.name)?
-                .iter()
-                .any(|other| other.kind == declaration.kind)
-            {
-                bail!(Problem::new(
-                    format!("`{}` can be declared only once", declaration.name),
-                    "tick one agent's"
-                ));
+        for declaration in chosen.iter().map(|candidate| candidate.declaration()) {
+            let Declaration { kind, name, .. } = &declaration;
+            if file.declarations(name)?.iter().any(|other| other.kind == *kind) {
+                let cause = format!("`{name}` can be declared only once");
+                bail!(Problem::new(cause, "tick one agent's"));
             }
-            file.declare(declaration)?;
+            file.declare(&declaration)?;
         }
         Ok(())
     })?;
@@ -95,13 +91,16 @@ pub fn run(env: &Env, Args { agents, mode }: Args) -> Result<()> {
 
 /// A sentence for the end of a first setup, if there is something to adopt.
 pub fn invitation(env: &Env, registry: &Registry) -> Option<String> {
-    let count = find(env, registry, &[])
-        .ok()?
-        .iter()
-        .filter(|candidate| candidate.found.obstacle.is_none())
-        .count();
+    // Only an offer is lost, and `mnemo adopt` itself reports the error.
+    let found = find(env, registry, &[]).ok()?;
+    let count = found.iter().filter(|candidate| candidate.found.obstacle.is_none()).count();
+    if count == 0 {
+        return None;
+    }
     let things = text::count(count, "server, skill or rule", "servers, skills or rules");
-    (count > 0).then(|| format!("Some of your agents have {things} that others lack. `mnemo adopt` offers to pass that on."))
+    Some(format!(
+        "Some of your agents have {things} that others lack. `mnemo adopt` offers to pass that on."
+    ))
 }
 
 fn find(env: &Env, registry: &Registry, names: &[String]) -> Result<Vec<Candidate>> {
@@ -118,8 +117,8 @@ fn find(env: &Env, registry: &Registry, names: &[String]) -> Result<Vec<Candidat
         }
     }
     // A lone agent's things are worth declaring for the agents to come.
-    let targets =
-        Vec::from_iter(here.iter().filter(|_| here.len() > 1).map(|wiring| wiring.spec.id.clone()));
+    let ids = here.iter().map(|wiring| wiring.spec.id.clone());
+    let targets = if here.len() > 1 { ids.collect() } else { Vec::new() };
     here.retain(|wiring| only.as_ref().is_none_or(|ids| ids.contains(&wiring.spec.id)));
     Ok(adopt::candidates(env, registry, &record, &here, &targets))
 }
@@ -138,7 +137,7 @@ fn describe(candidate: &Candidate, chosen: &[&Candidate]) -> Value {
         "name": candidate.found.name,
         "kind": candidate.kind.noun,
         "agents": candidate.agents,
-        "declaration": candidate.found.obstacle.is_none().then_some(&candidate.found.fields),
+        "declaration": if candidate.found.obstacle.is_none() { Some(&candidate.found.fields) } else { None },
         "variables": candidate.found.variables,
         "left_behind": candidate.found.left_behind,
         "disputed": candidate.is_disputed,
@@ -152,34 +151,20 @@ fn print(registry: &Registry, found: &[Candidate]) {
         return say!("No agent has a server, skill or rule of yours that another lacks.");
     }
     for candidate in found {
-        say!(
-            "{}, in {}",
-            paint(BOLD, title(candidate)),
-            text::one_line(&holders(registry, candidate))
-        );
+        let agents = text::one_line(&holders(registry, candidate));
+        say!("{}, in {agents}", paint(BOLD, title(candidate)));
+        let Found { obstacle, variables, left_behind, .. } = &candidate.found;
         let mut lines = Vec::new();
-        match &candidate.found.obstacle {
-            Some(obstacle) => lines.push(format!("Not on offer: {obstacle}.")),
-            None => {
-                lines.extend(
-                    candidate
-                        .declaration()
-                        .to_toml()
-                        .lines()
-                        .filter(|line| line.contains('='))
-                        .map(String::from),
-                );
-                lines.extend(
-                    candidate.found.variables.iter().map(|name| {
-                        format!("A value that may be secret is not copied: set {name}.")
-                    }),
-                );
-                if !candidate.found.left_behind.is_empty() {
-                    lines.push(format!(
-                        "Not passed on: {}.",
-                        candidate.found.left_behind.join(", ")
-                    ));
-                }
+        if let Some(obstacle) = obstacle {
+            lines.push(format!("Not on offer: {obstacle}."));
+        } else {
+            let table = candidate.declaration().to_toml();
+            lines.extend(table.lines().filter(|line| line.contains('=')).map(String::from));
+            for name in variables {
+                lines.push(format!("A value that may be secret is not copied: set {name}."));
+            }
+            if !left_behind.is_empty() {
+                lines.push(format!("Not passed on: {}.", left_behind.join(", ")));
             }
         }
         if candidate.is_disputed {

@@ -1,12 +1,14 @@
 //! `mnemo addons`: the plan for a refresh, by add-on and agent.
 
+use anstyle::Style;
 use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::base::env::Env;
-use crate::cli::change::Mode;
 use crate::cli::choose;
-use crate::cli::ui::{self, BAD, BOLD, DIM, GOOD, WARN, hang, paint};
+use crate::cli::mode::Mode;
+use crate::cli::report::wording;
+use crate::cli::ui::{self, BOLD, DIM, GOOD, hang, paint};
 use crate::package::{Addons, Part};
 use crate::wiring::install::{ChoiceFlags, Setup};
 use crate::wiring::plan::{Condition, Goal, Plan, Record, Scope};
@@ -21,6 +23,7 @@ pub struct Args {
 
 struct Cell {
     state: &'static str,
+    style: Style,
     reason: Option<String>,
 }
 
@@ -41,13 +44,11 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
         Vec::from_iter(agents.iter().enumerate().map(cell))
     };
     let rows = Vec::from_iter(addons.parts.iter().map(|addon| (addon, row(addon))));
-    let problems = Vec::from_iter(addons.problems().iter().map(|it| it.explain()));
+    let problems = Vec::from_iter(addons.problems().iter().map(|problem| problem.explain()));
     if args.mode.json {
         let describe = |(addon, cells): &(&Part, Vec<Cell>)| {
-            let cells = agents
-                .iter()
-                .zip(cells)
-                .map(|(id, it)| json!({ "agent": id, "state": it.state, "reason": it.reason }));
+            let cell = |(id, cell): (_, &Cell)| json!({ "agent": id, "state": cell.state, "reason": cell.reason });
+            let cells = agents.iter().zip(cells).map(cell);
             let per_project = addon.is_per_project();
             json!({ "name": addon.name.as_str(), "kind": addon.kind.noun, "per_project": per_project, "agents": Value::from_iter(cells) })
         };
@@ -56,13 +57,8 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
         );
     }
     if rows.is_empty() && problems.is_empty() {
-        say!(
-            "{}",
-            hang(
-                "",
-                "You have no add-ons. `mnemo add` declares one, and `mnemo adopt` offers what your agents have already."
-            )
-        );
+        let advice = "You have no add-ons. `mnemo add` declares one, and `mnemo adopt` offers what your agents have already.";
+        say!("{}", hang("", advice));
     } else if !rows.is_empty() {
         print(&agents, &rows);
     }
@@ -74,18 +70,16 @@ fn cell(goal: &Goal, condition: Option<Condition>, agent: &str, addon: &Part) ->
     let surface = addon.kind.surface;
     let mut gaps = goal.gaps.iter().filter(|gap| gap.name == addon.name.as_str());
     if let Some(gap) = gaps.find(|gap| gap.surface == surface) {
-        return Cell { state: "impossible", reason: Some(gap.problem.explain()) };
+        return Cell { state: "impossible", style: DIM, reason: Some(gap.problem.explain()) };
     }
-    let state = match condition {
-        _ if !addon.is_for(agent) => "excluded",
-        Some(Condition::Current) => "wired",
-        // With no piece, the agent reads the user's own file.
-        Some(Condition::Yours) | None => "yours",
-        Some(Condition::Stale | Condition::Doubled) => "stale",
-        Some(Condition::Missing) => "missing",
-        Some(Condition::Broken) => "broken",
+    // With no piece, the agent reads the user's own file.
+    let (state, style) = match condition.unwrap_or(Condition::Yours) {
+        _ if !addon.is_for(agent) => ("excluded", DIM),
+        Condition::Current => ("wired", GOOD),
+        Condition::Doubled => wording(Condition::Stale),
+        other => wording(other),
     };
-    Cell { state, reason: None }
+    Cell { state, style, reason: None }
 }
 
 /// As many agents side by side as fit, and then the reasons.
@@ -108,25 +102,27 @@ fn print(agents: &[&str], rows: &[(&Part, Vec<Cell>)]) {
         for (addon, cells) in rows {
             let mut line = format!("{:<first$}", label(addon));
             for cell in cells.iter().skip(page * at_once).take(at_once) {
-                reasons.extend(cell.reason.as_ref().filter(|it| !reasons.contains(it)));
-                let number = reasons.iter().position(|it| Some(*it) == cell.reason.as_ref());
-                let (word, style) = match (cell.state, number) {
-                    (_, Some(index)) => (format!("no ({})", index + 1), DIM),
-                    ("excluded", _) => ("-".into(), DIM),
-                    (word @ "wired", _) => (word.into(), GOOD),
-                    (word @ "yours", _) => (word.into(), WARN),
-                    (word, _) => (word.into(), BAD),
+                reasons.extend(cell.reason.as_ref().filter(|reason| !reasons.contains(reason)));
+                let number =
+                    reasons.iter().position(|reason| Some(*reason) == cell.reason.as_ref());
+                let word = match (cell.state, number) {
+                    (_, Some(index)) => format!("no ({})", index + 1),
+                    ("excluded", _) => "-".into(),
+                    (word, _) => word.into(),
                 };
-                line += &(paint(style, &word) + &" ".repeat(width.saturating_sub(word.len())));
+                line += &(paint(cell.style, &word) + &" ".repeat(width.saturating_sub(word.len())));
             }
             say!("{}", line.trim_end());
         }
     }
     let has = |states: &[&str]| {
-        rows.iter().flat_map(|(_, cells)| cells).any(|it| states.contains(&it.state))
+        rows.iter().flat_map(|(_, cells)| cells).any(|cell| states.contains(&cell.state))
     };
     let mut notes = Vec::from_iter(
-        reasons.iter().enumerate().map(|(index, it)| hang(&format!("({}) ", index + 1), it)),
+        reasons
+            .iter()
+            .enumerate()
+            .map(|(index, reason)| hang(&format!("({}) ", index + 1), reason)),
     );
     if has(&["yours"]) {
         notes.push(hang(

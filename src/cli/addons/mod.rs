@@ -8,7 +8,8 @@ pub mod start;
 
 use anyhow::{Result, ensure};
 
-use super::change::{Change, Mode};
+use super::change::Change;
+use super::mode::Mode;
 use super::report::Report;
 use crate::agent::spec::Registry;
 use crate::base::env::Env;

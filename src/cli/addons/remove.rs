@@ -3,8 +3,8 @@ use anyhow::{Result, ensure};
 use super::edit_and_refresh;
 use crate::base::env::Env;
 use crate::base::problem::Problem;
-use crate::cli::change::Mode;
 use crate::cli::choose;
+use crate::cli::mode::Mode;
 
 /// Take an add-on out of addons.toml and out of every agent
 #[derive(clap::Args)]

@@ -8,7 +8,7 @@ use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::cli::choose;
 use crate::cli::ui::Exit;
-use crate::project::{Marker, Place};
+use crate::project::Place;
 
 pub struct Agents<'r> {
     pub joining: Vec<&'r AgentSpec>,
@@ -21,7 +21,7 @@ pub struct Agents<'r> {
 impl<'r> Agents<'r> {
     /// The named ones; else those picked on a terminal; else the detected ones.
     pub fn choose(env: &Env, registry: &'r Registry, place: &Place, args: &Args) -> Result<Self> {
-        let marker = Marker::read(&place.marker_path()).ok().flatten();
+        let marker = place.readable_marker();
         let present = marker.as_ref().map_or(&[][..], |marker| &marker.agents);
         let is = |listed: &String, spec: &AgentSpec| id_of(registry, listed) == spec.id;
         ensure!(
@@ -50,14 +50,15 @@ impl<'r> Agents<'r> {
             joining.retain(|spec| !unwanted.contains(&spec.id));
             return Ok(Agents { joining, leaving, are_proposed: false });
         }
-        let is_present = |spec: &AgentSpec| present.iter().any(|it| is(it, spec));
+        let is_present = |spec: &AgentSpec| present.iter().any(|listed| is(listed, spec));
         let question = "Which agents work here?";
         let mut joining =
             choose::picked_or_detected(env, registry, &args.mode, question, is_present)?;
         let mut leaving = Vec::new();
         if args.mode.may_ask() {
-            let is_unticked =
-                |it: &&String| registry.named(it).is_some() && !joining.iter().any(|s| is(it, s));
+            let is_unticked = |listed: &&String| {
+                registry.named(listed).is_some() && !joining.iter().any(|spec| is(listed, spec))
+            };
             leaving = present.iter().filter(is_unticked).cloned().collect();
             // A teammate's agent stays in the project, but needs no setup on this machine.
             joining.retain(|spec| !is_present(spec) || spec.is_detected(env));
@@ -68,10 +69,12 @@ impl<'r> Agents<'r> {
 
 /// The project's agents that these names mean.
 fn dropped(registry: &Registry, present: &[String], names: &[String]) -> Result<Vec<String>> {
-    let (mut ids, known): (Vec<String>, Vec<String>) =
-        names.iter().cloned().partition(|it| registry.named(it).is_none() && present.contains(it));
+    let (mut ids, known): (Vec<String>, Vec<String>) = names
+        .iter()
+        .cloned()
+        .partition(|name| registry.named(name).is_none() && present.contains(name));
     ids.extend(choose::only(registry, &known)?.unwrap_or_default());
-    Ok(present.iter().filter(|it| ids.contains(&id_of(registry, it))).cloned().collect())
+    Ok(present.iter().filter(|listed| ids.contains(&id_of(registry, listed))).cloned().collect())
 }
 
 fn id_of(registry: &Registry, name: &str) -> String {

@@ -3,10 +3,11 @@
 mod agents;
 mod notes;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 
-use super::change::{Change, Mode};
+use super::change::Change;
 use super::memory::past;
+use super::mode::Mode;
 use super::report::Report;
 use super::{choose, projections, prompt, setup, twins, ui};
 use crate::agent::spec::{AgentSpec, Registry, names_of};
@@ -58,25 +59,22 @@ pub struct Args {
 }
 
 fn valid_id(id: &str) -> Result<String, String> {
-    Marker::is_valid_id(id)
-        .then(|| id.into())
-        .ok_or_else(|| format!("an id is {}", Marker::ID_RULE))
+    if Marker::is_valid_id(id) {
+        Ok(id.into())
+    } else {
+        Err(format!("an id is {}", Marker::ID_RULE))
+    }
 }
 
 /// `on_purpose` says that the folder was named with `--path`.
 pub fn run(env: &Env, mut args: Args, on_purpose: bool) -> Result<()> {
     let place = Place::to_mark(env, &env.cwd)
         .with_context(|| format!("cannot read {}", env.show(&env.cwd)))?;
-    ensure!(
-        on_purpose || !place.is_too_wide(env),
-        Problem::new(
-            format!(
-                "{} is no project, and marking it would mark all below it",
-                env.show(&place.root)
-            ),
-            "run this inside a project, or insist with --path"
-        )
-    );
+    if !on_purpose && place.is_too_wide(env) {
+        let root = env.show(&place.root);
+        let cause = format!("{root} is no project, and marking it would mark all below it");
+        bail!(Problem::new(cause, "run this inside a project, or insist with --path"));
+    }
     let registry = choose::registry(env);
     args.with.iter().try_for_each(|name| Addons::require_per_project(env, name))?;
     let agents = Agents::choose(env, &registry, &place, &args)?;
@@ -126,7 +124,7 @@ impl<'a> Init<'a> {
     /// Those chosen before, with this run's changes. They are asked for before the marker is written.
     fn chosen_addons(&self, id: &str) -> Result<Vec<String>> {
         // A folder whose marker is gone keeps its choice.
-        let marker = Marker::read(&self.place.marker_path()).ok().flatten();
+        let marker = self.place.readable_marker();
         let mut marker = marker.unwrap_or_else(|| Marker::new(id.into()));
         // Without `--id`, another id means another repository at this path.
         if self.args.id.is_none() {
@@ -188,7 +186,8 @@ impl<'a> Init<'a> {
     }
 
     fn show_preview(&self) -> Result<Report<'a>> {
-        let preview = self.change().preview(|it| self.request(it, &self.identity()?.marker))?;
+        let preview =
+            self.change().preview(|record| self.request(record, &self.identity()?.marker))?;
         if preview.plan.changes().next().is_some() {
             preview.print_summary();
         }
@@ -290,24 +289,17 @@ impl Args {
                 marker.add_projection(&spec.id);
             }
         }
-        let changes_tracked = || {
-            place.marker_is_tracked()
-                && Marker::read(&place.marker_path()).ok().flatten().as_ref() != Some(&marker)
-        };
-        ensure!(
-            !(marker.private && changes_tracked()),
-            Problem::new(
-                format!(
-                    "{} tracks {}, which --private may not change",
-                    git::tracker(&place.marker_path()),
-                    env.show(&place.marker_path())
-                ),
-                format!(
-                    "run `{}`, or leave out --private",
-                    git::untrack_command(&place.marker_path())
-                )
-            )
-        );
+        if marker.private
+            && place.marker_is_tracked()
+            && place.readable_marker().as_ref() != Some(&marker)
+        {
+            let path = place.marker_path();
+            let (tracker, shown) = (git::tracker(&path), env.show(&path));
+            bail!(Problem::new(
+                format!("{tracker} tracks {shown}, which --private may not change"),
+                format!("run `{}`, or leave out --private", git::untrack_command(&path))
+            ));
+        }
         Ok(Identity { marker, passed_over })
     }
 }

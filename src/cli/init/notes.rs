@@ -25,9 +25,10 @@ pub fn archive(env: &Env) -> Option<String> {
 pub fn team(place: &Place) -> Option<String> {
     let (served, _) = team::check(&place.tree);
     let count = text::count(served, "shared memory", "shared memories");
-    (served > 0).then(|| {
-        format!("This repository has {count} in {}, for your agents to read.", team::FOLDER)
-    })
+    if served == 0 {
+        return None;
+    }
+    Some(format!("This repository has {count} in {}, for your agents to read.", team::FOLDER))
 }
 
 pub fn chosen_addons(chosen: &[String]) -> String {

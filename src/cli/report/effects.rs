@@ -33,7 +33,7 @@ impl<'a> Report<'a> {
                     Some(Condition::Current) => shows_all,
                     found => step.outcome.is_change() && found.is_none_or(Condition::is_drift),
                 };
-                let shown = step.wanted.iter().filter(|it| it.goal == goal).filter(is_shown);
+                let shown = step.wanted.iter().filter(|claim| claim.goal == goal).filter(is_shown);
                 grants.push(Grant {
                     agent: text::one_line(&wiring.spec.name),
                     path: step.path.to_string_lossy().into(),
@@ -60,7 +60,8 @@ impl<'a> Report<'a> {
             if step.outcome.is_change() {
                 warnings.extend(self.stray_lines(step));
             }
-            let positional = specs.iter().flat_map(|spec| &spec.hooks).any(|it| it.positional);
+            let positional =
+                specs.iter().flat_map(|spec| &spec.hooks).any(|hooks| hooks.positional);
             if step.shifts_others && positional && step.outcome.is_change() {
                 let place = step.place(self.env, None);
                 warnings.push(format!(
@@ -80,9 +81,10 @@ impl<'a> Report<'a> {
             goal.gaps.retain(|gap| packages.contains(&&*gap.name));
         }
         for step in &mut self.plan.steps {
-            step.wanted.retain(|it| is_named(it) || it.found != Some(Condition::Yours));
+            step.wanted.retain(|claim| is_named(claim) || claim.found != Some(Condition::Yours));
             if step.claims().any(is_named) {
-                step.wanted.retain(|it| is_named(it) || it.found.is_none_or(Condition::is_drift));
+                step.wanted
+                    .retain(|claim| is_named(claim) || claim.found.is_none_or(Condition::is_drift));
                 step.previous.retain(is_named);
             }
         }
@@ -103,34 +105,30 @@ impl<'a> Report<'a> {
         for (index, goal) in self.plan.goals.iter().enumerate() {
             let gaps = goal.gaps.iter().map(|gap| (&*gap.name, gap.problem.explain()));
             let claims = self.plan.steps.iter().flat_map(|step| &step.wanted);
-            let yours = claims.filter(|it| it.goal == index && it.found == Some(Condition::Yours));
-            let yours = yours.map(|it| {
-                (
-                    &*it.piece.name,
-                    "it has one of that name that you wrote or changed, which stays".into(),
-                )
-            });
+            let yours =
+                claims.filter(|claim| claim.goal == index && claim.found == Some(Condition::Yours));
+            let stays = "it has one of that name that you wrote or changed, which stays";
+            let yours = yours.map(|claim| (&*claim.piece.name, stays.into()));
             for reason in BTreeSet::from_iter(gaps.chain(yours)) {
                 agents.entry(reason).or_default().push(self.title(goal));
             }
         }
-        let sentence = |((package, reason), agents): ((&str, String), Vec<String>)| match (
-            package,
-            &agents[..],
-        ) {
-            (MNEMO, _) => format!("{reason}."),
-            (_, [agent]) => format!("`{package}` is left out of {agent}: {reason}."),
-            _ => {
-                format!("`{package}` is left out of {}, each because {reason}.", agents.join(", "))
-            }
-        };
-        agents.into_iter().map(sentence).collect()
+        let mut sentences = Vec::new();
+        for ((package, reason), agents) in agents {
+            let names = agents.join(", ");
+            sentences.push(match agents.len() {
+                _ if package == MNEMO => format!("{reason}."),
+                1 => format!("`{package}` is left out of {names}: {reason}."),
+                _ => format!("`{package}` is left out of {names}, each because {reason}."),
+            });
+        }
+        sentences
     }
 
     fn stray_lines(&self, step: &Step) -> Vec<String> {
         let place = step.place(self.env, None);
         let quoted = |lines: &[String]| {
-            Vec::from_iter(lines.iter().map(|it| format!("\"{it}\""))).join(", ")
+            Vec::from_iter(lines.iter().map(|line| format!("\"{line}\""))).join(", ")
         };
         let mut warnings = Vec::new();
         if !step.strays.kept.is_empty() {
@@ -149,23 +147,24 @@ impl<'a> Report<'a> {
         let mut next = Vec::new();
         for (goal, wiring) in self.wirings() {
             let spec = wiring.spec;
-            let is_new = |surface| {
-                let mut new = self.plan.changes().flat_map(|step| new_pieces(step, goal));
-                new.any(|piece| piece.surface == surface && piece.name == MNEMO)
+            let new = || self.plan.changes().flat_map(|step| new_pieces(step, goal));
+            let is_new =
+                |surface| new().any(|piece| piece.surface == surface && piece.name == MNEMO);
+            let for_server = match &spec.mcp {
+                Some(mcp) if is_new(Surface::Mcp) => mcp.next_step.clone(),
+                _ => None,
             };
-            let for_server = spec.mcp.as_ref().and_then(|mcp| mcp.next_step.clone());
-            let for_server = for_server.filter(|_| is_new(Surface::Mcp));
-            let for_hooks = spec.hooks.as_ref().and_then(|hooks| hooks.next_step.clone());
-            let for_hooks = for_hooks.filter(|_| is_new(Surface::Hooks));
-            let added_hooks = self.plan.changes().flat_map(|step| new_pieces(step, goal));
-            let added_hooks =
-                added_hooks.filter(|it| it.surface == Surface::Hooks && it.name != MNEMO);
-            let for_hooks = for_hooks
-                .or_else(|| spec.for_part(&added_hooks.last()?.name, &["hooks"])?.hooks?.next_step);
+            let for_hooks = match &spec.hooks {
+                Some(hooks) if is_new(Surface::Hooks) => hooks.next_step.clone(),
+                _ => new()
+                    .filter(|piece| piece.surface == Surface::Hooks)
+                    .last()
+                    .and_then(|added| spec.for_part(&added.name, &["hooks"])?.hooks?.next_step),
+            };
             let silencers = doctor::silencers(&wiring, for_hooks.is_none());
-            let undone = silencers
-                .iter()
-                .filter_map(|it| Some(format!("{}; {}.", it.message, it.fix.as_ref()?)));
+            let undone = silencers.iter().filter_map(|finding| {
+                Some(format!("{}; {}.", finding.message, finding.fix.as_ref()?))
+            });
             let steps = for_server.into_iter().chain(for_hooks).chain(undone);
             next.extend(steps.map(|step| format!("{}: {step}", spec.name)));
         }
@@ -183,9 +182,7 @@ impl<'a> Report<'a> {
 }
 
 fn new_pieces(step: &Step, goal: usize) -> impl Iterator<Item = &Piece> {
-    let new = step
-        .wanted
-        .iter()
-        .filter(move |it| it.goal == goal && it.found.is_none_or(Condition::is_drift));
-    new.map(|claim| &claim.piece)
+    let is_new =
+        move |claim: &&Claim| claim.goal == goal && claim.found.is_none_or(Condition::is_drift);
+    step.wanted.iter().filter(is_new).map(|claim| &claim.piece)
 }

@@ -23,7 +23,8 @@ impl Report<'_> {
         };
         let goals = self.plan.goals.iter().enumerate();
         let titles = goals.map(|(index, goal)| (Some(index), self.title(goal)));
-        let plugin = self.plan.goals.is_empty().then(|| (Some(0), "Plugin".into()));
+        let plugin =
+            if self.plan.goals.is_empty() { Some((Some(0), "Plugin".into())) } else { None };
         let list = |(goal, title): (Option<usize>, String)| {
             let steps = self.plan.steps.iter().filter(|step| sole_goal(step) == goal);
             titled(&paint(BOLD, title), steps.map(|step| self.file_line(step, self.mode.dry_run)))
@@ -68,9 +69,9 @@ impl Report<'_> {
 
     pub(super) fn diffs(&self) -> Vec<String> {
         let diff = |step: &Step| {
-            let side = |sign: &str, absent: bool| {
+            let side = |prefix: &str, absent: bool| {
                 let name = if absent { "/dev/null".into() } else { self.env.show(&step.path) };
-                paint(BOLD, format!("{sign} {name}"))
+                paint(BOLD, format!("{prefix} {name}"))
             };
             let mut lines = vec![
                 side("---", matches!(step.outcome, Outcome::Created)),

@@ -6,14 +6,15 @@ mod json;
 
 use std::collections::BTreeSet;
 
+use anstyle::Style;
 use anyhow::Result;
 
-use super::change::Mode;
-use super::ui::{self, BAD, BOLD, DIM, Exit, hang, paint};
+use super::mode::Mode;
+use super::ui::{self, BAD, BOLD, DIM, Exit, GOOD, WARN, hang, paint};
 use crate::agent::spec::{MNEMO, Registry};
 use crate::base::env::Env;
 use crate::base::text;
-use crate::wiring::plan::{Claim, Goal, Plan, Scope, Step};
+use crate::wiring::plan::{Claim, Condition, Goal, Plan, Scope, Step};
 
 pub struct Report<'a> {
     env: &'a Env,
@@ -97,7 +98,8 @@ impl<'a> Report<'a> {
         for (index, goal) in self.plan.goals.iter().enumerate() {
             let is_its = |claim: &&Claim| claim.goal == index;
             if goal.install.owner.agent.is_none() {
-                let steps = self.plan.changes().filter(|it| relevant(it).any(|it| is_its(&it)));
+                let steps =
+                    self.plan.changes().filter(|step| relevant(step).any(|claim| is_its(&claim)));
                 steps.for_each(|step| say!("{}", self.file_line(step, true)));
                 continue;
             }
@@ -124,7 +126,10 @@ impl<'a> Report<'a> {
         let title =
             format!("{} {}", paint(BOLD, title), paint(DIM, "(--no-approve leaves this out)"));
         let grants = grants.into_iter();
-        titled(&title, grants.map(|it| hang(&format!("  {}: ", it.agent), &it.allow.join(", "))))
+        titled(
+            &title,
+            grants.map(|grant| hang(&format!("  {}: ", grant.agent), &grant.allow.join(", "))),
+        )
     }
 
     fn title(&self, goal: &Goal) -> String {
@@ -137,23 +142,35 @@ impl<'a> Report<'a> {
     }
 }
 
+/// How a grid shows a condition.
+pub fn wording(condition: Condition) -> (&'static str, Style) {
+    match condition {
+        Condition::Current => ("ok", GOOD),
+        Condition::Yours => ("yours", WARN),
+        Condition::Stale => ("stale", WARN),
+        Condition::Doubled => ("doubled", WARN),
+        Condition::Missing => ("missing", BAD),
+        Condition::Broken => ("broken", BAD),
+    }
+}
+
 /// A paragraph, unless there is nothing to put under the title.
 fn titled(title: &str, lines: impl Iterator<Item = String>) -> Option<String> {
     let body: String = lines.map(|line| format!("\n{line}")).collect();
-    (!body.is_empty()).then(|| format!("{title}{body}"))
+    if body.is_empty() { None } else { Some(format!("{title}{body}")) }
 }
 
 /// The claims that say what a file is about: what is wanted there, else what leaves it.
 fn relevant(step: &Step) -> impl Iterator<Item = &Claim> {
-    let known = step.previous.iter().any(|claim| !claim.piece.guessed);
-    let leaving = step.previous.iter().filter(move |claim| !known || !claim.piece.guessed);
-    step.wanted.iter().chain(leaving.filter(|_| step.wanted.is_empty()))
+    let known = step.wanted.is_empty() && step.previous.iter().any(|claim| !claim.piece.guessed);
+    let claims = if step.wanted.is_empty() { &step.previous } else { &step.wanted };
+    claims.iter().filter(move |claim| !(known && claim.piece.guessed))
 }
 
 /// As in "MCP server, hooks", and then the names of add-ons.
 fn surfaces<'c>(claims: impl Iterator<Item = &'c Claim>) -> String {
     let (own, addons): (Vec<_>, Vec<_>) =
-        claims.map(|claim| &claim.piece).partition(|it| it.name == MNEMO);
+        claims.map(|claim| &claim.piece).partition(|piece| piece.name == MNEMO);
     let surfaces = BTreeSet::from_iter(own.iter().map(|piece| piece.surface)).into_iter();
     let addons = BTreeSet::from_iter(addons.iter().map(|piece| piece.name.as_str()));
     Vec::from_iter(surfaces.map(|surface| surface.label()).chain(addons)).join(", ")

@@ -4,8 +4,9 @@ mod uninstall;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::change::{Change, Mode};
+use super::change::Change;
 use super::choose;
+use super::mode::Mode;
 use super::report::Report;
 use super::ui::Exit;
 use crate::agent::spec::{AgentSpec, names_of};
@@ -99,7 +100,7 @@ enum Action {
 
 impl Options {
     pub fn flags(&self) -> ChoiceFlags {
-        let approve = (self.approve || self.no_approve).then_some(self.approve);
+        let approve = if self.approve || self.no_approve { Some(self.approve) } else { None };
         ChoiceFlags { program: self.mnemo_bin.clone(), hooks: self.hooks, approve, plugin: None }
     }
 
@@ -127,13 +128,10 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
         Some(Action::Status { names, check }) => {
             status::run(env, scope, &all(names), *check, args.mode.json)
         }
-        Some(Action::PrintConfig { names, options }) => print_config::run(
-            env,
-            scope,
-            &all(names),
-            &args.options.flags_with(options),
-            args.mode.json,
-        ),
+        Some(Action::PrintConfig { names, options }) => {
+            let flags = args.options.flags_with(options);
+            print_config::run(env, scope, &all(names), &flags, args.mode.json)
+        }
     }
 }
 
@@ -180,11 +178,11 @@ fn install(
         )
     );
     // Naming an agent asks for plain config, in place of its plugin.
-    flags.plugin = (!names.is_empty()).then_some(false);
+    flags.plugin = if names.is_empty() { None } else { Some(false) };
 
     let offers_model = names.is_empty() && mode.may_ask() && !mode.dry_run;
-    let is_first =
-        mode.may_ask() && Record::load(env)?.installs.iter().all(|it| it.owner.agent.is_none());
+    let is_first = mode.may_ask()
+        && Record::load(env)?.installs.iter().all(|install| install.owner.agent.is_none());
     let change = Change { env, registry: &registry, mode, confirm: names.is_empty() };
     let mut report = change
         .run(|record| Setup::new(env, &registry, scope.clone(), record).install(&specs, &flags))?;
@@ -243,7 +241,7 @@ fn refresh(
         Setup::new(env, &registry, scope.clone(), record).refresh(only.as_deref(), flags)
     })?;
     let is_absent =
-        |id: &&String| report.plan.goals.iter().all(|it| !it.install.owner.is_agent(id));
+        |id: &&String| report.plan.goals.iter().all(|goal| !goal.install.owner.is_agent(id));
     let absent: Vec<String> = only.iter().flatten().filter(is_absent).cloned().collect();
     if !absent.is_empty() {
         let absent = absent.join(", ");

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use crate::agent::spec::MNEMO;
 use crate::base::env::Env;
 use crate::cli::choose;
-use crate::cli::ui::{self, BAD, BOLD, DIM, Exit, GOOD, WARN, paint};
+use crate::cli::report::wording;
+use crate::cli::ui::{self, BOLD, DIM, Exit, paint};
 use crate::package::placing::Surface;
 use crate::wiring::install::{ChoiceFlags, Setup};
 use crate::wiring::plan::{Condition, Plan, Record, Scope};
@@ -18,6 +19,7 @@ const COLUMNS: [(&str, &[Surface]); 4] = [
     ("skill", &[Surface::Skill]),
 ];
 
+#[derive(Default)]
 struct Row {
     agent: String,
     installed: bool,
@@ -48,12 +50,12 @@ pub fn run(env: &Env, scope: Scope, names: &[String], check: bool, json: bool) -
         plugin: goal.install.choices.plugin,
         cells: COLUMNS.map(|(_, surfaces)| {
             let of = |is_mnemo| {
-                plan.condition(index, |it| {
-                    (it.name == MNEMO) == is_mnemo && surfaces.contains(&it.surface)
+                plan.condition(index, |piece| {
+                    (piece.name == MNEMO) == is_mnemo && surfaces.contains(&piece.surface)
                 })
             };
             // `mnemo addons` tells which add-ons are the user's own.
-            of(true).max(of(false).filter(|it| it.is_drift()))
+            of(true).max(of(false).filter(|worst| worst.is_drift()))
         }),
         extras: plan.steps_of(index).any(|step| step.has_only_extras()),
     });
@@ -62,13 +64,7 @@ pub fn run(env: &Env, scope: Scope, names: &[String], check: bool, json: bool) -
         let expected =
             only.as_ref().map_or_else(|| spec.is_detected(env), |ids| ids.contains(&spec.id));
         if expected && !rows.iter().any(|row| row.agent == spec.id) {
-            rows.push(Row {
-                agent: spec.id.clone(),
-                installed: false,
-                plugin: false,
-                cells: [None; 4],
-                extras: false,
-            });
+            rows.push(Row { agent: spec.id.clone(), ..Row::default() });
         }
     }
     let drift = !plan.problems.is_empty()
@@ -97,24 +93,17 @@ fn print(rows: &[Row], refresh: &str) {
         return say!("No agent is set up or detected. Name one: `mnemo setup --agent=cursor`.");
     }
     let ids = rows.iter().map(|row| row.agent.len()).fold(13, usize::max);
-    say!(
-        "{}",
-        paint(
-            BOLD,
-            format!("{:<ids$} {:<14}{:<14}{:<14}Skill", "Agent", "MCP", "Hooks", "Instructions")
-        )
-    );
+    let head = format!("{:<ids$} {:<14}{:<14}{:<14}Skill", "Agent", "MCP", "Hooks", "Instructions");
+    say!("{}", paint(BOLD, head));
     for row in rows {
-        let cells: Vec<String> = row.cells.iter().map(|cell| cell_text(*cell)).collect();
-        let remarks = [(row.plugin, "plugin"), (row.extras, "leftovers")]
-            .into_iter()
-            .filter(|(applies, _)| *applies);
-        let rest = match row.installed {
-            true => {
-                cells.concat() + &remarks.map(|(_, remark)| remark).collect::<Vec<_>>().join(", ")
-            }
-            false => paint(DIM, "not set up"),
+        let remarks = match (row.plugin, row.extras) {
+            (true, true) => "plugin, leftovers",
+            (true, false) => "plugin",
+            (false, true) => "leftovers",
+            (false, false) => "",
         };
+        let cells = row.cells.map(cell_text).concat();
+        let rest = if row.installed { cells + remarks } else { paint(DIM, "not set up") };
         say!("{:<ids$} {}", row.agent, rest.trim_end());
     }
     if rows.iter().any(|row| row.cells.contains(&Some(Condition::Broken))) {
@@ -125,14 +114,6 @@ fn print(rows: &[Row], refresh: &str) {
 }
 
 fn cell_text(cell: Option<Condition>) -> String {
-    let (word, style) = match cell {
-        None => ("-", DIM),
-        Some(Condition::Current) => ("ok", GOOD),
-        Some(Condition::Yours) => ("yours", WARN),
-        Some(Condition::Stale) => ("stale", WARN),
-        Some(Condition::Doubled) => ("doubled", WARN),
-        Some(Condition::Missing) => ("missing", BAD),
-        Some(Condition::Broken) => ("broken", BAD),
-    };
+    let (word, style) = cell.map_or(("-", DIM), wording);
     paint(style, word) + &" ".repeat(14 - word.len())
 }

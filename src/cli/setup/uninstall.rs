@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use crate::base::env::Env;
-use crate::cli::change::{Change, Mode};
+use crate::cli::change::Change;
 use crate::cli::choose;
+use crate::cli::mode::Mode;
 use crate::wiring::install::Setup;
 use crate::wiring::plan::{Record, Scope};
 
@@ -18,18 +19,22 @@ pub fn run(env: &Env, scope: Scope, names: &[String], mode: Mode) -> Result<()> 
         // The record can undo an agent whose spec is gone.
         let is_orphan = |name: &String| {
             registry.named(name).is_none()
-                && record.installs.iter().any(|it| it.owner.is_agent(name))
+                && record.installs.iter().any(|install| install.owner.is_agent(name))
         };
         let (orphans, known): (Vec<String>, Vec<String>) =
             names.iter().cloned().partition(is_orphan);
         let ids = [choose::only(&registry, &known)?.unwrap_or_default(), orphans].concat();
         elsewhere = left_in_projects(env, record);
-        Setup::new(env, &registry, scope.clone(), record)
-            .uninstall((!names.is_empty()).then_some(&ids))
+        Setup::new(env, &registry, scope.clone(), record).uninstall(if names.is_empty() {
+            None
+        } else {
+            Some(&ids)
+        })
     })?;
-    report.notes.push(match report.plan.steps.is_empty() {
-        true => "Nothing of mnemo's was there to take out.".into(),
-        false => format!("Your memories stay in {}.", env.show(&env.data_dir)),
+    report.notes.push(if report.plan.steps.is_empty() {
+        "Nothing of mnemo's was there to take out.".into()
+    } else {
+        format!("Your memories stay in {}.", env.show(&env.data_dir))
     });
     if scope == Scope::User && names.is_empty() {
         report.next_steps.extend(elsewhere);

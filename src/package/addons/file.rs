@@ -56,10 +56,8 @@ impl<'a> AddonFile<'a> {
         let bytes = bytes.unwrap_or_default();
         if let Err(error) = str::from_utf8(&bytes) {
             let line = text::line_at(&bytes, error.valid_up_to());
-            return Err(Problem::new(
-                format!("{shown}:{line}: it is not UTF-8"),
-                "save it as that",
-            ));
+            let cause = format!("{shown}:{line}: it is not UTF-8");
+            return Err(Problem::new(cause, "save it as that"));
         }
         Ok(AddonFile { env, path, bytes, withdrawn: Vec::new() })
     }
@@ -109,14 +107,10 @@ impl<'a> AddonFile<'a> {
         for (heading, item) in document.iter() {
             let Some((kind, entries)) = kind_of_table(heading).zip(item.as_table_like()) else {
                 let [others @ .., last] = KINDS.map(|kind| format!("[{}.NAME]", kind.table()));
-                let (cause, hint) = (
-                    format!("`{heading}` declares no add-on"),
-                    format!("use {} or {last}", others.join(", ")),
-                );
-                broken.push(Broken {
-                    name: None,
-                    problem: table(document.as_item()).fault(heading, &cause, &hint),
-                });
+                let cause = format!("`{heading}` declares no add-on");
+                let hint = format!("use {} or {last}", others.join(", "));
+                let problem = table(document.as_item()).fault(heading, &cause, &hint);
+                broken.push(Broken { name: None, problem });
                 continue;
             };
             for (name, entry) in entries.iter() {
@@ -128,11 +122,10 @@ impl<'a> AddonFile<'a> {
                     .extend(entry.get("path").and_then(|path| Some(table.resolve(path.as_str()?))));
                 let part = match check_name(name) {
                     Err(Problem { cause, hint }) => Err(table.fault("", &cause, &hint)),
-                    _ if parts.len() >= MOST_ADDONS => Err(table.fault(
-                        "",
-                        &format!("there are more than {MOST_ADDONS} add-ons"),
-                        "remove some",
-                    )),
+                    _ if parts.len() >= MOST_ADDONS => {
+                        let cause = format!("there are more than {MOST_ADDONS} add-ons");
+                        Err(table.fault("", &cause, "remove some"))
+                    }
                     Ok(()) => read_part(kind, name, &table, registry),
                 };
                 match part {
@@ -166,12 +159,8 @@ impl<'a> AddonFile<'a> {
             let start = lines[..=at].iter().rposition(is_header);
             let end = at + 1 + lines[at + 1..].iter().take_while(|line| !is_header(line)).count();
             let name = start.and_then(|start| name_in_header(lines[start]));
-            let cause = format!(
-                "{}:{}: it is not valid TOML: {}",
-                self.shown(),
-                at + 1,
-                error.message().trim()
-            );
+            let (line, message) = (at + 1, error.message().trim());
+            let cause = format!("{}:{line}: it is not valid TOML: {message}", self.shown());
             broken.push(Broken { name, problem: Problem::new(cause, "correct that line") });
             lines[start.unwrap_or(0)..end].fill("");
         }
@@ -222,10 +211,7 @@ impl Declaration {
 
     /// As it stands in the file.
     pub fn to_toml(&self) -> String {
-        let items = Items { want: &[self.item()], previous: &[], recogniser: &AllOurs };
-        let edited = edit::reconcile(Format::Toml, None, items, &UndoInfo::default());
-        String::from_utf8_lossy(&edited.ok().and_then(|edited| edited.after).unwrap_or_default())
-            .into()
+        edit::render(Format::Toml, &[self.item()], &AllOurs)
     }
 
     /// Reads it as the file's own would be read. A fault names no line, since it has none yet.
@@ -245,17 +231,12 @@ fn read_part(
     registry: Option<&Registry>,
 ) -> Result<Part, Problem> {
     let (body, mut agents) = ((kind.read)(name, table)?, table.list("agents")?);
-    for (agent, registry) in
-        agents.iter_mut().flatten().filter_map(|agent| Some((agent, registry?)))
-    {
-        let unknown = || {
-            table.fault(
-                "agents",
-                &format!("no agent is called `{agent}`"),
-                "`mnemo agents` lists them",
-            )
-        };
-        *agent = registry.named(agent).ok_or_else(unknown)?.id.clone();
+    if let Some((agents, registry)) = agents.as_mut().zip(registry) {
+        for agent in agents {
+            let cause = format!("no agent is called `{agent}`");
+            let unknown = || table.fault("agents", &cause, "`mnemo agents` lists them");
+            *agent = registry.named(agent).ok_or_else(unknown)?.id.clone();
+        }
     }
     Ok(Part { name: name.into(), kind, origin: Origin::Declared, agents, body })
 }

@@ -96,7 +96,7 @@ pub fn pieces(target: &Target, approve: &Approve) -> Vec<Piece> {
                     line.to_owned()
                 }
             });
-            let item = texts::signed(lines.collect(), "#", "");
+            let item = texts::with_checksum(lines.collect(), "#", "");
             let piece = target.text_piece(Surface::Approval, file, item);
             Vec::from_iter(piece.map(|piece| Piece { grants: tools.to_vec(), ..piece }))
         }

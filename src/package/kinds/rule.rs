@@ -127,11 +127,12 @@ impl Rule {
     }
 }
 
-/// The agent's one instruction file, or else those of its rule files that always apply.
+/// The agent's one instruction file, or else those of its rule files that always apply. What cannot be
+/// read is not on offer.
 fn find(target: &Target) -> Vec<Found> {
     let Some(instructions) = &target.spec.instructions else { return Vec::new() };
     if let Some(path) = instructions.section.as_ref().and_then(|file| target.path(file)) {
-        if !texts::users_text(&path).exists {
+        if !texts::is_the_users(&path) {
             return Vec::new();
         }
         return vec![Found::at(target.env, &format!("{}-instructions", target.spec.id), &path)];

@@ -35,7 +35,7 @@ struct Arguments {
 /// A folder of the user's.
 struct Skill {
     path: PathBuf,
-    /// `None` if it is too large to copy.
+    /// `None` if it is unreadable or too large, which matters only to an agent that needs a copy.
     digest: Option<String>,
 }
 
@@ -114,6 +114,7 @@ impl Body for TextSkill {
     }
 }
 
+/// What cannot be read is not on offer.
 fn find(target: &Target) -> Vec<Found> {
     let Some(places) = &target.spec.skill else { return Vec::new() };
     let mut folders = Vec::from_iter(further_folders(target).into_iter().map(|(folder, _)| folder));

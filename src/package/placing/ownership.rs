@@ -49,7 +49,7 @@ impl OwnershipTest {
             _ if has_command(value) => runs_script(value, &format!("/{MNEMO}")),
             // A set of handlers under our name.
             Value::Object(events) => {
-                events.values().filter(|it| it.is_array()).flat_map(nested).any(runs)
+                events.values().filter(|list| list.is_array()).flat_map(nested).any(runs)
             }
             _ => false,
         }

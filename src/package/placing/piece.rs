@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::recognise::OwnershipTests;
+use crate::agent::command::command_words;
 use crate::agent::spec::{FileTraits, MNEMO};
 use crate::base::fs;
 use crate::edit::config_file::{FILE_LIMIT, format_of};
@@ -97,7 +98,7 @@ impl Piece {
     }
 
     pub fn with(path: PathBuf, surface: Surface, content: Content) -> Piece {
-        let path = crate::base::fs::native(&path);
+        let path = fs::native(&path);
         Piece {
             name: MNEMO.into(),
             test: None,
@@ -177,9 +178,7 @@ impl Piece {
 
     /// The words of the command in a value that stands in its place.
     pub fn command_in(&self, value: &serde_json::Value) -> Vec<String> {
-        self.test
-            .as_ref()
-            .map_or_else(|| crate::agent::command::command_words(value), |it| it.words(value))
+        self.test.as_ref().map_or_else(|| command_words(value), |test| test.words(value))
     }
 
     /// Our handlers in its place, as they stand in the file.

@@ -93,7 +93,7 @@ impl<'a> Target<'a> {
     pub fn invocation(&self, job: Job) -> Invocation {
         let usual = Env::bare(self.env.os, &self.env.home);
         let moved = |actual: &PathBuf, usual: PathBuf| {
-            (*actual != usual && self.project.is_none()).then(|| actual.clone())
+            if *actual != usual && self.project.is_none() { Some(actual.clone()) } else { None }
         };
         let folders = Overrides {
             data_dir: moved(&self.env.data_dir, usual.data_dir),

@@ -22,13 +22,13 @@ pub fn section(name: &str, text: &str) -> Item {
 }
 
 /// A whole file, whose last line is a checksum in a comment.
-pub fn signed(text: String, open: &str, close: &str) -> Item {
+pub fn with_checksum(text: String, open: &str, close: &str) -> Item {
     let open = format!("{open} {MNEMO}:checksum");
     Item::File { text, signature: Signature::Checksum { open, close: close.into() } }
 }
 
 pub fn markdown(text: String) -> Item {
-    signed(text, "<!--", "-->")
+    with_checksum(text, "<!--", "-->")
 }
 
 /// A whole file that is known by what it contains.

@@ -25,7 +25,7 @@ impl Wiring<'_> {
                 Err(problem) => goal.gaps.push(gap(part, problem)),
             }
         }
-        for piece in record.get(&self.owner).into_iter().flat_map(|install| &install.pieces) {
+        for piece in record.pieces_of(&self.owner) {
             let kind = KINDS.into_iter().find(|kind| kind.surface == piece.surface);
             if kind.is_some_and(|kind| addons.may_be_hidden(kind, &piece.name)) {
                 goal.frozen.push(piece.clone());
@@ -41,13 +41,14 @@ impl Wiring<'_> {
     /// Any other server, and a skill, may be the user's own.
     pub(super) fn recognisable_pieces(&self, part: &Part) -> Vec<Piece> {
         let choices = Choices { hooks: HookLevel::All, ..self.choices.clone() };
+        // What an agent cannot have was never written.
         let pieces = self.place(part, &choices).unwrap_or_default();
         let recognisable = |piece: Piece| match piece.item()? {
             Item::Entry { fields, .. } => {
                 let words = Job::Serve { addon: part.name.clone() }.words();
                 let (entry, verb) = (fields.clone().into(), words.first()?.clone());
                 let test = OwnershipTest::runs(&entry, &self.choices.program, &verb, words);
-                test.shows_in(&entry).then(|| piece.known_by(test))
+                if test.shows_in(&entry) { Some(piece.known_by(test)) } else { None }
             }
             _ => Some(piece),
         };
@@ -56,8 +57,7 @@ impl Wiring<'_> {
 
     fn place(&self, part: &Part, choices: &Choices) -> Result<Vec<Piece>, Problem> {
         let spec = self.spec.for_part(&part.name, part.kind.spec_tables);
-        let spec = spec
-            .ok_or_else(|| Problem::new("its spec calls a folder `name`", "rename that folder"))?;
+        let spec = spec.ok_or_else(|| Problem::new("its spec cannot take this name", ""))?;
         let pieces = part.body.place(&Target {
             spec: &spec,
             name: &part.name,

@@ -6,6 +6,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
+use serde_json::Value;
+
 use super::Wiring;
 use crate::agent::command::command_words;
 use crate::agent::spec::{KeyInFile, Leftovers, MNEMO, Object};
@@ -24,7 +26,7 @@ pub fn store(env: &Env) -> Option<PathBuf> {
 }
 
 /// It had no choices, so its entry stands for all hooks and all permissions.
-pub(super) fn wrote(entry: &serde_json::Value) -> bool {
+pub(super) fn wrote(entry: &Value) -> bool {
     command_words(entry).iter().any(|word| word == "--tools=agent")
 }
 
@@ -43,13 +45,9 @@ impl Wiring<'_> {
         let mut pieces = self.old_files();
         if self.project().is_none() {
             pieces.extend(self.old_skill());
-            pieces.extend(
-                leftovers
-                    .scripts
-                    .iter()
-                    .filter_map(|(event, script)| self.old_hook(event, script))
-                    .flatten(),
-            );
+            for (event, script) in &leftovers.scripts {
+                pieces.extend(self.old_hook(event, script).into_iter().flatten());
+            }
             pieces.extend(leftovers.servers.iter().flat_map(|KeyInFile { file, key }| {
                 let entry = Item::Entry {
                     path: key.clone(),
@@ -67,9 +65,11 @@ impl Wiring<'_> {
     }
 
     /// An entry that it put where the agent never looks.
-    pub(super) fn stray_server(&self) -> Option<serde_json::Value> {
-        let mut places = self.known_leftovers().servers.iter().filter(|_| self.project().is_none());
-        places.find_map(|KeyInFile { file, key }| {
+    pub(super) fn stray_server(&self) -> Option<Value> {
+        if self.project().is_some() {
+            return None;
+        }
+        self.known_leftovers().servers.iter().find_map(|KeyInFile { file, key }| {
             self.seen.value(&self.target().config_path(file, key)?, key)
         })
     }
@@ -91,21 +91,20 @@ impl Wiring<'_> {
             ("SKILL.md", "\n# mnemo Memory"),
             ("agents/openai.yaml", "display_name: \"mnemo Memory\""),
         ];
+        let piece =
+            |(file, phrase)| Piece::new(folder.join(file), Surface::Leftover, old_file(&[phrase]));
         // Other agents that it set up still read it, so it is only ever replaced by ours.
-        let files = files.iter().filter(|_| self.spec.skill.is_some() && !self.choices.plugin);
-        files
-            .map(|(file, phrase)| {
-                Piece::new(folder.join(file), Surface::Leftover, old_file(&[phrase]))
-            })
-            .collect()
+        if self.spec.skill.is_some() && !self.choices.plugin {
+            files.map(piece).into()
+        } else {
+            Vec::new()
+        }
     }
 
     fn old_hook(&self, event: &str, script: &str) -> Option<[Piece; 2]> {
         let hooks = self.spec.hooks.as_ref()?;
-        let script = self
-            .target()
-            .text_piece(Surface::Leftover, script, old_file(&SCRIPT_PHRASES))
-            .filter(Piece::is_present)?;
+        let script = self.target().text_piece(Surface::Leftover, script, old_file(&SCRIPT_PHRASES));
+        let script = script.filter(Piece::is_present)?;
         let path = script.path.to_string_lossy().into_owned();
         let handler = Item::Element {
             path: hooks.list_key(&hooks.key, event),
@@ -113,12 +112,8 @@ impl Wiring<'_> {
             identity: KnownBy::Job(path.clone()),
             group: hook::group(hooks.grouped),
         };
-        Some([
-            self.target()
-                .config_piece(Surface::Leftover, &hooks.file, handler)?
-                .known_by(OwnershipTest::Script(path)),
-            script,
-        ])
+        let handler = self.target().config_piece(Surface::Leftover, &hooks.file, handler)?;
+        Some([handler.known_by(OwnershipTest::Script(path)), script])
     }
 
     /// It appended its key to the end of a TOML file, where it may have landed in a table of its own.
@@ -130,10 +125,9 @@ impl Wiring<'_> {
             Some(path) => self.known_leftovers().files.keys().any(|ours| name(ours) == name(path)),
             None => value == true,
         };
-        self.target()
-            .config_piece(Surface::Leftover, file, Item::Setting { path, value: value.clone() })
-            .filter(|_| is_ours)
-            .map(|piece| piece.known_by(OwnershipTest::Place))
+        let setting = Item::Setting { path, value: value.clone() };
+        let piece = self.target().config_piece(Surface::Leftover, file, setting)?;
+        if is_ours { Some(piece.known_by(OwnershipTest::Place)) } else { None }
     }
 }
 
@@ -142,10 +136,7 @@ fn old_file(phrases: &[&str]) -> Item {
 }
 
 /// The value at `key` below this one or any table inside it, with the whole way there.
-fn find<'v>(
-    value: &'v serde_json::Value,
-    key: &[String],
-) -> Option<(Vec<String>, &'v serde_json::Value)> {
+fn find<'v>(value: &'v Value, key: &[String]) -> Option<(Vec<String>, &'v Value)> {
     if let Some(found) = key.iter().try_fold(value, |value, name| value.get(name)) {
         return Some((key.to_vec(), found));
     }

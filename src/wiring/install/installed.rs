@@ -7,7 +7,7 @@ use crate::agent::spec::{AgentSpec, Moment, Registry};
 use crate::base::env::Env;
 use crate::package::kinds::permissions::TOOLS;
 use crate::package::placing::{Choices, HookLevel, Surface, names_its_agent};
-use crate::wiring::plan::{Record, Scope};
+use crate::wiring::plan::{Owner, Record, Scope};
 
 pub struct Installed<'a> {
     pub wiring: Wiring<'a>,
@@ -64,8 +64,8 @@ fn recorded<'a>(
     record: &Record,
     scope: &Scope,
 ) -> Vec<(Wiring<'a>, bool)> {
-    let installs =
-        record.installs.iter().filter(|it| it.owner.is_agent(&spec.id) && it.owner.scope == *scope);
+    let is_its = |owner: &Owner| owner.is_agent(&spec.id) && owner.scope == *scope;
+    let installs = record.installs.iter().filter(|install| is_its(&install.owner));
     installs.map(|install| (Wiring::recorded(env, spec, install), install.leaving)).collect()
 }
 

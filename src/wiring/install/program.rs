@@ -21,21 +21,17 @@ pub fn stable(env: &Env) -> Result<String> {
     let candidates = by_name.filter(|path| is_this(path)).filter_map(|path| tidy(&path));
     let chosen =
         candidates.min_by_key(is_versioned).unwrap_or_else(|| dunce::simplified(&exe).into());
-    version_managers_link(&chosen)
-        .unwrap_or(chosen)
-        .into_os_string()
-        .into_string()
-        .ok()
-        .with_context(|| {
-            Problem::new("mnemo's path is not UTF-8", "move it, or name it with --mnemo-bin PATH")
-        })
+    let chosen = version_managers_link(&chosen).unwrap_or(chosen);
+    chosen.to_str().map(String::from).with_context(|| {
+        Problem::new("mnemo's path is not UTF-8", "move it, or name it with --mnemo-bin PATH")
+    })
 }
 
 /// mise and asdf keep a program in `installs/TOOL/VERSION/`, and even put that folder on PATH. What
 /// outlives an upgrade is mise's `latest` link, or else their shim.
 fn version_managers_link(path: &Path) -> Option<PathBuf> {
     let is_version =
-        |folder: &&Path| folder.ancestors().nth(2).is_some_and(|it| it.ends_with("installs"));
+        |folder: &&Path| folder.ancestors().nth(2).is_some_and(|above| above.ends_with("installs"));
     let version = path.ancestors().find(is_version)?;
     let latest = version.with_file_name("latest").join(path.strip_prefix(version).ok()?);
     if is_this(&latest) { Some(latest) } else { shim_of(path) }
@@ -54,8 +50,10 @@ pub fn leads_here(env: &Env, command: &str) -> bool {
 /// The file that a command starts. A relative path starts a different one in every folder.
 pub fn locate(env: &Env, command: &str) -> Option<PathBuf> {
     let command = Path::new(command);
-    let found = on_path(env, command).into_iter().next();
-    let found = found.filter(|_| command.is_absolute() || command.iter().count() == 1)?;
+    if command.is_relative() && command.iter().count() != 1 {
+        return None;
+    }
+    let found = on_path(env, command).into_iter().next()?;
     let is_our_shim = |exe: &PathBuf| shim_of(exe).is_some_and(|shim| shim == found);
     Some(std::env::current_exe().ok().filter(is_our_shim).unwrap_or(found))
 }

@@ -71,7 +71,7 @@ impl<'a, 'r> Setup<'a, 'r> {
     /// For the agents with these ids, or for all.
     pub fn refresh(&self, only: Option<&[String]>, flags: &ChoiceFlags) -> Result<Request> {
         let all = Installed::all(self.env, self.registry, self.record, &self.scope).into_iter();
-        let chosen = all.filter(|it| only.is_none_or(|ids| ids.contains(&it.wiring.spec.id)));
+        let chosen = all.filter(|found| only.is_none_or(|ids| ids.contains(&found.wiring.spec.id)));
         let goals = chosen
             .map(|installed| Ok(self.settle(installed, flags)?.goal(self.addons(), self.record)));
         self.request(goals)
@@ -80,8 +80,8 @@ impl<'a, 'r> Setup<'a, 'r> {
     /// For the agents with these ids, or for all. The record serves even where a spec is gone.
     pub fn uninstall(&self, only: Option<&[String]>) -> Result<Request> {
         let chosen = |id: &String| only.is_none_or(|ids| ids.contains(id));
-        let recorded = self.record.installs.iter().filter(|it| {
-            it.owner.scope == self.scope && it.owner.agent.as_ref().is_some_and(chosen)
+        let recorded = self.record.installs.iter().filter(|install| {
+            install.owner.scope == self.scope && install.owner.agent.as_ref().is_some_and(chosen)
         });
         let mut request = Request::default();
         for install in recorded {
@@ -89,7 +89,8 @@ impl<'a, 'r> Setup<'a, 'r> {
             if let Some(spec) = install.owner.spec(self.registry) {
                 let wiring = Wiring::recorded(self.env, spec, install);
                 // Only a piece from the spec says how the agent parses its file.
-                let is_recorded = |it: &Piece| install.pieces.iter().any(|old| old.is_like(it));
+                let is_recorded =
+                    |piece: &Piece| install.pieces.iter().any(|old| old.is_like(piece));
                 goal.sweep.extend(MemoryServer::in_config(&wiring.target()).filter(is_recorded));
                 wiring.add_copies(&mut goal, &install.pieces);
             }
@@ -98,32 +99,29 @@ impl<'a, 'r> Setup<'a, 'r> {
         for Installed { wiring, .. } in
             self.installed()?.into_iter().filter(|installed| !installed.recorded)
         {
-            let addons = self.addons().parts.iter().filter(|it| it.is_for(&wiring.spec.id));
-            let of_addons = addons.flat_map(|it| wiring.recognisable_pieces(it));
+            let addons = self.addons().parts.iter().filter(|part| part.is_for(&wiring.spec.id));
+            let of_addons = addons.flat_map(|part| wiring.recognisable_pieces(part));
             if chosen(&wiring.spec.id) {
-                let sweep = wiring
-                    .pieces()
-                    .into_iter()
-                    .chain(wiring.every_piece().into_iter().map(Piece::into_guess));
-                let sweep = sweep.chain(wiring.leftovers()).chain(of_addons);
-                let mut goal = Goal::leaving(wiring.install(), sweep.collect());
+                let mut sweep = wiring.pieces();
+                sweep.extend(wiring.every_piece().into_iter().map(Piece::into_guess));
+                sweep.extend(wiring.leftovers().into_iter().chain(of_addons));
+                let mut goal = Goal::leaving(wiring.install(), sweep);
                 wiring.add_copies(&mut goal, &[]);
                 request.goals.push(goal);
             } else {
                 request.spared.extend(wiring.pieces().into_iter().chain(of_addons));
             }
         }
-        // An agent that is named but shows no sign of mnemo may still have a section or a link.
+        // An agent that is named but does not seem set up may still have a section or a link.
         for spec in only.into_iter().flatten().filter_map(|id| self.registry.get(id)) {
             if !request.goals.iter().any(|goal| goal.install.owner.is_agent(&spec.id)) {
                 let wiring = Wiring::new(self.env, spec, self.scope.clone());
-                let texts = wiring
-                    .every_piece()
-                    .into_iter()
-                    .filter(|it| matches!(it.surface, Surface::Instructions | Surface::Skill));
-                request
-                    .goals
-                    .push(Goal::leaving(wiring.install(), texts.map(Piece::into_guess).collect()));
+                let mut texts = wiring.every_piece();
+                texts.retain(|piece| {
+                    matches!(piece.surface, Surface::Instructions | Surface::Skill)
+                });
+                let sweep = texts.into_iter().map(Piece::into_guess).collect();
+                request.goals.push(Goal::leaving(wiring.install(), sweep));
             }
         }
         for goal in &mut request.goals {
@@ -150,17 +148,12 @@ impl<'a, 'r> Setup<'a, 'r> {
     /// The command that is there, or one that another agent uses, as long as it leads to this program.
     fn working_program(&self, wiring: &Wiring) -> Result<String> {
         let on_disk = wiring.server_on_disk().and_then(|(_, words)| words.into_iter().next());
-        let others = self.record.installs.iter().filter(|it| it.owner.scope == Scope::User);
-        let recorded = self
-            .record
-            .get(&wiring.owner)
-            .into_iter()
-            .chain(others)
-            .map(|it| it.choices.program.clone());
-        let working = on_disk
-            .into_iter()
-            .chain(recorded)
-            .find(|command| program::leads_here(self.env, command));
+        let others =
+            self.record.installs.iter().filter(|install| install.owner.scope == Scope::User);
+        let installs = self.record.get(&wiring.owner).into_iter().chain(others);
+        let mut known =
+            on_disk.into_iter().chain(installs.map(|install| install.choices.program.clone()));
+        let working = known.find(|command| program::leads_here(self.env, command));
         working.map_or_else(|| program::stable(self.env), Ok)
     }
 }
@@ -170,23 +163,21 @@ impl Installed<'_> {
     pub fn goal(&self, addons: &Addons, record: &Record) -> Goal {
         let wiring = &self.wiring;
         // A plugin and plain config are never both active, whoever put the other one there.
-        let rival = wiring.in_full(!wiring.choices.plugin).pieces().into_iter();
-        let rival = rival.filter(|piece| {
-            !matches!(piece.surface, Surface::Approval | Surface::Skill) || !wiring.choices.plugin
+        let is_plugin = wiring.choices.plugin;
+        let mut sweep = wiring.in_full(!is_plugin).pieces();
+        sweep.retain(|piece| {
+            piece.surface != Surface::Approval && !(is_plugin && piece.surface == Surface::Skill)
         });
-        let unrecorded =
-            if self.recorded { Vec::new() } else { wiring.in_full(wiring.choices.plugin).pieces() };
-        let hooks = unrecorded.into_iter().filter(|piece| piece.surface == Surface::Hooks);
-        let sweep = rival
-            .filter(|piece| piece.surface != Surface::Approval)
-            .chain(hooks)
-            .map(Piece::into_guess);
+        if !self.recorded {
+            let all = wiring.in_full(is_plugin).pieces();
+            sweep.extend(all.into_iter().filter(|piece| piece.surface == Surface::Hooks));
+        }
         let (pieces, gaps) = wiring.pieces_and_gaps();
         let mut goal = Goal { gaps, ..Goal::new(Install { pieces, ..wiring.install() }) };
-        goal.sweep = sweep.chain(wiring.leftovers()).collect();
+        goal.sweep = sweep.into_iter().map(Piece::into_guess).chain(wiring.leftovers()).collect();
         goal.sources.clone_from(&addons.sources);
         wiring.add_addons(&mut goal, addons, record);
-        wiring.add_copies(&mut goal, record.get(&wiring.owner).map_or(&[], |it| &it.pieces));
+        wiring.add_copies(&mut goal, record.pieces_of(&wiring.owner));
         goal
     }
 }

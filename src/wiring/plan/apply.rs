@@ -29,11 +29,8 @@ impl Plan {
     /// was made from torn files, and must be made again.
     pub fn repair(&mut self, env: &Env, _lock: &Lock) -> bool {
         let mut repaired = false;
-        for step in self
-            .steps
-            .iter_mut()
-            .filter(|step| step.is_within_reach() && fs::has_journal(&step.real))
-        {
+        let is_torn = |step: &&mut Step| step.is_within_reach() && fs::has_journal(&step.real);
+        for step in self.steps.iter_mut().filter(is_torn) {
             match step.repair(env) {
                 Ok(was_torn) => repaired |= was_torn,
                 Err(error) => step.outcome = Outcome::Skipped(error.into()),
@@ -81,7 +78,9 @@ impl Plan {
     fn record_ahead(&mut self) {
         self.record_owners(|step| step.outcome.is_change() || step.refusal().is_some());
         // An unchanged file has undo info too: which of the things that we want were the user's.
-        for step in self.steps.iter().filter(|it| it.refusal().is_none() && !it.wanted.is_empty()) {
+        for step in
+            self.steps.iter().filter(|step| step.refusal().is_none() && !step.wanted.is_empty())
+        {
             self.record.set_undo(step, &step.undo.covering(&self.record.undo(step)));
             let missing = step.real.ancestors().skip(1).take_while(|folder| !folder.exists());
             missing.for_each(|folder| self.record.add_folder(folder));
@@ -104,13 +103,15 @@ impl Plan {
             // A file that we could not read took nothing, so it must not hold up an uninstall.
             let taken = self.steps.iter().filter(|step| !step.is_unread());
             // Only the record makes a mirror ours, so it must not list one that is the user's.
-            let is_the_users =
-                |it: &&Claim| it.piece.mirror().is_some() && it.found == Some(Condition::Yours);
-            let wanted = taken.flat_map(|step| &step.wanted).filter(|it| !is_the_users(it));
+            let is_the_users = |claim: &&Claim| {
+                claim.piece.mirror().is_some() && claim.found == Some(Condition::Yours)
+            };
+            let wanted = taken.flat_map(|step| &step.wanted).filter(|claim| !is_the_users(claim));
             let claims = wanted.chain(earlier).filter(|claim| claim.goal == index);
             let mut pieces: Vec<Piece> = Vec::new();
             let mut by_package: HashMap<String, Vec<usize>> = HashMap::new();
-            for piece in claims.map(|it| &it.piece).chain(&goal.frozen).map(Piece::for_record) {
+            for piece in claims.map(|claim| &claim.piece).chain(&goal.frozen).map(Piece::for_record)
+            {
                 let known = by_package.entry(piece.name.clone()).or_default();
                 if known.iter().all(|&index| pieces[index] != piece) {
                     known.push(pieces.len());
@@ -131,9 +132,12 @@ impl Plan {
             };
             // The folder may have moved since, with a link left in the place of one above it.
             let made = |folder: &Path| {
-                let mut namesakes =
-                    self.record.folders.iter().filter(|it| it.file_name() == folder.file_name());
-                namesakes.any(|it| !it.is_symlink() && fs::real(it) == folder)
+                let mut namesakes = self
+                    .record
+                    .folders
+                    .iter()
+                    .filter(|made| made.file_name() == folder.file_name());
+                namesakes.any(|made| !made.is_symlink() && fs::real(made) == folder)
             };
             for folder in step.real.ancestors().skip(1).filter(|folder| folder.exists()) {
                 let is_ours = made(folder) || (step.differs() && bears_our_name(folder));

@@ -21,11 +21,8 @@ impl Step {
     }
 
     fn compare(&mut self) -> Result<Outcome, Refusal> {
-        if self
-            .pieces()
-            .filter_map(|piece| piece.within.as_deref())
-            .any(|project| !stays_in(project, &self.real))
-        {
+        let leaves = |project| !stays_in(project, &self.real);
+        if self.pieces().filter_map(|piece| piece.within.as_deref()).any(leaves) {
             return Err(SkipReason::Outside.because("it leads outside the project or into .git"));
         }
         self.check_for_rivals()?;
@@ -104,8 +101,8 @@ impl Step {
         }
         let before =
             fs::read(&self.real, FILE_LIMIT).map_err(|error| SkipReason::Failed.because(error))?;
-        let signs = Piece::tests(self.pieces());
-        let items = Items { want: &want, previous: &previous, recogniser: &signs };
+        let tests = Piece::tests(self.pieces());
+        let items = Items { want: &want, previous: &previous, recogniser: &tests };
         let edited =
             edit::reconcile(format, before.as_deref(), items, &self.undo).or_else(|refusal| {
                 self.as_json5(refusal, before.as_deref().unwrap_or_default(), items)
@@ -135,10 +132,8 @@ impl Step {
         let protected =
             |path: &Path| path.metadata().is_ok_and(|metadata| metadata.permissions().readonly());
         let denied = |path: &Path| {
-            File::options()
-                .append(true)
-                .open(path)
-                .is_err_and(|it| it.kind() == ErrorKind::PermissionDenied)
+            let opened = File::options().append(true).open(path);
+            opened.is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
         };
         // Windows sets that flag on ordinary folders.
         (self.link_target().is_none() && (protected(&self.real) || denied(&self.real)))
@@ -153,7 +148,7 @@ impl Step {
     /// Where the agent reads JSON5, a file that is no JSON need not be broken. It is fine if it needs no edit.
     fn as_json5(&self, refusal: Refusal, bytes: &[u8], items: Items) -> Result<Edited, Refusal> {
         let mut traits = self.pieces().filter_map(|piece| piece.traits.as_ref());
-        let reads_json5 = traits.any(|it| it.accepts.contains(&JsonExtension::Json5));
+        let reads_json5 = traits.any(|traits| traits.accepts.contains(&JsonExtension::Json5));
         if !reads_json5 || edit::keys(Format::Json, bytes).err().as_ref() != Some(&refusal) {
             return Err(refusal);
         }

@@ -8,28 +8,19 @@ use crate::package::placing::{Piece, Surface};
 
 impl Step {
     pub fn condition(&self, claim: &Claim) -> Condition {
-        match (self.refusal().map(|refusal| refusal.kind), claim.found) {
-            (
-                Some(
-                    SkipReason::Malformed
-                    | SkipReason::Unsupported
-                    | SkipReason::Failed
-                    | SkipReason::Contested,
-                ),
-                _,
-            ) => Condition::Broken,
-            (Some(SkipReason::NotOurs | SkipReason::Edited | SkipReason::Outside), _) => {
-                Condition::Yours
-            }
+        use SkipReason::*;
+        match self.refusal().map(|refusal| refusal.kind) {
+            Some(Malformed | Unsupported | Failed | Contested) => Condition::Broken,
+            Some(NotOurs | Edited | Outside) => Condition::Yours,
             _ if !self.unreadable.is_empty() => Condition::Broken,
-            (_, found) => found.unwrap_or(Condition::Broken),
+            _ => claim.found.unwrap_or(Condition::Broken),
         }
     }
 
     /// Whether the only thing wrong with the file is something of ours that should go.
     pub fn has_only_extras(&self) -> bool {
         self.differs()
-            && self.wanted.iter().all(|claim| claim.found.is_some_and(|it| !it.is_drift()))
+            && self.wanted.iter().all(|claim| claim.found.is_some_and(|found| !found.is_drift()))
     }
 }
 

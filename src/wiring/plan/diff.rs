@@ -9,7 +9,7 @@ use similar::TextDiff;
 use super::Step;
 use super::mask::mask;
 use super::step::distinct;
-use crate::edit::{self, Format, Item, Items, UndoInfo};
+use crate::edit::{self, Format, Item};
 use crate::package::placing::{Content, Piece};
 
 /// Longer lines, as in minified files, show only the part that changes.
@@ -31,11 +31,8 @@ impl Step {
                 ([before, after].map(|text| mask(format, &text, &ours)), 2)
             }
         };
-        if context > 0
-            && [&before, &after]
-                .iter()
-                .all(|text| text.lines().count() == 1 && text.len() > LINE_LIMIT)
-        {
+        let is_minified = |text: &str| text.lines().count() == 1 && text.len() > LINE_LIMIT;
+        if context > 0 && is_minified(&before) && is_minified(&after) {
             (before, after) = changed_parts(&before, &after);
         }
         let diff =
@@ -48,11 +45,7 @@ impl Step {
         if let Some(target) = self.link_target() {
             return format!("link to {}\n", target.display());
         }
-        let want = distinct(&self.wanted);
-        let items = Items { want: &want, previous: &[], recogniser: &Piece::tests(self.pieces()) };
-        let fresh = edit::reconcile(self.format(), None, items, &UndoInfo::default());
-        String::from_utf8_lossy(&fresh.ok().and_then(|edited| edited.after).unwrap_or_default())
-            .into_owned()
+        edit::render(self.format(), &distinct(&self.wanted), &Piece::tests(self.pieces()))
     }
 
     /// Whether the file is all ours, rather than one of the user's with a part of ours.
@@ -72,7 +65,7 @@ fn values_of(item: &Item) -> Value {
     match item {
         Item::Entry { path, fields, defaults, .. } => json!([path, fields, defaults]),
         Item::Element { path, value, group, .. } => {
-            json!([path, value, group.as_ref().map(|it| &it.fields)])
+            json!([path, value, group.as_ref().map(|group| &group.fields)])
         }
         Item::Setting { path, value } => json!([path, value]),
         Item::Section { .. } | Item::Line { .. } | Item::File { .. } => Value::Null,

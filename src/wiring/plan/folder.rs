@@ -12,10 +12,8 @@ impl Step {
         let leads_there = fs::resolve(&self.real).ok() == fs::resolve(target).ok();
         let link = std::fs::read_link(&self.real).ok();
         // A link that we made for an earlier target, such as one in a home folder that has moved.
-        let is_outdated = !leads_there
-            && self.previous.iter().any(
-                |it| matches!(&it.piece.content, Content::Link(old) if Some(old) == link.as_ref()),
-            );
+        let made_it = |piece: &Piece| matches!(&piece.content, Content::Link(old) if Some(old) == link.as_ref());
+        let is_outdated = !leads_there && self.previous.iter().any(|claim| made_it(&claim.piece));
         let is_wanted = !self.wanted.is_empty();
         let is_taken = !leads_there && !is_outdated && (link.is_some() || self.real.exists());
         if is_wanted && is_taken {
@@ -33,7 +31,7 @@ impl Step {
             || fs::Resolver::default().resolve_folder_of(target).as_ref() == Some(&self.real);
         if !is_taken && (!leads_there || (link.is_some() && !self.is_source && !is_the_target())) {
             self.before = link.map(|old| link_line(if is_outdated { &old } else { target }));
-            self.after = is_wanted.then(|| link_line(target));
+            self.after = if is_wanted { Some(link_line(target)) } else { None };
         }
         Ok(())
     }
@@ -50,13 +48,13 @@ impl Step {
         let was_made = |mirror: &&Mirror| (mirror.as_copy || link.is_some()) && !self.is_source;
         let recorded = self.previous.iter().map(|claim| &claim.piece).chain(&self.kept);
         let ours = recorded.filter_map(Piece::mirror).filter(was_made).find(stands_there);
-        let line = |it: &Mirror, is_copy: bool| match &it.digest {
+        let line = |mirror: &Mirror, is_copy: bool| match &mirror.digest {
             Some(digest) if is_copy => {
-                format!("copy of {} ({digest:.8})\n", it.source.display()).into_bytes()
+                format!("copy of {} ({digest:.8})\n", mirror.source.display()).into_bytes()
             }
-            _ => link_line(&it.source),
+            _ => link_line(&mirror.source),
         };
-        self.before = ours.map(|it| line(it, link.is_none()));
+        self.before = ours.map(|ours| line(ours, link.is_none()));
         let condition = match ours {
             None if exists => Condition::Yours,
             None => Condition::Missing,

@@ -27,7 +27,7 @@ fn mask_yaml(text: &str, ours: &BTreeSet<String>) -> String {
         let mut value = content.trim_start();
         let continues = in_value && (value.is_empty() || content.len() - value.len() > column);
         in_value = continues;
-        while let Some(rest) = after_dash_or_key(value).filter(|_| !continues) {
+        while !continues && let Some(rest) = after_dash_or_key(value) {
             let is_dash = value.starts_with('-');
             column = content.len() - value.len();
             value = rest.trim_start();
@@ -58,7 +58,7 @@ fn after_dash_or_key(text: &str) -> Option<&str> {
     };
     let after_key = || text.split_once(':').filter(|(key, _)| is_key(key)).map(|(_, rest)| rest);
     let rest = text.strip_prefix('-').or_else(after_key)?;
-    (rest.is_empty() || rest.starts_with(' ')).then_some(rest)
+    if rest.is_empty() || rest.starts_with(' ') { Some(rest) } else { None }
 }
 
 /// One scan serves JSON and TOML.

@@ -90,11 +90,10 @@ pub struct Plan {
 impl Plan {
     pub fn new(record: Record, request: Request) -> Plan {
         let Request { goals, spared, problems } = request;
-        let others = record
-            .installs
-            .iter()
-            .filter(|it| !goals.iter().any(|goal| goal.install.owner == it.owner));
-        let kept = others.filter(|it| !it.leaving).flat_map(|it| &it.pieces).chain(&spared);
+        let has_goal = |owner: &Owner| goals.iter().any(|goal| goal.install.owner == *owner);
+        let others =
+            record.installs.iter().filter(|other| !other.leaving && !has_goal(&other.owner));
+        let kept = others.flat_map(|other| &other.pieces).chain(&spared);
 
         let mut steps = Steps::default();
         for (index, goal) in goals.iter().enumerate() {
@@ -102,7 +101,7 @@ impl Plan {
             for piece in &goal.install.pieces {
                 steps.of(piece).wanted.push(claim(piece));
             }
-            let recorded = record.get(&goal.install.owner).into_iter().flat_map(|it| &it.pieces);
+            let recorded = record.pieces_of(&goal.install.owner).iter();
             for piece in recorded.filter(|piece| !piece.inherited).chain(&goal.sweep) {
                 steps.of(piece).previous.push(claim(piece));
             }

@@ -1,7 +1,9 @@
 //! What the types of a hook dialect cannot say.
 
-use super::{Fault, holds, is_id, placeholders, require};
-use crate::agent::spec::{Deny, Event, Expected, Hooks, Moment, Object, OneOrMore, Reply, Rows, When};
+use super::fault::{Fault, holds, is_id, placeholders, require};
+use crate::agent::spec::{
+    Deny, Event, Expected, Hooks, Moment, Object, OneOrMore, Reply, Rows, When,
+};
 
 pub fn validate(hooks: &Hooks) -> Result<(), Fault> {
     hooks.payload.sources().into_iter().try_for_each(sources)?;
@@ -11,30 +13,30 @@ pub fn validate(hooks: &Hooks) -> Result<(), Fault> {
     test(&hooks.payload.fresh)?;
     let notice = hooks.notice.clone().map(Reply::Json);
     hooks.reply.iter().chain(&notice).try_for_each(carrier)?;
-    let mut replies = hooks.reply.iter().chain(hooks.events.values().flat_map(|it| &it.reply));
-    require(notice.is_none() || replies.all(|it| matches!(it, Reply::Json(_))), "notice", || {
-        "a `notice` cannot go with a reply in plain text".into()
-    })?;
+    let mut replies =
+        hooks.reply.iter().chain(hooks.events.values().flat_map(|event| &event.reply));
+    require(
+        notice.is_none() || replies.all(|reply| matches!(reply, Reply::Json(_))),
+        "notice",
+        || "a `notice` cannot go with a reply in plain text".into(),
+    )?;
     for id in hooks.guests.iter().map(|guest| &guest.id).chain(&hooks.shared_as) {
         require(is_id(id), id, || format!("`{id}` cannot name an agent"))?;
     }
     hooks.guests.iter().try_for_each(|guest| test(&guest.when))?;
-    if let Some(it) = &hooks.transcript {
-        [&it.user, &it.assistant, &it.summary].into_iter().flatten().try_for_each(rows)?;
-        it.compacted.iter().chain(&it.caught_up).try_for_each(test)?;
+    if let Some(transcript) = &hooks.transcript {
+        [&transcript.user, &transcript.assistant, &transcript.summary]
+            .into_iter()
+            .flatten()
+            .try_for_each(rows)?;
+        transcript.compacted.iter().chain(&transcript.caught_up).try_for_each(test)?;
     }
-    hooks.events.iter().try_for_each(|(name, it)| event(name, it))
+    hooks.events.iter().try_for_each(|(name, event)| check_event(name, event))
 }
 
-fn event(name: &str, event: &Event) -> Result<(), Fault> {
-    event
-        .skip
-        .iter()
-        .chain(&event.defer)
-        .chain(&event.failed)
-        .chain(&event.subagent)
-        .chain(&event.repeats)
-        .try_for_each(test)?;
+fn check_event(name: &str, event: &Event) -> Result<(), Fault> {
+    let single = [&event.skip, &event.subagent, &event.repeats].into_iter().flatten();
+    single.chain(&event.defer).chain(&event.failed).try_for_each(test)?;
     let can_start_one = matches!(event.means, Moment::Prompt | Moment::SessionStart);
     require(event.subagent.is_none() || can_start_one, name, || {
         "`subagent` is only for the events that mean prompt and session-start".into()

@@ -1,33 +1,17 @@
 //! What a spec's types cannot say.
 
-pub(super) mod dialect;
+mod dialect;
+mod fault;
 
 use std::path::Path;
 
-use super::paths::{Start, built_in_folder, split};
-use super::{AgentSpec, Approve, Check, Deny, Hooks, Mcp, Object, OnMissing, template};
+use super::paths::{Start, built_in_folder, relative_paths, split, stays_inside, user_paths};
+use super::{AgentSpec, Check, Deny, Hooks, OnMissing};
 use crate::base::env::Os;
 use crate::base::problem::Problem;
+use fault::{holds, placeholders};
 
-pub struct Fault {
-    /// Text by which to find the line.
-    pub near: String,
-    pub problem: Problem,
-}
-
-/// For a fault that one clause both names and tells how to mend.
-pub fn require(holds: bool, near: &str, clause: impl FnOnce() -> String) -> Result<(), Fault> {
-    require_or(holds, near, || Problem::new(clause(), ""))
-}
-
-pub fn require_or(holds: bool, near: &str, problem: impl FnOnce() -> Problem) -> Result<(), Fault> {
-    if holds { Ok(()) } else { Err(Fault { near: near.into(), problem: problem() }) }
-}
-
-pub fn is_id(id: &str) -> bool {
-    let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-    id.starts_with(|c| c != '-') && id.chars().all(allowed) && id != "all"
-}
+pub use fault::{Fault, is_id, require, require_or};
 
 pub fn validate(spec: &AgentSpec, stem: &str) -> Result<(), Fault> {
     let id = &spec.id;
@@ -52,14 +36,11 @@ pub fn validate(spec: &AgentSpec, stem: &str) -> Result<(), Fault> {
             require(holds(remote, "url"), "remote", || "`remote` needs `{url}`".into())?;
         }
         let spelling = mcp.variables.spelling.as_ref();
-        require(spelling.is_none_or(|it| it.contains("VAR")), "spelling", || {
+        require(spelling.is_none_or(|spelling| spelling.contains("VAR")), "spelling", || {
             "`spelling` needs VAR for the name".into()
         })?;
-        let runs_server = mcp
-            .entry
-            .values()
-            .filter_map(|value| value.as_array())
-            .any(|list| list.iter().any(Mcp::stands_for_arguments));
+        let mut lists = mcp.entry.values().filter_map(|value| value.as_array());
+        let runs_server = lists.any(|list| list.contains(&"{args}".into()));
         require(runs_server && holds(&mcp.entry, "bin"), "entry", || {
             "the entry must run a program, as in { command = \"{bin}\", args = [\"{args}\"] }"
                 .into()
@@ -72,13 +53,40 @@ pub fn validate(spec: &AgentSpec, stem: &str) -> Result<(), Fault> {
             || "give `section` or `rule`".into(),
         )?;
     }
-    spec.checks.iter().try_for_each(|it| check(spec, it))?;
-    super::past::patterns(spec).try_for_each(|path| any_path(spec, path))?;
-    super::past::validate(spec)?;
+    spec.checks.iter().try_for_each(|declared| check(spec, declared))?;
+    past(spec)?;
     let transcripts = spec.hooks.iter().flat_map(|hooks| &hooks.transcript);
-    transcripts.flat_map(|it| &it.file).try_for_each(|path| any_path(spec, path))?;
+    transcripts
+        .flat_map(|transcript| &transcript.file)
+        .try_for_each(|path| any_path(spec, path))?;
     spec.hooks.iter().try_for_each(hooks)?;
     spec.hooks.iter().try_for_each(dialect::validate)
+}
+
+fn past(spec: &AgentSpec) -> Result<(), Fault> {
+    let names_project =
+        |file: &String| file.contains("{slug}") || !file.starts_with(['~', '$', '{', '/']);
+    if let Some(past) = &spec.transcripts {
+        past.files.iter().try_for_each(|path| any_path(spec, path))?;
+        let places = [&past.session, &past.folder, &past.branch, &past.origin, &past.commit];
+        let pointers = places.into_iter().chain([&past.time, &past.row_id, &past.rewind]);
+        pointers.flatten().try_for_each(dialect::sources)?;
+        past.skip.iter().try_for_each(dialect::test)?;
+        past.user.iter().chain(&past.assistant).try_for_each(dialect::rows)?;
+        let has_folder =
+            past.folder.is_some() || past.folder_file.is_some() || past.queries.is_some();
+        require(has_folder || past.files.iter().all(names_project), "[transcripts", || {
+            "say which project a session is of, with `folder`, `folder_file` or {slug}".into()
+        })?;
+    }
+    if let Some(memory) = &spec.memory_files {
+        memory.files.iter().try_for_each(|path| any_path(spec, path))?;
+        let has_folder = memory.folder_file.is_some() || memory.blocks.is_some();
+        require(has_folder || memory.files.iter().all(names_project), "[memory_files", || {
+            "say which project a file is about, with `folder_file`, `blocks` or {slug}".into()
+        })?;
+    }
+    Ok(())
 }
 
 fn folders(spec: &AgentSpec) -> Result<(), Fault> {
@@ -122,61 +130,9 @@ fn user_path(spec: &AgentSpec, path: &str) -> Result<(), Fault> {
 }
 
 fn relative_path(path: &str) -> Result<(), Fault> {
-    let inside = matches!(split(path).0, Start::Plain)
-        && !path.contains(['\\', ':'])
-        && path.split('/').all(|part| !matches!(part, "" | ".." | ".git"));
-    require(inside, path, || {
+    require(stays_inside(path), path, || {
         format!("`{path}` must be a relative path that stays inside its folder")
     })
-}
-
-/// What the agent may read in place of its config files in a project, or of those outside one.
-fn stand_ins(spec: &AgentSpec, in_project: bool) -> impl Iterator<Item = &String> {
-    let files =
-        spec.files.iter().filter(move |(file, _)| relative_path(file).is_ok() == in_project);
-    files.flat_map(|(_, traits)| traits.merged.iter().chain(&traits.replaced_by))
-}
-
-pub fn user_paths(spec: &AgentSpec) -> Vec<&String> {
-    let mut paths: Vec<&String> = spec.detect.iter().collect();
-    paths.extend(stand_ins(spec, false));
-    paths.extend(spec.mcp.iter().map(|mcp| &mcp.file));
-    paths.extend(spec.hooks.iter().map(|hooks| &hooks.file));
-    paths.extend(spec.hooks.iter().flat_map(|hooks| &hooks.copied_to).map(|it| &it.file));
-    paths.extend(
-        spec.skill.iter().flat_map(|skill| skill.link.iter().chain(&skill.copy).chain(&skill.own)),
-    );
-    paths.extend(spec.plugin.iter().map(|plugin| &plugin.folder));
-    if let Some(
-        Approve::List { file, .. } | Approve::Table { file, .. } | Approve::File { file, .. },
-    ) = &spec.approve
-    {
-        paths.push(file);
-    }
-    if let Some(it) = &spec.instructions {
-        paths.extend([&it.section, &it.hides, &it.hidden_by].into_iter().flatten());
-        paths.extend(
-            it.rule.iter().map(|rule| &rule.file).chain(it.listed_in.iter().map(|list| &list.file)),
-        );
-    }
-    paths
-}
-
-fn relative_paths(spec: &AgentSpec) -> Vec<&String> {
-    let project = &spec.project;
-    let mut paths: Vec<&String> = project.reads.iter().chain(&project.section).collect();
-    paths.extend(stand_ins(spec, true));
-    paths.extend(project.rule.iter().chain(&project.projection).map(|rule| &rule.file));
-    paths.extend(spec.mcp.iter().flat_map(|mcp| &mcp.project_file));
-    paths.extend(spec.hooks.iter().flat_map(|hooks| &hooks.project_file));
-    if let Some(plugin) = &spec.plugin {
-        paths.extend(
-            [&plugin.mcp, &plugin.hooks, &plugin.skills].into_iter().chain(plugin.manifests.keys()),
-        );
-        paths.extend(plugin.project_folder.iter().chain(&plugin.commands));
-        paths.extend(plugin.rule.iter().map(|rule| &rule.file));
-    }
-    paths
 }
 
 fn check(spec: &AgentSpec, check: &Check) -> Result<(), Fault> {
@@ -189,11 +145,8 @@ fn check(spec: &AgentSpec, check: &Check) -> Result<(), Fault> {
     let has_message =
         check.message.is_some() || super::shorthand::usual_message(&check.id, "").is_some();
     require(has_message, &near, || "this check needs a `message`".into())?;
-    let mut files = check
-        .files()
-        .iter()
-        .chain(&spec.setting_files)
-        .chain(check.unless.iter().map(|it| &it.file));
+    let unless = check.unless.iter().map(|setting| &setting.file);
+    let mut files = check.files().iter().chain(&spec.setting_files).chain(unless);
     files.try_for_each(|file| any_path(spec, file))
 }
 
@@ -202,7 +155,9 @@ fn hooks(hooks: &Hooks) -> Result<(), Fault> {
     let handlers =
         hooks.windows_handler.iter().chain(&hooks.project_handler).chain([&hooks.handler]);
     let of_events = hooks.events.values().flat_map(|event| &event.own_handler);
-    for handler in handlers.chain(of_events).filter(|_| hooks.shim.is_none()) {
+    let in_use =
+        if hooks.shim.is_none() { handlers.chain(of_events).collect() } else { Vec::new() };
+    for handler in in_use {
         placeholders(handler, &[&RUNNERS[..], &["args", "event"]].concat())?;
         require(!hooks.flat || holds(handler, "event"), "flat", || {
             "in a flat list, `handler` must name its event, as in { event = \"{event}\" }".into()
@@ -211,7 +166,8 @@ fn hooks(hooks: &Hooks) -> Result<(), Fault> {
             "`handler` must run mnemo, as in { command = \"{command}\" }".into()
         })?;
     }
-    let has_groups = hooks.grouped || hooks.events.values().any(|it| it.grouped == Some(true));
+    let has_groups =
+        hooks.grouped || hooks.events.values().any(|event| event.grouped == Some(true));
     require(!hooks.flat || !has_groups, "flat", || "give `flat` or `grouped`, not both".into())?;
     require(!hooks.events.is_empty(), "[hooks", || "give `events` or a `dialect`".into())?;
     for (name, event) in &hooks.events {
@@ -227,21 +183,4 @@ fn hooks(hooks: &Hooks) -> Result<(), Fault> {
         })?;
     }
     Ok(())
-}
-
-fn as_text(object: &Object) -> String {
-    serde_json::to_string(object).unwrap_or_default()
-}
-
-pub fn holds(object: &Object, placeholder: &str) -> bool {
-    template::names(&as_text(object)).any(|name| name == placeholder)
-}
-
-pub fn placeholders(object: &Object, known: &[&str]) -> Result<(), Fault> {
-    template::names(&as_text(object)).try_for_each(|name| {
-        require_or(known.contains(&name), &format!("{{{name}}}"), || {
-            let hint = format!("use {{{}}}", known.join("}, {"));
-            Problem::new(format!("`{{{name}}}` means nothing here"), hint)
-        })
-    })
 }

@@ -19,7 +19,7 @@ pub struct Binding<'a> {
 
 impl<'a> Binding<'a> {
     pub(super) fn new(hooks: &'a Hooks, moment: Moment, command: Invocation) -> Option<Self> {
-        let (name, event) = hooks.events.iter().find(|(_, event)| event.means == moment)?;
+        let (name, event) = hooks.event_for(moment)?;
         let tools: &[&Vec<String>] = match (moment, &command.job) {
             (Moment::AfterTool, Job::Run { .. }) => &[&hooks.tools.edit],
             (Moment::AfterTool, _) => &[&hooks.tools.read, &hooks.tools.edit],

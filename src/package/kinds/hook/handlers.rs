@@ -115,10 +115,10 @@ fn handler(target: &Target, hooks: &Hooks, binding: &Binding) -> Option<Object> 
         ("tools", &permissions::TOOLS.join("|")),
     ];
     let mut handler = template::fill_object(&handler, &values);
-    template::fill_lists(&mut handler, |word| word == "{args}", &command.args());
+    template::fill_arguments(&mut handler, &command.args());
     Some(handler)
 }
 
 pub fn group(is_grouped: bool) -> Option<Group> {
-    is_grouped.then(|| Group { key: "hooks".into(), fields: Object::new() })
+    if is_grouped { Some(Group { key: "hooks".into(), fields: Object::new() }) } else { None }
 }

@@ -64,12 +64,12 @@ pub(super) fn file(shim: Shim, bindings: &[Binding]) -> Option<Item> {
             None => line.to_owned(),
         }
     };
-    Some(texts::signed(template.split_inclusive('\n').map(fill).collect(), "//", ""))
+    Some(texts::with_checksum(template.split_inclusive('\n').map(fill).collect(), "//", ""))
 }
 
 /// Whether the shim in this file was written without this moment.
 pub fn leaves_out(path: &Path, moment: Moment) -> bool {
-    let bytes = fs::read(path, FILE_LIMIT).ok().flatten().unwrap_or_default();
+    let bytes = fs::read_or_empty(path, FILE_LIMIT);
     let text = String::from_utf8_lossy(&bytes);
     let events = text.lines().find_map(|line| line.strip_prefix("const EVENTS = "));
     events.is_some_and(|list| !list.contains(&json!(moment.name()).to_string()))

@@ -9,7 +9,7 @@ use crate::package::phrase::{Phrase, Stretch, is_variable_name};
 /// The variables are left out where an entry can have none.
 pub(super) fn local(mcp: &Mcp, program: &str, args: &[String], variables: Object) -> Object {
     let mut fields = template::fill_object(&mcp.entry, &[("bin", program)]);
-    template::fill_lists(&mut fields, Mcp::stands_for_arguments, args);
+    template::fill_arguments(&mut fields, args);
     if let Some(key) = variables_key(mcp)
         && !variables.is_empty()
     {
@@ -149,8 +149,8 @@ fn is_secure(url: &str) -> bool {
 /// `None` if it refers to a variable where the agent cannot.
 fn spelt(mcp: &Mcp, part: EntryPart, phrase: &Phrase) -> Option<String> {
     let reference = |name: &str| mcp.variables.reference(part, name);
-    phrase
-        .variables()
-        .all(|name| reference(name).is_some())
-        .then(|| phrase.render(|name| reference(name).unwrap_or_default()))
+    if phrase.variables().any(|name| reference(name).is_none()) {
+        return None;
+    }
+    Some(phrase.render(|name| reference(name).unwrap_or_default()))
 }

@@ -4,9 +4,10 @@ use regex_lite::{Captures, Regex};
 use serde_json::{Value, json};
 
 use super::entry::variables_key;
-use super::harmless::{Arguments, is_harmless};
+use super::harmless::{Arguments, SCHEMES, is_harmless};
 use crate::agent::command::command_words;
 use crate::agent::spec::{Mcp, Object};
+use crate::base::text::lists;
 use crate::edit::config_file::value_in;
 use crate::package::launch::relative_scripts;
 use crate::package::launch::secrets::{option_and_value, variable_for};
@@ -50,10 +51,8 @@ fn by_name(mcp: &Mcp, servers: Value) -> Object {
 fn read(mcp: &Mcp, name: &str, entry: &Object) -> Option<Found> {
     let mut reading =
         Reading { mcp, name, rest: entry.clone(), variables: Vec::new(), obstacle: None };
-    let fields = match ADDRESS_KEYS
-        .into_iter()
-        .find(|key| entry.get(*key).and_then(Value::as_str).is_some_and(|it| !it.is_empty()))
-    {
+    let is_given = |key: &&str| entry.get(*key).is_some_and(|url| url.is_string() && url != "");
+    let fields = match ADDRESS_KEYS.into_iter().find(is_given) {
         Some(key) => reading.remote(key),
         None => reading.local()?,
     };
@@ -141,9 +140,8 @@ impl Reading<'_> {
 
     fn remote(&mut self, key: &str) -> Object {
         let shape = self.mcp.remote.clone().unwrap_or_default();
-        let says_sse = ["type", "transport"]
-            .iter()
-            .any(|key| self.rest.get(*key).is_some_and(|it| it == "sse"));
+        let is_sse = |key| self.rest.get(key).is_some_and(|value| value == "sse");
+        let says_sse = is_sse("type") || is_sse("transport");
         let url = self.rest.shift_remove(key).unwrap_or_default();
         let url = self.unspelt(url.as_str().unwrap_or_default());
         if says_sse || url.trim_end_matches('/').ends_with("/sse") {
@@ -154,13 +152,10 @@ impl Reading<'_> {
             shape.iter().find(|(_, value)| *value == "{headers}").map_or("headers", |(key, _)| key);
         let mut headers = Object::new();
         for (header, value) in self.pairs(Some(table)) {
-            let is_scheme = |(first, _): &(&str, &str)| {
-                ["Bearer", "Basic", "Token"].iter().any(|it| it.eq_ignore_ascii_case(first))
+            let scheme = match value.split_once(' ') {
+                Some((first, _)) if lists(SCHEMES, first) => format!("{first} "),
+                _ => String::new(),
             };
-            let scheme = value
-                .split_once(' ')
-                .filter(is_scheme)
-                .map_or(String::new(), |(it, _)| format!("{it} "));
             let plain = self.without_secret(&header, &value, variable_for(self.name, &header));
             headers.insert(header, if plain == value { value } else { scheme + &plain }.into());
         }
@@ -198,16 +193,15 @@ impl Reading<'_> {
             spellings.push("$VAR");
         }
         let mut text = text.to_owned();
-        for pattern in spellings
-            .into_iter()
-            .flat_map(|it| Regex::new(&regex_lite::escape(it).replace("VAR", NAME)))
-        {
+        let pattern = |spelling| Regex::new(&regex_lite::escape(spelling).replace("VAR", NAME));
+        for pattern in spellings.into_iter().flat_map(pattern) {
             text =
                 pattern.replace_all(&text, |found: &Captures| format!("${{{}}}", &found[1])).into();
         }
         let phrase = Phrase(text);
-        let is_agents_own =
-            |literal: &str| ["${", "{env:", "{file:", "$("].iter().any(|it| literal.contains(it));
+        let is_agents_own = |literal: &str| {
+            ["${", "{env:", "{file:", "$("].iter().any(|mark| literal.contains(mark))
+        };
         let is_placeholder = |name: &str| {
             name.starts_with(|c: char| c.is_ascii_lowercase()) && name.contains(char::is_uppercase)
         };
@@ -225,8 +219,10 @@ impl Reading<'_> {
 
     fn new_reference(&mut self, variable: String) -> String {
         let numbered = (2..).map(|number| format!("{variable}_{number}"));
-        let free =
-            [variable.clone()].into_iter().chain(numbered).find(|it| !self.variables.contains(it));
+        let free = [variable.clone()]
+            .into_iter()
+            .chain(numbered)
+            .find(|name| !self.variables.contains(name));
         let variable = free.unwrap_or_default();
         self.variables.push(variable.clone());
         format!("${{{variable}}}")

@@ -11,7 +11,7 @@ const SETTINGS: &str = "accept browser caps channel dir directory encoding env e
     protocol pull python region retries root size timeout timezone tools toolsets transport type tz \
     version with workspace";
 const SWITCHES: &str = "true false yes no on off 0 1";
-const SCHEMES: &str = "bearer basic token";
+pub const SCHEMES: &str = "bearer basic token";
 const SUBCOMMANDS: &str = "dlx exec http launch mcp run serve server sse start stdio tool x";
 /// The first other word that one of these is given names what it runs.
 const LAUNCHERS: &str =
@@ -82,7 +82,7 @@ fn is_path(text: &str) -> bool {
 fn is_address(text: &str) -> bool {
     let Some((scheme, rest)) = text.split_once("://") else { return false };
     let (place, query) = rest.split_once('?').unwrap_or((rest, ""));
-    // Where references stood for the user and the password, only their signs are left.
+    // Where references stood for the user and the password, only the `:` and `@` are left.
     let place = place.trim_start_matches([':', '@']);
     let (host, path) = place.split_once('/').unwrap_or((place, ""));
     let is_harmless_pair = |pair: &str| {

@@ -129,7 +129,7 @@ fn memory_entry(target: &Target, mcp: &Mcp) -> Object {
     if mcp.variables.allows_unset {
         variables.extend(passed_on(mcp, OFF));
     }
-    let agent = matches!(mcp.provenance, Provenance::Args).then(|| id.into());
+    let agent = if matches!(mcp.provenance, Provenance::Args) { Some(id.into()) } else { None };
     let command = target.invocation(Job::Mcp { agent, tools: None });
     entry::local(mcp, &command.program, &command.args(), variables)
 }

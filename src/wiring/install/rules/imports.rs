@@ -22,7 +22,7 @@ pub fn brings_in(file: &Path, target: &Path) -> bool {
 }
 
 fn imported_by(file: &Path) -> Vec<PathBuf> {
-    let bytes = fs::read(file, fs::MB).ok().flatten().unwrap_or_default();
+    let bytes = fs::read_or_empty(file, fs::MB);
     let text = crate::base::text::decode_lossy(&bytes);
     names(&text).iter().filter_map(|name| fs::resolve(&file.with_file_name(name)).ok()).collect()
 }

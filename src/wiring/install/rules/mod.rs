@@ -35,7 +35,8 @@ impl Rules<'_> {
         pieces.push(self.marker_piece());
         if !self.marker.no_rules {
             let protocol = self.protocol(&mut notes).into_iter();
-            pieces.extend(protocol.map(|it| Piece { inherited: self.inherits(&it), ..it }));
+            pieces
+                .extend(protocol.map(|piece| Piece { inherited: self.inherits(&piece), ..piece }));
             sweep.extend(self.agents().flat_map(|spec| self.leftovers(spec)));
         }
         pieces.extend(self.projections(&mut notes));
@@ -48,7 +49,7 @@ impl Rules<'_> {
         }));
         pieces.retain(|piece| !self.is_untouchable(piece));
         sweep.retain(|piece| !self.is_untouchable(piece));
-        let frozen = self.recorded().filter(|it| self.is_untouchable(it)).cloned().collect();
+        let frozen = self.recorded().filter(|piece| self.is_untouchable(piece)).cloned().collect();
         Goal { sweep, frozen, notes, ..Goal::new(self.install(pieces)) }
     }
 
@@ -57,7 +58,7 @@ impl Rules<'_> {
         let mut notes = Vec::new();
         let mut pieces = vec![self.marker_piece()];
         pieces.extend(self.projections(&mut notes));
-        let others = self.recorded().filter(|old| !pieces.iter().any(|it| it.is_like(old)));
+        let others = self.recorded().filter(|old| !pieces.iter().any(|new| new.is_like(old)));
         let frozen = others.cloned().collect();
         Goal { frozen, notes, ..Goal::new(self.install(pieces)) }
     }
@@ -87,7 +88,7 @@ impl Rules<'_> {
     }
 
     fn recorded(&self) -> impl Iterator<Item = &Piece> {
-        self.record.get(&self.owner()).into_iter().flat_map(|install| &install.pieces)
+        self.record.pieces_of(&self.owner()).iter()
     }
 
     fn knows_rules(&self) -> bool {
@@ -116,11 +117,10 @@ impl Rules<'_> {
     /// A marker that already says the right thing keeps its bytes.
     fn marker_piece(&self) -> Piece {
         let path = self.place.marker_path();
-        let is_current = Marker::read(&path).is_ok_and(|found| found.as_ref() == Some(self.marker));
-        let current = fs::read(&path, FILE_LIMIT).ok().flatten().filter(|_| is_current);
-        let text = current
-            .and_then(|bytes| String::from_utf8(bytes).ok())
-            .unwrap_or_else(|| self.marker.render());
+        let text = match String::from_utf8(fs::read_or_empty(&path, FILE_LIMIT)) {
+            Ok(text) if self.place.readable_marker().as_ref() == Some(self.marker) => text,
+            _ => self.marker.render(),
+        };
         Piece::new(path, Surface::Marker, Item::File { text, signature: Signature::Place })
     }
 

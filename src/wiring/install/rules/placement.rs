@@ -34,7 +34,8 @@ impl Rules<'_> {
         }
         let is_link = is_link_as_text(&self.path(SHARED));
         for (cure, names) in unseeing {
-            let cure = cure.map(|it| format!(" To cure that, {it}, and run `mnemo init` again."));
+            let cure =
+                cure.map(|cure| format!(" To cure that, {cure}, and run `mnemo init` again."));
             notes.push(unseen_note(&names, shared, is_link) + &cure.unwrap_or_default());
         }
         pieces
@@ -73,9 +74,15 @@ impl Rules<'_> {
                 && !self.path(SHARED).exists()
                 && git::tracks_below(&self.place.tree, FALLBACK)
         };
-        users
-            .or_else(|| (!hides_nested()).then_some(SHARED))
-            .filter(|file| self.may_hold_section(file) && !is_link_as_text(&self.path(file)))
+        let file = match users {
+            None if hides_nested() => return None,
+            users => users.unwrap_or(SHARED),
+        };
+        if self.may_hold_section(file) && !is_link_as_text(&self.path(file)) {
+            Some(file)
+        } else {
+            None
+        }
     }
 
     fn has_users_text(&self, file: &str) -> bool {
@@ -92,11 +99,12 @@ impl Rules<'_> {
     }
 
     fn sees(&self, spec: &AgentSpec, file: &str) -> bool {
-        let mut read = spec.project.reads.iter().filter(|it| *it == file || self.path(it).exists());
+        let mut read =
+            spec.project.reads.iter().filter(|name| *name == file || self.path(name).exists());
         if spec.project.first_only {
             read.next().is_some_and(|first| first == file)
         } else {
-            read.any(|it| it == file)
+            read.any(|name| name == file)
         }
     }
 
@@ -131,13 +139,13 @@ impl Rules<'_> {
             return vec![self.section(file, section_name(spec), text)];
         }
         let Some(rule) = &spec.project.rule else { return Vec::new() };
-        let hidden = self.hiding(rule).filter(|_| self.marker.private);
+        let hidden = if self.marker.private { self.hiding(rule) } else { None };
         hidden.into_iter().chain([self.rule(rule)]).collect()
     }
 
     /// Where the Go mnemo made the rule a section, the file may hold the user's text too.
     fn rule(&self, rule: &Rule) -> Piece {
-        let bytes = fs::read(&self.path(&rule.file), FILE_LIMIT).ok().flatten().unwrap_or_default();
+        let bytes = fs::read_or_empty(&self.path(&rule.file), FILE_LIMIT);
         match edit::section(&bytes, SECTION) {
             Some(_) => self.section(&rule.file, SECTION, PROTOCOL),
             None => self.piece(&rule.file, texts::rule_file(rule, PROTOCOL)),

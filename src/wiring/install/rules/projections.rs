@@ -13,16 +13,18 @@ impl Rules<'_> {
             pieces.extend(self.hiding(rule));
             let file = ProjectionFile::new(self.place, rule);
             let exposure = file.exposure();
-            if let Some(exposure) = exposure.filter(|_| self.preview.is_some()) {
+            if let Some(exposure) = exposure
+                && self.preview.is_some()
+            {
                 notes.push(file.problem(self.env, exposure).explain() + ".");
             }
             if exposure == Some(Exposure::Tracked) {
                 continue;
             }
-            let text = match (self.preview.filter(|_| exposure.is_none()), file.read()) {
-                (Some(block), _) => file.text_with(block),
-                (None, Ok(Some(as_it_is))) => as_it_is,
-                (None, _) => file.text_with(ProjectionFile::EMPTY_BLOCK),
+            let text = match (self.preview, file.read()) {
+                (Some(block), _) if exposure.is_none() => file.text_with(block),
+                (_, Ok(Some(as_it_is))) => as_it_is,
+                _ => file.text_with(ProjectionFile::EMPTY_BLOCK),
             };
             pieces.extend(pieces_of(self.place, rule, text));
         }
@@ -34,7 +36,9 @@ impl Rules<'_> {
 pub(super) fn pieces_of(place: &Place, rule: &Rule, text: String) -> Vec<Piece> {
     let file = ProjectionFile::new(place, rule);
     let mut pieces = Vec::new();
-    if let Some(lines) = file.ignore_text().filter(|_| file.is_inside()) {
+    if let Some(lines) = file.ignore_text()
+        && file.is_inside()
+    {
         let item = texts::recognised(lines, &[ProjectionFile::IGNORE_SIGN]);
         pieces.push(Piece::new(file.ignore_path(), Surface::Ignore, item));
     }

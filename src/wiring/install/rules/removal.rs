@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::{Rules, projections};
 use crate::agent::spec::{AgentSpec, Registry, Rule};
 use crate::base::env::Env;
+use crate::base::fs;
 use crate::package::placing::Piece;
 use crate::project::{Marker, Place};
 use crate::wiring::plan::{Goal, Record, Request};
@@ -12,7 +13,7 @@ use crate::wiring::plan::{Goal, Record, Request};
 impl Rules<'_> {
     /// Undoes `init` in every checkout of this project that it was run in.
     pub fn removal(env: &Env, registry: &Registry, record: &Record, place: &Place) -> Request {
-        let marker = Marker::read(&place.marker_path()).ok().flatten();
+        let marker = place.readable_marker();
         let blank = Marker::new(String::new());
         let rules = Rules {
             env,
@@ -25,7 +26,7 @@ impl Rules<'_> {
         let sweep = if marker.is_some() { rules.unrecorded() } else { Vec::new() };
         let notes = Vec::from_iter(rules.inherited_note());
         let mut goals = vec![Goal { notes, ..Goal::leaving(rules.install(Vec::new()), sweep) }];
-        let others = record.checkouts(&place.root).filter(|it| it.owner != rules.owner());
+        let others = record.checkouts(&place.root).filter(|install| install.owner != rules.owner());
         goals.extend(others.map(|install| Goal::leaving(install.clone(), Vec::new())));
         Request { goals, ..Request::default() }
     }
@@ -39,7 +40,9 @@ impl Rules<'_> {
         if !self.knows_rules() {
             let leftovers = self.agents().flat_map(|spec| self.leftovers(spec));
             let protocol = self.every_place().into_iter().chain(leftovers);
-            pieces.extend(protocol.filter(|it| !self.marker.no_rules && !self.is_untouchable(it)));
+            if !self.marker.no_rules {
+                pieces.extend(protocol.filter(|piece| !self.is_untouchable(piece)));
+            }
             pieces.push(self.marker_piece());
             pieces.extend(self.marker_ignore());
             let rules = projects().filter_map(|project| project.rule.as_ref());
@@ -52,9 +55,11 @@ impl Rules<'_> {
     pub fn left_by(&self, spec: &AgentSpec) -> Vec<Piece> {
         let project = &spec.project;
         let mut pieces =
-            Vec::from_iter(project.projection.iter().flat_map(|it| self.in_any_checkout(it)));
+            Vec::from_iter(project.projection.iter().flat_map(|rule| self.in_any_checkout(rule)));
         if !self.knows_rules() {
-            pieces.extend(self.own_places(spec).into_iter().filter(|it| !self.is_untouchable(it)));
+            pieces.extend(
+                self.own_places(spec).into_iter().filter(|piece| !self.is_untouchable(piece)),
+            );
         }
         pieces.into_iter().map(Piece::into_guess).collect()
     }
@@ -69,14 +74,12 @@ impl Rules<'_> {
     }
 
     fn inherited_note(&self) -> Option<String> {
-        let inherited = self.recorded().filter(|it| it.inherited && it.path.exists());
-        let files: BTreeSet<_> = inherited
-            .filter_map(|piece| {
-                piece.path.strip_prefix(&self.place.tree).ok().map(crate::base::fs::slashed)
-            })
-            .collect();
-        let files = Vec::from_iter(files).join(", ");
-        (!files.is_empty())
-            .then(|| format!("The rules that came with the repository stay: {files}."))
+        let inherited = self.recorded().filter(|piece| piece.inherited && piece.path.exists());
+        let inside = inherited.flat_map(|piece| piece.path.strip_prefix(&self.place.tree));
+        let files = Vec::from_iter(BTreeSet::from_iter(inside.map(fs::slashed))).join(", ");
+        if files.is_empty() {
+            return None;
+        }
+        Some(format!("The rules that came with the repository stay: {files}."))
     }
 }

@@ -17,6 +17,7 @@ use super::{Install, Owner, Step};
 use crate::base::env::Env;
 use crate::base::{fs, record};
 use crate::edit::UndoInfo;
+use crate::package::placing::Piece;
 
 const FILE: &str = "installs.json";
 const VERSION: u32 = 2;
@@ -68,6 +69,10 @@ impl Record {
 
     pub fn get(&self, owner: &Owner) -> Option<&Install> {
         self.installs.iter().find(|install| install.owner == *owner)
+    }
+
+    pub fn pieces_of(&self, owner: &Owner) -> &[Piece] {
+        self.get(owner).map_or(&[], |install| &install.pieces)
     }
 
     /// What `init` did in each checkout of the project that is marked at this root.

@@ -7,7 +7,7 @@ use super::Record;
 use crate::base::env::Env;
 use crate::base::fs;
 use crate::package::placing::Piece;
-use crate::project::{Marker, Place};
+use crate::project::Place;
 use crate::wiring::plan::{Install, Scope};
 
 impl Record {
@@ -16,7 +16,7 @@ impl Record {
     pub(super) fn for_home(mut self, home: PathBuf) -> Record {
         let others = std::mem::take(&mut self.other_homes);
         let mut homes = Vec::from_iter([self].into_iter().chain(others));
-        let mut record = match homes.iter().position(|it| it.home == home) {
+        let mut record = match homes.iter().position(|known| known.home == home) {
             Some(index) => homes.remove(index),
             None => {
                 let mut copies = homes.iter().map(|other| other.as_found_in(&home));
@@ -43,13 +43,14 @@ impl Record {
         }
         let Ok(place) = Place::here(env) else { return };
         let id = folder_id(&place.tree);
-        let marker = Marker::read(&place.marker_path()).ok().flatten();
+        let marker = place.readable_marker();
         let is_here = |install: &Install| install.owner.scope.tree() == Some(&place.tree);
         if marker.is_none() {
             // Another folder has taken the place of the one that `init` ran in.
-            let is_replaced = |it: &Install| it.folder_id.is_some() && it.folder_id != id;
+            let is_replaced = |old: &Install| old.folder_id.is_some() && old.folder_id != id;
             let count = self.installs.len();
-            self.installs.retain(|it| !(is_here(it) && it.project.is_some() && is_replaced(it)));
+            self.installs
+                .retain(|old| !(is_here(old) && old.project.is_some() && is_replaced(old)));
             if self.installs.len() < count {
                 self.trim();
             }
@@ -60,14 +61,15 @@ impl Record {
         let former_tree = self.installs.iter().find_map(|install| {
             let tree = install.owner.scope.tree()?;
             let is_same = (id.is_some() && install.folder_id == id) || fs::real(tree) == place.tree;
-            is_same.then(|| tree.to_owned())
+            if is_same { Some(tree.to_owned()) } else { None }
         });
         if let Some(old) = former_tree {
             return self.relocate(&old, &place.tree);
         }
         // A move to another disk makes a new folder, so then only the marker tells.
         let project = marker.map(|marker| marker.id);
-        let installs = self.installs.iter().filter(|it| project.is_some() && it.project == project);
+        let installs =
+            self.installs.iter().filter(|old| project.is_some() && old.project == project);
         let mut roots = installs.filter_map(|install| install.owner.scope.root());
         if self.checkouts(&place.root).next().is_none()
             && let Some(old) = roots.find(|root| !root.exists()).map(Path::to_owned)
@@ -102,6 +104,7 @@ impl Record {
 }
 
 /// A folder's number alone is given out again as soon as it is deleted, so its time of birth counts too.
+/// `None` on a system that keeps none.
 pub(super) fn folder_id(folder: &Path) -> Option<String> {
     let metadata = folder.metadata().ok()?;
     let born = metadata.created().ok()?.duration_since(UNIX_EPOCH).ok()?.as_nanos();

@@ -56,8 +56,8 @@ struct StoredPiece {
     path: PathBuf,
     surface: Surface,
     content: StoredContent,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    sign: Option<OwnershipTest>,
+    #[serde(rename = "sign", skip_serializing_if = "Option::is_none")]
+    test: Option<OwnershipTest>,
     #[serde(skip_serializing_if = "Option::is_none")]
     within: Option<PathBuf>,
     #[serde(default, skip_serializing_if = "Not::not")]
@@ -148,8 +148,8 @@ impl From<Home> for Record {
 }
 
 impl From<plan::Install> for StoredInstall {
-    fn from(it: plan::Install) -> StoredInstall {
-        let plan::Install { owner, choices, leaving, project, folder_id, pieces } = it;
+    fn from(install: plan::Install) -> StoredInstall {
+        let plan::Install { owner, choices, leaving, project, folder_id, pieces } = install;
         let plan::Owner { scope, agent, variables } = owner;
         let Choices { program, hooks, approve, plugin } = choices;
         let (tree, root) = (scope.tree().map(Into::into), scope.root().map(Into::into));
@@ -172,16 +172,17 @@ impl From<plan::Install> for StoredInstall {
 }
 
 impl From<StoredInstall> for plan::Install {
-    fn from(it: StoredInstall) -> plan::Install {
-        let StoredInstall { program, hooks, approve, plugin, leaving, project, folder_id, .. } = it;
-        let scope = match (it.root, it.tree) {
+    fn from(stored: StoredInstall) -> plan::Install {
+        let StoredInstall { program, hooks, approve, plugin, leaving, project, folder_id, .. } =
+            stored;
+        let scope = match (stored.root, stored.tree) {
             (Some(root), Some(tree)) => Scope::Rules { root, tree },
             (None, Some(tree)) => Scope::Project(tree),
             (_, None) => Scope::User,
         };
-        let owner = plan::Owner { scope, agent: it.agent, variables: it.variables };
+        let owner = plan::Owner { scope, agent: stored.agent, variables: stored.variables };
         let choices = Choices { program, hooks, approve, plugin };
-        let pieces = it.pieces.into_iter().map(Into::into).collect();
+        let pieces = stored.pieces.into_iter().map(Into::into).collect();
         plan::Install { owner, choices, leaving, project, folder_id, pieces }
     }
 }
@@ -196,13 +197,13 @@ impl From<Piece> for StoredPiece {
                 StoredContent::Mirror { source, digest, as_copy }
             }
         };
-        let (package, sign) = (piece.name, piece.test);
+        let (package, test) = (piece.name, piece.test);
         StoredPiece {
             package,
             path,
             surface,
             content,
-            sign,
+            test,
             within,
             lock_folder,
             guessed,
@@ -213,17 +214,9 @@ impl From<Piece> for StoredPiece {
 
 impl From<StoredPiece> for Piece {
     fn from(stored: StoredPiece) -> Piece {
-        let StoredPiece { within, lock_folder, guessed, inherited, .. } = stored;
+        let StoredPiece { test, within, lock_folder, guessed, inherited, .. } = stored;
         let piece = stored.content.at(stored.path, stored.surface);
-        Piece {
-            name: stored.package,
-            test: stored.sign,
-            within,
-            lock_folder,
-            guessed,
-            inherited,
-            ..piece
-        }
+        Piece { name: stored.package, test, within, lock_folder, guessed, inherited, ..piece }
     }
 }
 
@@ -258,11 +251,8 @@ impl StoredContent {
     fn at(self, file: PathBuf, surface: Surface) -> Piece {
         let item = match self {
             StoredContent::Mirror { source, digest, as_copy } => {
-                return Piece::with(
-                    file,
-                    surface,
-                    Content::Mirror(Mirror { source, digest, as_copy }),
-                );
+                let mirror = Mirror { source, digest, as_copy };
+                return Piece::with(file, surface, Content::Mirror(mirror));
             }
             StoredContent::Link { target } => {
                 return Piece::with(file, surface, Content::Link(target));
@@ -272,12 +262,8 @@ impl StoredContent {
             }
             StoredContent::Element { path, value, job, group } => {
                 let group = group.map(|StoredGroup { key, fields }| edit::Group { key, fields });
-                Item::Element {
-                    path,
-                    value,
-                    identity: job.map_or(KnownBy::Equal, KnownBy::Job),
-                    group,
-                }
+                let identity = job.map_or(KnownBy::Equal, KnownBy::Job);
+                Item::Element { path, value, identity, group }
             }
             StoredContent::Setting { path, value } => Item::Setting { path, value },
             StoredContent::Section { name, text } => Item::Section { name, text },

@@ -22,7 +22,8 @@ pub fn upgrade(file: &mut Value) {
 fn install(old: &Value) -> Object {
     let (owner, scope) = (&old["owner"], &old["owner"]["scope"]);
     let program = old["choices"]["program"].as_str().unwrap_or(MNEMO);
-    let pieces = old["pieces"].as_array().into_iter().flatten().flat_map(|it| pieces(it, program));
+    let pieces =
+        old["pieces"].as_array().into_iter().flatten().flat_map(|piece| pieces(piece, program));
     let mut new = object(old);
     new.extend(object(owner));
     new.extend(object(&old["choices"]));
