@@ -132,3 +132,23 @@ fn a_spec_that_extends_a_built_in_one_says_only_what_differs() {
         sandbox.mnemo("agents check fork.toml").exits(1).says(complaint);
     }
 }
+
+#[test]
+fn a_version_1_spec_may_call_a_folder_name_and_takes_add_ons() {
+    let sandbox = Sandbox::new();
+    let spec = ACME.replace("~/.acme", "{name}") + "[folders]\nname = [\"~/.acme\"]\n";
+    sandbox.write(".config/mnemo/agent-specs/acme.toml", spec);
+    sandbox.mnemo("setup acme").ok();
+    sandbox.mnemo("add server db -- db-mcp --read-only").ok();
+    let servers = &sandbox.json(".acme/mcp.json")["servers"];
+    assert_eq!(servers["mnemo"]["args"][0], "mcp");
+    assert_eq!(servers["db"]["args"][0], "--read-only");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_of_specs_that_cannot_be_listed_is_reported() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".config/mnemo/agent-specs", "no folder");
+    sandbox.mnemo("agents").ok().says("cannot read ~/.config/mnemo/agent-specs");
+}
