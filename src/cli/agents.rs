@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -57,10 +58,8 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
             let spec = choose::one(&registry, &id)?;
             if args.json {
                 let mut described = describe(env, spec);
-                described["spec"] = serde_json::from_str(&spec::template::fill(
-                    &spec.expanded,
-                    &[("name", spec::MNEMO)],
-                ))?;
+                let whole = spec::template::fill(&spec.expanded, &[("name", spec::MNEMO)]);
+                described["spec"] = serde_json::from_str(&whole)?;
                 return ui::json(&described);
             }
             say!("{}", text::printable(spec.source.trim_end()));
@@ -81,9 +80,7 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
 fn list(env: &Env, json: bool) -> Result<()> {
     let registry = choose::registry(env);
     if json {
-        return ui::json(
-            &registry.specs.iter().map(|spec| describe(env, spec)).collect::<Vec<_>>(),
-        );
+        return ui::json(&Vec::from_iter(registry.specs.iter().map(|spec| describe(env, spec))));
     }
     let widest = |text: fn(&AgentSpec) -> String| {
         registry.specs.iter().map(|spec| text(spec).chars().count()).max().unwrap_or(0)
@@ -123,9 +120,6 @@ fn describe(env: &Env, spec: &AgentSpec) -> Value {
     })
 }
 
-fn files(env: &Env, spec: &AgentSpec) -> Vec<PathBuf> {
-    let pieces = Wiring::new(env, spec, Scope::User).pieces();
-    let paths: std::collections::BTreeSet<PathBuf> =
-        pieces.into_iter().map(|piece| piece.path).collect();
-    paths.into_iter().collect()
+fn files(env: &Env, spec: &AgentSpec) -> BTreeSet<PathBuf> {
+    Wiring::new(env, spec, Scope::User).pieces().into_iter().map(|piece| piece.path).collect()
 }

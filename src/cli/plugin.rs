@@ -75,13 +75,8 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
         }
         return report.finish();
     }
-    ensure!(
-        wiring.plugin_folder().is_some(),
-        Problem::new(
-            format!("{} loads no plugin from a project", spec.name),
-            "leave out --project"
-        )
-    );
+    let cause = format!("{} loads no plugin from a project", spec.name);
+    ensure!(wiring.plugin_folder().is_some(), Problem::new(cause, "leave out --project"));
     let change = Change { env, registry: &registry, mode: args.mode, confirm: false };
     let mut report = change
         .run(|record| Setup::new(env, &registry, scope.clone(), record).install(&[spec], &flags))?;

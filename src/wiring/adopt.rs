@@ -24,11 +24,8 @@ pub struct Candidate {
 
 impl Candidate {
     pub fn declaration(&self) -> Declaration {
-        Declaration {
-            kind: self.kind,
-            name: self.found.name.clone(),
-            fields: self.found.fields.clone(),
-        }
+        let Found { name, fields, .. } = self.found.clone();
+        Declaration { kind: self.kind, name, fields }
     }
 
     /// Two servers may each have an `API_KEY` of their own, which one variable cannot hold.
@@ -65,13 +62,10 @@ pub fn candidates(
             || (wired.contains(name) && namesakes.is_empty())
     };
     let mut all: Vec<Candidate> = Vec::new();
-    for (kind, wiring) in
-        KINDS.into_iter().flat_map(|kind| sources.iter().map(move |wiring| (kind, wiring)))
-    {
-        let id = &wiring.spec.id;
-        for found in
-            (kind.find)(&wiring.target()).into_iter().filter(|found| !is_known(kind, &found.name))
-        {
+    let pairs = KINDS.into_iter().flat_map(|kind| sources.iter().map(move |wiring| (kind, wiring)));
+    for (kind, wiring) in pairs {
+        let (id, all_found) = (&wiring.spec.id, (kind.find)(&wiring.target()));
+        for found in all_found.into_iter().filter(|found| !is_known(kind, &found.name)) {
             let mut candidate =
                 Candidate { kind, found, agents: vec![id.clone()], is_disputed: false };
             let is_same = |other: &&mut Candidate| {

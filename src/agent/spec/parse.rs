@@ -79,13 +79,9 @@ fn expand(own: Value, stem: &str) -> Result<Value, Fault> {
 /// Another agent takes over neither the built-in one's other names nor its evidence.
 fn base(id: &str, stem: &str) -> Result<Value, Fault> {
     let whole = BuiltIn::find(id).and_then(|spec| serde_json::from_str(spec.whole).ok());
-    let mut base: super::Object = whole.ok_or_else(|| Fault {
-        near: "extends".into(),
-        problem: Problem::new(
-            format!("no built-in agent has the id `{id}`"),
-            "`mnemo agents` lists them",
-        ),
-    })?;
+    let cause = format!("no built-in agent has the id `{id}`");
+    let problem = Problem::new(cause, "`mnemo agents` lists them");
+    let mut base: super::Object = whole.ok_or(Fault { near: "extends".into(), problem })?;
     if id != stem {
         let own = ["aliases", "probed", "loaded", "why_not_probed", "successor"];
         base.retain(|key, _| !own.contains(&key.as_str()));

@@ -38,10 +38,7 @@ pub enum Folder {
 
 impl Folder {
     pub fn named_in(&self) -> Option<&String> {
-        match self {
-            Folder::FirstExisting { named_in, .. } => named_in.as_ref(),
-            _ => None,
-        }
+        if let Folder::FirstExisting { named_in, .. } = self { named_in.as_ref() } else { None }
     }
 
     pub fn candidates(&self, os: Os) -> &[String] {
@@ -207,10 +204,8 @@ pub fn files_matching(folder: &Path, pattern: &str) -> Vec<PathBuf> {
 
 /// Joins part by part, so that Windows gets its own separator.
 fn join(base: &Path, relative: &str) -> PathBuf {
-    relative
-        .split('/')
-        .filter(|part| !part.is_empty())
-        .fold(base.to_owned(), |path, part| path.join(part))
+    let parts = relative.split('/').filter(|part| !part.is_empty());
+    parts.fold(base.to_owned(), |path, part| path.join(part))
 }
 
 pub fn stays_inside(path: &str) -> bool {

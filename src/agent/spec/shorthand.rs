@@ -32,13 +32,10 @@ impl AgentSpec {
     fn server_checks(&self, package: &str) -> Vec<Check> {
         let Some(mcp) = &self.mcp else { return Vec::new() };
         let one = |text: &str| Some(OneOrMore::One(text.into()));
+        let entry = mcp.entry_key(&mcp.key, package);
         let in_entry = |id: &str, field: &[String]| Check {
             fix: field.last().map(|name| format!("take `{name}` out of the entry")),
-            ..Check::new(
-                id,
-                self.server_files(),
-                [&mcp.entry_key(&mcp.key, package), field].concat(),
-            )
+            ..Check::new(id, self.server_files(), [&entry, field].concat())
         };
         let mut checks = Vec::new();
         for (field, value) in leaves(&mcp.disabled_by) {

@@ -30,13 +30,8 @@ fn edit_and_refresh<'a>(
     let _lock = if mode.dry_run { None } else { Some(env.lock("addons")?) };
     let mut file = AddonFile::read(env)?;
     edit(&mut file)?;
-    ensure!(
-        !file.is_read_only(),
-        Problem::new(
-            format!("{} is read-only", file.shown()),
-            "change it where it is managed, then run `mnemo setup refresh`"
-        )
-    );
+    let hint = "change it where it is managed, then run `mnemo setup refresh`";
+    ensure!(!file.is_read_only(), Problem::new(format!("{} is read-only", file.shown()), hint));
     if !mode.dry_run {
         file.write()?;
     }

@@ -21,13 +21,8 @@ pub fn run(env: &Env, Args { name, mode }: Args) -> Result<()> {
     let mut note = String::new();
     let mut report = edit_and_refresh(env, &registry, mode, &[&name], |file| {
         let declarations = file.declarations(&name)?;
-        ensure!(
-            !declarations.is_empty(),
-            Problem::new(
-                format!("{} has no add-on named `{name}`", file.shown()),
-                "`mnemo addons` lists them"
-            )
-        );
+        let cause = format!("{} has no add-on named `{name}`", file.shown());
+        ensure!(!declarations.is_empty(), Problem::new(cause, "`mnemo addons` lists them"));
         for declaration in &declarations {
             file.withdraw(declaration)?;
         }

@@ -35,12 +35,8 @@ pub fn run_hook(arguments: Arguments) -> Option<ExitCode> {
         Some(Job::Run { addon, agent, trigger }) => {
             Some(hook::run_addon(&AddonCall { addon, agent, trigger, folders: arguments.folders }))
         }
-        _ if arguments.asks_for_help
-            || arguments.words.len() < 4
-            || arguments.words[0] != "run" =>
-        {
-            None
-        }
-        _ => Some(ExitCode::SUCCESS),
+        _ if arguments.asks_for_help || arguments.words.len() < 4 => None,
+        _ if arguments.words[0] == "run" => Some(ExitCode::SUCCESS),
+        _ => None,
     }
 }

@@ -24,12 +24,11 @@ impl<'r> Agents<'r> {
         let marker = place.readable_marker();
         let present = marker.as_ref().map_or(&[][..], |marker| &marker.agents);
         let is = |listed: &String, spec: &AgentSpec| id_of(registry, listed) == spec.id;
+        let cause =
+            format!("{} is not opted in, so it has no agent to drop", env.show(&place.root));
         ensure!(
             marker.is_some() || args.drop.is_empty(),
-            Problem::new(
-                format!("{} is not opted in, so it has no agent to drop", env.show(&place.root)),
-                "run this in a project that is"
-            )
+            Problem::new(cause, "run this in a project that is")
         );
         for name in &args.without {
             let is_addon = marker.as_ref().is_some_and(|marker| marker.addons.contains(name));

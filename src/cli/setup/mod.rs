@@ -140,12 +140,10 @@ pub fn scope(env: &Env, project: bool) -> Result<Scope> {
         return Ok(Scope::User);
     }
     let place = Place::here(env).with_context(|| format!("cannot read {}", env.show(&env.cwd)))?;
+    let cause = format!("{} is no project", env.show(&place.root));
     ensure!(
         !place.is_too_wide(env),
-        Problem::new(
-            format!("{} is no project", env.show(&place.root)),
-            "run this inside one, or leave out --project"
-        )
+        Problem::new(cause, "run this inside one, or leave out --project")
     );
     Ok(Scope::Project(place.tree))
 }
@@ -170,13 +168,8 @@ fn install(
     let (specs, unfit): (Vec<&AgentSpec>, Vec<_>) =
         specs.into_iter().partition(|spec| scope == Scope::User || spec.has_project_files());
     let unfit = names_of(&unfit);
-    ensure!(
-        !specs.is_empty(),
-        Problem::new(
-            format!("mnemo knows no project-level files for {unfit}"),
-            "leave out --project"
-        )
-    );
+    let cause = format!("mnemo knows no project-level files for {unfit}");
+    ensure!(!specs.is_empty(), Problem::new(cause, "leave out --project"));
     // Naming an agent asks for plain config, in place of its plugin.
     flags.plugin = if names.is_empty() { None } else { Some(false) };
 

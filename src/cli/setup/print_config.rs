@@ -18,25 +18,15 @@ pub fn run(
     flags: &ChoiceFlags,
     json: bool,
 ) -> Result<()> {
-    if names.is_empty() {
-        return Err(Exit::Usage(Problem::new(
-            "no agent is named",
-            "name an agent, as in `mnemo setup print-config cursor`",
-        ))
-        .into());
-    }
+    let hint = "name an agent, as in `mnemo setup print-config cursor`";
+    ensure!(!names.is_empty(), Exit::Usage(Problem::new("no agent is named", hint)));
     let registry = choose::registry(env);
     let specs = choose::named(&registry, names)?;
     let request = Setup::new(env, &registry, scope, &Record::load(env)?).install(&specs, flags)?;
     let plan =
         Plan::of_pieces(request.goals.into_iter().flat_map(|goal| goal.install.pieces).collect());
-    ensure!(
-        !plan.steps.is_empty(),
-        Problem::new(
-            format!("mnemo knows no such files for {}", names.join(", ")),
-            "leave out --project"
-        )
-    );
+    let cause = format!("mnemo knows no such files for {}", names.join(", "));
+    ensure!(!plan.steps.is_empty(), Problem::new(cause, "leave out --project"));
     if json {
         let file = |step: &Step| json!({ "path": step.path.to_string_lossy(), "whole": step.is_whole(), "content": step.snippet() });
         return ui::json(&plan.steps.iter().map(file).collect::<Vec<_>>());

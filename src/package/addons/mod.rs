@@ -65,15 +65,10 @@ impl Addons {
             return Ok(());
         }
         let broken = broken.into_iter().rfind(|broken| broken.name.as_deref() == Some(name));
-        Err(broken.map(|broken| broken.problem).unwrap_or_else(|| {
-            Problem::new(
-                format!(
-                    "{} declares no server or hook named `{name}` as per_project",
-                    file.shown()
-                ),
-                "any other add-on is in every project already; `mnemo addons` lists them",
-            )
-        }))
+        let cause =
+            format!("{} declares no server or hook named `{name}` as per_project", file.shown());
+        let hint = "any other add-on is in every project already; `mnemo addons` lists them";
+        Err(broken.map_or(Problem::new(cause, hint), |broken| broken.problem))
     }
 
     /// Whether an add-on that is missing here may be missing only because of a wrong line. A damaged

@@ -50,8 +50,8 @@ pub fn pieces(target: &Target, approve: &Approve) -> Vec<Piece> {
         return Vec::new();
     }
     let fill = |text: &str, tool: &str| template::fill(text, &[("tool", tool)]);
-    let granting = |file: &str, item: Item, grant: String| {
-        Some(Piece { grants: vec![grant], ..target.config_piece(Surface::Approval, file, item)? })
+    let granting = |file: &str, item: Item, grants: Vec<String>| {
+        Some(Piece { grants, ..target.config_piece(Surface::Approval, file, item)? })
     };
     match approve {
         Approve::List { file, key, add, unless_in } => {
@@ -59,11 +59,8 @@ pub fn pieces(target: &Target, approve: &Approve) -> Vec<Piece> {
             let rules = tools.iter().map(|tool| fill(add, tool));
             let element = |rule: String| {
                 let (path, value) = (key.clone(), rule.clone().into());
-                granting(
-                    file,
-                    Item::Element { path, value, identity: KnownBy::Equal, group: None },
-                    rule,
-                )
+                let item = Item::Element { path, value, identity: KnownBy::Equal, group: None };
+                granting(file, item, vec![rule])
             };
             rules
                 .filter(|rule| !moved.iter().any(|moved| moved == rule))
@@ -82,8 +79,7 @@ pub fn pieces(target: &Target, approve: &Approve) -> Vec<Piece> {
                     Object::from_iter(named.map(|(field, name)| (field.into(), name.into())));
                 let grants = if is_shared { tools.to_vec() } else { vec![name.into()] };
                 let defaults = for_each_tool(defaults, tools);
-                let item = Item::Entry { path, fields, defaults, yields: false };
-                Some(Piece { grants, ..target.config_piece(Surface::Approval, file, item)? })
+                granting(file, Item::Entry { path, fields, defaults, yields: false }, grants)
             };
             let tools_per_table = if is_shared { usize::MAX } else { 1 };
             tools.chunks(tools_per_table).filter_map(table).collect()

@@ -102,10 +102,8 @@ impl Rule {
     /// Both of the forms that it may have been given.
     pub fn in_every_form(&self, target: &Target) -> Vec<Piece> {
         let Some(instructions) = &target.spec.instructions else { return Vec::new() };
-        self.as_section(target, instructions)
-            .into_iter()
-            .chain(self.as_file(target, instructions))
-            .collect()
+        let section = self.as_section(target, instructions);
+        section.into_iter().chain(self.as_file(target, instructions)).collect()
     }
 
     fn as_section(&self, target: &Target, instructions: &Instructions) -> Option<Piece> {
@@ -144,10 +142,8 @@ fn find(target: &Target) -> Vec<Found> {
     let name = ours.file_name().unwrap_or_default().to_string_lossy();
     let ending = name.trim_start_matches(MNEMO);
     let files = fs::list(ours.parent().unwrap_or(&ours)).unwrap_or_default();
-    files
-        .iter()
-        .filter_map(|file| rule_file(target.env, file, ending, &rule.front_matter))
-        .collect()
+    let always = &rule.front_matter;
+    files.iter().filter_map(|file| rule_file(target.env, file, ending, always)).collect()
 }
 
 /// `always` is the front matter with which the agent always applies a rule.

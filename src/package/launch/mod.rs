@@ -88,10 +88,6 @@ impl Launch {
 }
 
 fn expand(env: &Env, phrase: &Phrase) -> Result<String, Problem> {
-    phrase.expand(env).map_err(|name| {
-        Problem::new(
-            format!("the variable {name} is not set"),
-            "set it where you start your agents",
-        )
-    })
+    let hint = "set it where you start your agents";
+    phrase.expand(env).map_err(|name| Problem::new(format!("the variable {name} is not set"), hint))
 }

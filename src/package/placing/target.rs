@@ -61,11 +61,8 @@ impl<'a> Target<'a> {
     pub fn config_piece(&self, surface: Surface, file: &str, item: Item) -> Option<Piece> {
         let path = self.config_path(file, item.path().unwrap_or_default())?;
         let (piece, traits) = (Piece::new(path, surface, item), self.spec.traits(file));
-        Some(Piece {
-            lock_folder: traits.lock_folder,
-            traits: Some(traits),
-            ..piece.inside(self.project)
-        })
+        let lock_folder = traits.lock_folder;
+        Some(Piece { lock_folder, traits: Some(traits), ..piece.inside(self.project) })
     }
 
     pub fn text_piece(&self, surface: Surface, file: &str, item: Item) -> Option<Piece> {

@@ -33,10 +33,8 @@ pub fn markdown(text: String) -> Item {
 
 /// A whole file that is known by what it contains.
 pub fn recognised(text: String, by: &[&str]) -> Item {
-    Item::File {
-        text,
-        signature: Signature::Contains(by.iter().map(|text| (*text).into()).collect()),
-    }
+    let parts = by.iter().map(|part| (*part).into()).collect();
+    Item::File { text, signature: Signature::Contains(parts) }
 }
 
 /// The blank line before the checksum is for formatters.

@@ -49,12 +49,8 @@ impl Wiring<'_> {
                 pieces.extend(self.old_hook(event, script).into_iter().flatten());
             }
             pieces.extend(leftovers.servers.iter().flat_map(|KeyInFile { file, key }| {
-                let entry = Item::Entry {
-                    path: key.clone(),
-                    fields: Object::new(),
-                    defaults: Object::new(),
-                    yields: false,
-                };
+                let (fields, defaults) = Default::default();
+                let entry = Item::Entry { path: key.clone(), fields, defaults, yields: false };
                 let test =
                     OwnershipTest::Runs { program: MNEMO.into(), args: Vec::new(), keys: None };
                 Some(self.target().config_piece(Surface::Leftover, file, entry)?.known_by(test))
@@ -75,12 +71,13 @@ impl Wiring<'_> {
     }
 
     fn old_files(&self) -> Vec<Piece> {
-        let files = self.known_leftovers().files.iter();
-        let in_scope =
-            files.filter(|(file, _)| file.starts_with(['~', '{', '$']) == self.project().is_none());
-        in_scope
+        let is_in_scope =
+            |file: &str| file.starts_with(['~', '{', '$']) == self.project().is_none();
+        let files = self.known_leftovers().files.iter().filter(|(file, _)| is_in_scope(file));
+        let target = self.target();
+        files
             .filter_map(|(file, phrase)| {
-                self.target().text_piece(Surface::Leftover, file, old_file(&[phrase]))
+                target.text_piece(Surface::Leftover, file, old_file(&[phrase]))
             })
             .collect()
     }

@@ -45,15 +45,11 @@ impl<'a> Installed<'a> {
         scope: &Scope,
     ) -> Installed<'a> {
         let current = Wiring::new(env, spec, scope.clone());
-        match recorded(env, spec, record, scope)
-            .into_iter()
-            .find(|(wiring, _)| wiring.same_profile(&current))
-        {
-            Some((wiring, _)) => Installed { wiring, recorded: true },
-            None => {
-                discover(current.clone()).unwrap_or(Installed { wiring: current, recorded: false })
-            }
+        let mut known = recorded(env, spec, record, scope).into_iter();
+        if let Some((wiring, _)) = known.find(|(wiring, _)| wiring.same_profile(&current)) {
+            return Installed { wiring, recorded: true };
         }
+        discover(current.clone()).unwrap_or(Installed { wiring: current, recorded: false })
     }
 }
 
@@ -95,11 +91,8 @@ fn discover(wiring: Wiring) -> Option<Installed> {
             entry.is_some_and(|entry| TOOLS.iter().any(|tool| entry.to_string().contains(tool)));
         let granted = names_a_tool
             || grants.iter().any(|piece| piece.surface == Surface::Approval && piece.is_present());
-        let choices = Choices {
-            hooks,
-            approve: from_go || granted || grants.is_empty(),
-            ..full.choices.clone()
-        };
+        let approve = from_go || granted || grants.is_empty();
+        let choices = Choices { hooks, approve, ..full.choices.clone() };
         Some(Installed { wiring: Wiring { choices, ..full }, recorded: false })
     })
 }

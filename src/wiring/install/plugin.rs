@@ -57,13 +57,10 @@ impl Wiring<'_> {
             pieces.push(Piece::new(folder.join(&rule.file), Surface::Instructions, file));
         }
         if let Some(commands) = &plugin.commands {
-            pieces.extend(COMMANDS.map(|(name, text)| {
-                Piece::new(
-                    folder.join(commands).join(name),
-                    Surface::Plugin,
-                    texts::markdown(text.into()),
-                )
-            }));
+            for (name, text) in COMMANDS {
+                let path = folder.join(commands).join(name);
+                pieces.push(Piece::new(path, Surface::Plugin, texts::markdown(text.into())));
+            }
         }
         pieces.into_iter().map(|piece| piece.inside(self.project())).collect()
     }

@@ -29,12 +29,10 @@ pub struct Wiring<'a> {
 impl<'a> Wiring<'a> {
     /// The agent as this process's variables place it.
     pub fn new(env: &Env, spec: &'a AgentSpec, scope: Scope) -> Self {
-        let variables = if scope == Scope::User {
-            Paths::new(env, spec).variables()
-        } else {
-            Default::default()
-        };
-        let owner = Owner { scope, agent: Some(spec.id.clone()), variables };
+        let mut owner = Owner { scope, agent: Some(spec.id.clone()), ..Owner::default() };
+        if owner.scope == Scope::User {
+            owner.variables = Paths::new(env, spec).variables();
+        }
         Wiring { env: env.clone(), spec, owner, choices: Choices::default(), seen: Seen::default() }
     }
 
@@ -45,33 +43,19 @@ impl<'a> Wiring<'a> {
             for name in Paths::new(&env, spec).variables().keys() {
                 env.vars.remove(name);
             }
-            let variables = install.owner.variables.iter();
-            env.vars.extend(
-                variables
-                    .map(|(name, folder)| (name.clone(), folder.to_string_lossy().into_owned())),
-            );
+            for (name, folder) in &install.owner.variables {
+                env.vars.insert(name.clone(), folder.to_string_lossy().into_owned());
+            }
         }
-        Wiring {
-            env,
-            spec,
-            owner: install.owner.clone(),
-            choices: install.choices.clone(),
-            seen: Seen::default(),
-        }
+        let (owner, choices) = (install.owner.clone(), install.choices.clone());
+        Wiring { env, spec, owner, choices, seen: Seen::default() }
     }
 
     /// The agent as mnemo's own parts see it.
     pub fn target(&self) -> Target<'_> {
         let Wiring { env, spec, choices, seen, .. } = self;
-        Target {
-            env,
-            spec,
-            name: MNEMO,
-            origin: &Origin::BuiltIn,
-            project: self.project(),
-            choices,
-            seen,
-        }
+        let project = self.project();
+        Target { env, spec, name: MNEMO, origin: &Origin::BuiltIn, project, choices, seen }
     }
 
     pub fn install(&self) -> Install {

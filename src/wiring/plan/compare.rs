@@ -87,10 +87,9 @@ impl Step {
         let previous: Vec<Item> =
             self.previous.iter().filter_map(|claim| claim.piece.item().cloned()).collect();
         let whole = want.iter().any(|item| matches!(item, Item::File { .. }));
-        let mixed = self
-            .wanted
-            .iter()
-            .any(|claim| !matches!(claim.piece.content, Content::Item(its, _) if its == format));
+        let is_alike =
+            |piece: &Piece| matches!(piece.content, Content::Item(its, _) if its == format);
+        let mixed = !self.wanted.iter().all(|claim| is_alike(&claim.piece));
         if mixed || (whole && want.len() > 1) {
             return Err(SkipReason::NotOurs
                 .because("a link makes it the same file as another that mnemo writes"));

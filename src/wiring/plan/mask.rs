@@ -79,12 +79,8 @@ fn mask_quoted(text: &str, ours: &BTreeSet<String>) -> String {
         let (open, body, close) = match span {
             Some((open, close)) => {
                 let inner = &rest[open.len()..];
-                let length = length_before(inner, close);
-                (
-                    *open,
-                    &inner[..length],
-                    inner.get(length..length + close.len()).unwrap_or_default(),
-                )
+                let (body, after) = inner.split_at(length_before(inner, close));
+                (*open, body, after.get(..close.len()).unwrap_or_default())
             }
             None if first.is_alphanumeric() => {
                 ("", rest.split(|c: char| !c.is_alphanumeric()).next().unwrap_or(rest), "")

@@ -27,7 +27,7 @@ pub use step::{Claim, Outcome, Step};
 use steps::Steps;
 
 /// What one owner should have.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Goal {
     /// If it is `leaving`, it has no pieces.
     pub install: Install,
@@ -53,14 +53,7 @@ pub struct Gap {
 
 impl Goal {
     pub fn new(install: Install) -> Goal {
-        Goal {
-            install,
-            sweep: Vec::new(),
-            frozen: Vec::new(),
-            sources: Vec::new(),
-            notes: Vec::new(),
-            gaps: Vec::new(),
-        }
+        Goal { install, ..Goal::default() }
     }
 
     /// To have nothing any more.

@@ -7,7 +7,7 @@ use crate::agent::spec::{AgentSpec, Registry};
 use crate::package::placing::{Choices, Piece};
 
 /// All that one owner has, of every package.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Install {
     pub owner: Owner,
     pub choices: Choices,
@@ -22,18 +22,11 @@ pub struct Install {
 
 impl Install {
     pub fn new(owner: Owner, choices: Choices) -> Install {
-        Install {
-            owner,
-            choices,
-            leaving: false,
-            project: None,
-            folder_id: None,
-            pieces: Vec::new(),
-        }
+        Install { owner, choices, ..Install::default() }
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Owner {
     pub scope: Scope,
     /// `None` for a project's rules, which serve all its agents.
@@ -52,16 +45,14 @@ impl Owner {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Scope {
+    #[default]
     User,
     /// `setup --project`, in this checkout.
     Project(PathBuf),
     /// `init`, in the checkout `tree` of the project marked at `root`.
-    Rules {
-        root: PathBuf,
-        tree: PathBuf,
-    },
+    Rules { root: PathBuf, tree: PathBuf },
 }
 
 impl Scope {

@@ -8,6 +8,7 @@ use crate::base::env::Env;
 use crate::edit::{Condition, Item, StrayLines, UndoInfo};
 use crate::package::placing::{Content, Mirror, Piece};
 
+#[derive(Default)]
 pub struct Step {
     /// As the first agent that uses it knows it.
     pub path: PathBuf,
@@ -43,8 +44,9 @@ pub struct Claim {
     pub found: Option<Condition>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub enum Outcome {
+    #[default]
     Unchanged,
     Created,
     Updated,
@@ -69,25 +71,6 @@ impl Outcome {
 }
 
 impl Step {
-    pub(super) fn new(path: PathBuf, real: PathBuf) -> Step {
-        Step {
-            path,
-            real,
-            wanted: Vec::new(),
-            previous: Vec::new(),
-            kept: Vec::new(),
-            is_source: false,
-            outcome: Outcome::Unchanged,
-            set_aside: None,
-            before: None,
-            after: None,
-            undo: UndoInfo::default(),
-            shifts_others: false,
-            strays: StrayLines::default(),
-            unreadable: Vec::new(),
-        }
-    }
-
     pub fn claims(&self) -> impl Iterator<Item = &Claim> {
         self.wanted.iter().chain(&self.previous)
     }
@@ -106,10 +89,7 @@ impl Step {
     }
 
     pub fn refusal(&self) -> Option<&Refusal> {
-        match &self.outcome {
-            Outcome::Skipped(refusal) => Some(refusal),
-            _ => None,
-        }
+        if let Outcome::Skipped(refusal) = &self.outcome { Some(refusal) } else { None }
     }
 
     /// A refusal that is not merely the user's own arrangement.

@@ -22,7 +22,7 @@ impl Steps {
     pub fn of(&mut self, piece: &Piece) -> &mut Step {
         let real = piece.real_path(&mut self.resolver);
         let index = *self.by_real_path.entry(real.clone().into()).or_insert_with(|| {
-            self.steps.push(Step::new(piece.path.clone(), real));
+            self.steps.push(Step { path: piece.path.clone(), real, ..Step::default() });
             self.steps.len() - 1
         });
         &mut self.steps[index]

@@ -17,10 +17,8 @@ pub fn validate(spec: &AgentSpec, stem: &str) -> Result<(), Fault> {
     let id = &spec.id;
     for name in spec.aliases.iter().chain([id]) {
         require_or(is_id(name), &format!("\"{name}\""), || {
-            Problem::new(
-                format!("`{name}` cannot name an agent"),
-                "use lower-case letters, digits and dashes, and not `all`",
-            )
+            let hint = "use lower-case letters, digits and dashes, and not `all`";
+            Problem::new(format!("`{name}` cannot name an agent"), hint)
         })?;
     }
     require(id == stem, &format!("\"{id}\""), || {
@@ -47,11 +45,8 @@ pub fn validate(spec: &AgentSpec, stem: &str) -> Result<(), Fault> {
         })?;
     }
     if let Some(instructions) = &spec.instructions {
-        require(
-            instructions.section.is_some() || instructions.rule.is_some(),
-            "[instructions",
-            || "give `section` or `rule`".into(),
-        )?;
+        let has_place = instructions.section.is_some() || instructions.rule.is_some();
+        require(has_place, "[instructions", || "give `section` or `rule`".into())?;
     }
     spec.checks.iter().try_for_each(|declared| check(spec, declared))?;
     past(spec)?;

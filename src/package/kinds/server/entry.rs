@@ -86,10 +86,8 @@ pub(super) fn remote(
             None => phrase.literals().any(|literal| literal.contains(*mark)),
         };
         if let Some(mark) = variables.interprets.iter().find(is_in) {
-            return Err(format!(
-                "it would not leave a literal `{}` as it is",
-                mark.trim_start_matches('^')
-            ));
+            let mark = mark.trim_start_matches('^');
+            return Err(format!("it would not leave a literal `{mark}` as it is"));
         }
     }
     let url = spelt(mcp, EntryPart::Url, url).ok_or("it cannot take a variable in an address")?;

@@ -17,16 +17,8 @@ use crate::package::placing::{Target, is_named_mnemo};
 
 const ADDRESS_KEYS: [&str; 4] = ["url", "uri", "httpUrl", "serverUrl"];
 /// Without one of these the server would not work as it does.
-const VITAL_KEYS: [&str; 8] = [
-    "cwd",
-    "working_directory",
-    "requestInit",
-    "envFile",
-    "env_keys",
-    "oauth",
-    "auth",
-    "headersHelper",
-];
+const VITAL_KEYS: &str =
+    "cwd working_directory requestInit envFile env_keys oauth auth headersHelper";
 
 pub fn find(target: &Target) -> Vec<Found> {
     let Some((mcp, file, key)) = target.server_table() else { return Vec::new() };
@@ -59,7 +51,7 @@ fn read(mcp: &Mcp, name: &str, entry: &Object) -> Option<Found> {
     let Reading { mut rest, variables, mut obstacle, .. } = reading;
     // Agents that write their own config spell out the fields that are not set.
     rest.retain(|_, value| ![Value::Null, json!(""), json!([])].contains(value));
-    if let Some(key) = VITAL_KEYS.into_iter().find(|key| rest.contains_key(*key)) {
+    if let Some(key) = VITAL_KEYS.split(' ').find(|key| rest.contains_key(*key)) {
         obstacle = Some(format!("it depends on `{key}`, which an add-on cannot carry"));
     }
     if mcp.disabled_by.iter().any(|(key, off)| rest.get(key) == Some(off)) {

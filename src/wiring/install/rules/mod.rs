@@ -40,13 +40,12 @@ impl Rules<'_> {
             sweep.extend(self.agents().flat_map(|spec| self.leftovers(spec)));
         }
         pieces.extend(self.projections(&mut notes));
-        let links = pieces.iter().filter(|piece| is_link_as_text(&piece.path));
-        notes.extend(links.map(|piece| {
-            format!(
-                "{} is a link that git checked out as text, so it is left as it is.",
-                self.env.show(&piece.path)
-            )
-        }));
+        for link in pieces.iter().filter(|piece| is_link_as_text(&piece.path)) {
+            let file = self.env.show(&link.path);
+            notes.push(format!(
+                "{file} is a link that git checked out as text, so it is left as it is."
+            ));
+        }
         pieces.retain(|piece| !self.is_untouchable(piece));
         sweep.retain(|piece| !self.is_untouchable(piece));
         let frozen = self.recorded().filter(|piece| self.is_untouchable(piece)).cloned().collect();

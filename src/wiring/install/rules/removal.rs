@@ -13,17 +13,9 @@ use crate::wiring::plan::{Goal, Record, Request};
 impl Rules<'_> {
     /// Undoes `init` in every checkout of this project that it was run in.
     pub fn removal(env: &Env, registry: &Registry, record: &Record, place: &Place) -> Request {
-        let marker = place.readable_marker();
-        let blank = Marker::new(String::new());
-        let rules = Rules {
-            env,
-            registry,
-            record,
-            place,
-            marker: marker.as_ref().unwrap_or(&blank),
-            preview: None,
-        };
-        let sweep = if marker.is_some() { rules.unrecorded() } else { Vec::new() };
+        let marker = &place.readable_marker().unwrap_or_else(|| Marker::new(String::new()));
+        let rules = Rules { env, registry, record, place, marker, preview: None };
+        let sweep = if marker.id.is_empty() { Vec::new() } else { rules.unrecorded() };
         let notes = Vec::from_iter(rules.inherited_note());
         let mut goals = vec![Goal { notes, ..Goal::leaving(rules.install(Vec::new()), sweep) }];
         let others = record.checkouts(&place.root).filter(|install| install.owner != rules.owner());
