@@ -1,13 +1,15 @@
 //! The team's memories as files in a checkout. The files are the truth; the store only indexes them.
 
-mod listing;
-mod note;
+pub mod follow;
+pub mod listing;
+pub mod note;
+pub mod rows;
 
 use std::path::Path;
 
 use crate::base::problem::Problem;
-pub use listing::{Listing, MOST_FILES};
-pub use note::TeamNote;
+use listing::Listing;
+use note::TeamNote;
 
 /// From a checkout's root.
 pub const FOLDER: &str = ".agents/memory";

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{FOLDER, Listing};
+use super::FOLDER;
+use super::listing::Listing;
 use crate::base::markdown::{self, FrontMatter};
 use crate::base::problem::Problem;
 use crate::base::{fs, redact, text};

@@ -63,7 +63,7 @@ fn a_file_that_many_cite_stays_within_the_size() {
 fn a_version_1_store_cites_the_paths_in_its_texts() {
     let shop = shop_with_files(&["src/pay.rs"]);
     let store = shop.database();
-    store.execute_batch(include_str!("../../../src/memory/migrations/1.sql")).unwrap();
+    store.execute_batch(include_str!("../../../src/memory/store/migrations/1.sql")).unwrap();
     let rows = "PRAGMA user_version = 1;
         INSERT INTO projects VALUES (1, 'shop', 'shop', 1);
         INSERT INTO origins VALUES (1, 'cli', 'cli', '', '');

@@ -1,0 +1,148 @@
+//! Changing a memory that is there: editing, pinning, forgetting and restoring.
+
+use anyhow::{Result, bail, ensure};
+
+use crate::base::problem::Problem;
+use crate::memory::store::types::changes::revised;
+use crate::memory::store::types::permit::permit;
+use crate::memory::team::rows::FROM_FILE;
+use crate::memory::{Memory, MemoryKind, MemoryState, Origin, Store};
+
+/// The fields to change. An empty topic key removes the key.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Edit {
+    pub title: Option<String>,
+    pub content: Option<String>,
+    pub category: Option<String>,
+    pub tags: Option<Vec<String>>,
+    pub topic_key: Option<String>,
+    pub files: Option<Vec<String>>,
+}
+
+impl Edit {
+    /// The memory with these changes, but for its files, which take a checkout to find.
+    pub(super) fn applied_to(&self, memory: &Memory) -> Memory {
+        let (edit, old) = (self.clone(), memory.clone());
+        Memory {
+            title: edit.title.unwrap_or(old.title),
+            content: edit.content.unwrap_or(old.content),
+            category: edit.category.unwrap_or(old.category),
+            tags: edit.tags.unwrap_or(old.tags),
+            topic_key: edit.topic_key.or(old.topic_key),
+            ..old
+        }
+    }
+}
+
+impl Store {
+    /// Changes a memory under its id, and keeps its earlier text. Returns it as it now is.
+    pub fn edit(&self, project: &str, id: i64, edit: Edit, by: &Origin) -> Result<Memory> {
+        self.write(|| {
+            let old = self.get_live(project, id)?;
+            if old.kind == MemoryKind::Shared {
+                return self.edit_shared(project, &old, edit, by);
+            }
+            permit(&old, by)?;
+            let mut new = edit.applied_to(&old);
+            new.anchor.files = self.files_after(&old, &new, edit.files)?;
+            let mut new = new.checked()?;
+            if new == old {
+                return Ok(old);
+            }
+            self.refuse_repeat(&new, &format!("forget #{id} instead"))?;
+            if self.keep_earlier_text(&old, &new)? {
+                (new.updated_at, new.origin) = (self.now(), by.clone());
+            }
+            if new.kind == MemoryKind::Captured {
+                new.kind = MemoryKind::Saved;
+            }
+            self.record_save(&new, by)?;
+            self.put_over_topic(revised(&old, new, self.now()), by)?;
+            self.get(project, id)
+        })
+    }
+
+    pub fn pin(&self, project: &str, id: i64, pinned: bool) -> Result<Memory> {
+        self.write(|| {
+            let memory = self.get_live(project, id)?;
+            if memory.pinned != pinned {
+                self.put(&revised(&memory, Memory { pinned, ..memory.clone() }, self.now()))?;
+            }
+            self.get(project, id)
+        })
+    }
+
+    /// Stops serving a memory. `hard` deletes it and its earlier versions, after which
+    /// `scrub`, or else a later run, clears their text from the files.
+    pub fn forget(&self, project: &str, id: i64, hard: bool, by: &Origin) -> Result<Memory> {
+        self.write(|| {
+            let old = self.get(project, id)?;
+            permit(&old, by)?;
+            let mut memory = self.take_from_team(project, &old)?;
+            if memory.is_live() {
+                let forgotten = Memory { state: MemoryState::Forgotten, ..memory.clone() };
+                memory = revised(&memory, forgotten, self.now());
+                self.put(&memory)?;
+            }
+            if hard {
+                self.erase([self.corrections_of(&old)?, vec![memory.clone()]].concat(), by)?;
+            }
+            Ok(memory)
+        })
+    }
+
+    /// Serves a forgotten or superseded memory again. It takes its topic key back, so this also
+    /// returns the id of the one that held that.
+    pub fn restore(&self, project: &str, id: i64) -> Result<(Memory, Option<i64>)> {
+        self.write(|| {
+            let old = self.get(project, id)?;
+            if old.is_live() {
+                return Ok((old, None));
+            }
+            ensure!(
+                old.has_text(),
+                Problem::new(
+                    format!("memory #{id} came without its text, from a project's export"),
+                    "restore it on the machine that has the text"
+                )
+            );
+            let mut new = Memory { state: MemoryState::Live, superseded_by: None, ..old.clone() };
+            if new.origin.source == FROM_FILE {
+                new.origin = Origin::person();
+            }
+            self.refuse_repeat(&new, "use that one")?;
+            let new = revised(&old, new, self.now());
+            let (_, superseded) = self.put_over_topic(new, &Origin::person())?;
+            Ok((self.get(project, id)?, superseded))
+        })
+    }
+
+    /// Files that were given stay until others are, and those of the text come and go with it.
+    fn files_after(
+        &self,
+        old: &Memory,
+        new: &Memory,
+        given: Option<Vec<String>>,
+    ) -> Result<Vec<String>> {
+        let (before, now) = (old.named_paths(), new.named_paths());
+        let kept = match given {
+            Some(given) => self.given_files(new, &given)?,
+            None if before == now => return Ok(old.anchor.files.clone()),
+            None => {
+                let is_in = |paths: &[String], file: &String| {
+                    paths.iter().any(|path| std::path::Path::new(file).ends_with(path))
+                };
+                let stays = |file: &&String| is_in(&now, file) || !is_in(&before, file);
+                old.anchor.files.iter().filter(stays).cloned().collect()
+            }
+        };
+        Ok([kept, self.named_files(new)].concat())
+    }
+
+    fn refuse_repeat(&self, memory: &Memory, hint: &str) -> Result<()> {
+        if let Some(twin) = self.identical(memory)? {
+            bail!(Problem::new(format!("that would repeat memory #{}", twin.id), hint));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,253 @@
+//! Saving a memory, or folding it into one that says the same.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::base::redact;
+use crate::base::text::{clip, one_line, squeeze};
+use crate::memory::store::types;
+use crate::memory::store::types::changes::revised;
+use crate::memory::store::types::permit::permit;
+use crate::memory::{Anchor, Memory, MemoryKind, Origin, Session, Store};
+
+/// How many close memories the answer to a save names.
+const MOST_ALIKE: usize = 3;
+
+/// A memory to save. Only the title and the content are needed.
+#[derive(Clone, Debug, Default)]
+pub struct Draft {
+    pub title: String,
+    pub content: String,
+    pub category: String,
+    pub tags: Vec<String>,
+    pub topic_key: Option<String>,
+    /// Paths from the project's root or the current folder, or absolute ones.
+    pub files: Vec<String>,
+    pub personal: bool,
+    pub pinned: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Saved {
+    pub id: i64,
+    pub outcome: SaveStatus,
+    /// The memory that held the topic key until now.
+    pub superseded: Option<i64>,
+    /// A secret was taken out.
+    pub redacted: bool,
+    /// The files that it cites and that do not exist.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing_files: Vec<String>,
+    /// Other memories that it may repeat or contradict.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub alike: Vec<Mention>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Mention {
+    pub id: i64,
+    pub title: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SaveStatus {
+    Created,
+    /// It was there already.
+    Duplicate,
+    /// It was there with other white space, which is now an earlier version.
+    Corrected,
+}
+
+impl Saved {
+    /// A line for each thing to look into. `correct` names the reader's way to change a memory.
+    pub fn advice(&self, correct: &str) -> Vec<String> {
+        let mut lines = Vec::new();
+        for file in &self.missing_files {
+            lines.push(format!("There is no {}, so it is marked as stale.", one_line(file)));
+        }
+        for Mention { id, title } in &self.alike {
+            lines.push(format!("It is close to #{id}: {}", one_line(&clip(title, 120))));
+        }
+        if !self.alike.is_empty() {
+            lines.push(format!("If that no longer holds, correct it with {correct}."));
+        }
+        lines
+    }
+
+    /// What happened, in a line.
+    pub fn sentence(&self) -> String {
+        let verb = match self.outcome {
+            SaveStatus::Created => "Saved",
+            SaveStatus::Duplicate => "Already saved",
+            SaveStatus::Corrected => "Saved with its new spacing",
+        };
+        let superseded = self.superseded.map(|old| format!(", superseding #{old}"));
+        let redacted = if self.redacted { " Secrets in it were redacted." } else { "" };
+        format!("{verb} as #{}{}.{redacted}", self.id, superseded.unwrap_or_default())
+    }
+}
+
+impl Store {
+    /// A deliberate save.
+    pub fn save(&self, project: &str, draft: Draft, by: &Origin) -> Result<Saved> {
+        self.add(project, MemoryKind::Saved, draft, by)
+    }
+
+    /// Adds what a new memory is close to. This may run the model, so call it outside a write.
+    pub fn with_alike(&self, project: &str, mut saved: Saved) -> Saved {
+        let find = || {
+            let memory = self.get(project, saved.id)?;
+            self.alike(project, &memory.title, &memory.content, MOST_ALIKE + 1)
+        };
+        // The memory is stored by now, which a failure here must not deny.
+        let alike = if saved.outcome == SaveStatus::Created { find().ok() } else { None };
+        let others = alike.into_iter().flatten().filter(|other| other.id != saved.id);
+        let mention = |other: Memory| Mention { id: other.id, title: other.inline(&other.title) };
+        saved.alike = others.take(MOST_ALIKE).map(mention).collect();
+        saved
+    }
+
+    /// Saves a learning that a hook found. One that was ever stored, even if forgotten since, folds,
+    /// and one that was erased is passed over.
+    pub fn capture(&self, project: &str, learning: &str, by: &Origin) -> Result<Option<Saved>> {
+        let draft = Draft {
+            title: clip(&squeeze(&redact::text(learning)), 72),
+            content: learning.into(),
+            category: "learning".into(),
+            ..Draft::default()
+        };
+        let (title, content) = (draft.title.clone(), draft.content.clone());
+        let blank = Memory::blank(Some(project), MemoryKind::Captured, self.now(), by.clone());
+        if self.text_erased_at(&Memory { title, content, ..blank }.cleaned()?)?.is_some() {
+            return Ok(None);
+        }
+        self.add(project, MemoryKind::Captured, draft, by).map(Some)
+    }
+
+    /// Saves a session's summary in place of its previous one, or beside it if that is pinned.
+    pub fn summarize(&self, session: &Session, summary: &str, by: &Origin) -> Result<Saved> {
+        self.write(|| {
+            let project_key = self.project_key(Some(session.project))?;
+            let pinned = "m.project = ?1 AND topic = ?2 AND pinned AND +state = 'live'";
+            let mut key = types::label(&session.summary_key()).unwrap_or_default();
+            while !self.select(pinned, (project_key, &key))?.is_empty() {
+                key.push('+');
+            }
+            let draft = Draft {
+                title: "Session summary".into(),
+                content: summary.into(),
+                category: "session_summary".into(),
+                topic_key: Some(key),
+                ..Draft::default()
+            };
+            self.add(session.project, MemoryKind::Summary, draft, by)
+        })
+    }
+
+    /// When someone, or this agent, last chose to save or update a memory in the project.
+    pub fn last_save(&self, project: &str, agent: Option<&str>) -> Result<Option<i64>> {
+        let sql = "SELECT max(at) FROM last_saves WHERE project = ?1 AND agent = ifnull(?2, agent)";
+        let last = || self.first(sql, (self.project_key(Some(project))?, agent), |row| row.get(0));
+        Ok(self.read(last)?.flatten())
+    }
+
+    fn add(&self, project: &str, kind: MemoryKind, draft: Draft, by: &Origin) -> Result<Saved> {
+        let marks = |title: &str, content: &str| {
+            title.matches(redact::MARK).count() + content.matches(redact::MARK).count()
+        };
+        let marks_before = marks(&draft.title, &draft.content);
+        let mut new = Memory {
+            title: draft.title,
+            content: draft.content,
+            category: draft.category,
+            tags: draft.tags,
+            topic_key: draft.topic_key,
+            pinned: draft.pinned,
+            ..Memory::blank((!draft.personal).then_some(project), kind, self.now(), by.clone())
+        }
+        .checked()?;
+        let files = [self.given_files(&new, &draft.files)?, self.named_files(&new)].concat();
+        new.anchor = Anchor { files, ..self.anchor(&new) }.cleaned()?;
+        let missing_files = self.with_standing(new.clone())?.standing.gone;
+        permit(&new, by)?;
+        let redacted = marks(&new.title, &new.content) > marks_before;
+        let saved = |id, outcome, superseded| Saved {
+            id,
+            outcome,
+            superseded,
+            redacted,
+            missing_files,
+            alike: Vec::new(),
+        };
+        self.write(|| {
+            self.record_save(&new, by)?;
+            let twin = self.same_content(&new)?.into_iter().find(|old| folds_into(&new, old));
+            let (outcome, memory) = match twin {
+                None => (SaveStatus::Created, new),
+                // In a Makefile or in YAML, white space is the meaning.
+                Some(twin) if twin.content != new.content && kind != MemoryKind::Captured => {
+                    permit(&twin, by)?;
+                    let Memory { content, updated_at, origin, .. } = new.clone();
+                    let new =
+                        Memory { content, updated_at, origin, ..fold(&twin, new) }.checked()?;
+                    self.keep_earlier_text(&twin, &new)?;
+                    (SaveStatus::Corrected, revised(&twin, new, self.now()))
+                }
+                Some(twin) => {
+                    let (outcome, folded) = (SaveStatus::Duplicate, fold(&twin, new));
+                    if folded == twin || permit(&twin, by).is_err() {
+                        return Ok(saved(twin.id, outcome, None));
+                    }
+                    folded.check_tags()?;
+                    (outcome, revised(&twin, folded, self.now()))
+                }
+            };
+            let (id, superseded) = self.put_over_topic(memory, by)?;
+            Ok(saved(id, outcome, superseded))
+        })
+    }
+
+    /// For `last_save`. What a hook captures is nobody's choice.
+    pub(super) fn record_save(&self, memory: &Memory, by: &Origin) -> Result<()> {
+        if by.source != "hook" {
+            self.allow_text(memory)?;
+            let project_key = self.ensure_project_key(memory.project.as_deref())?;
+            self.run(
+                "REPLACE INTO last_saves VALUES (?, ?, ?)",
+                (project_key, &by.agent, self.now().0),
+            )?;
+        }
+        Ok(())
+    }
+}
+
+fn folds_into(new: &Memory, old: &Memory) -> bool {
+    let same_title = old.kind == MemoryKind::Captured || old.title == new.title;
+    let two_topics = new.topic_key.is_some() && old.topic_key.is_some();
+    let rival_topics = two_topics && new.topic_key != old.topic_key;
+    new.kind == MemoryKind::Captured || (old.is_live() && same_title && !rival_topics)
+}
+
+/// The old memory, with whatever a repeated save adds to it.
+pub fn fold(old: &Memory, new: Memory) -> Memory {
+    let mut folded = old.clone();
+    if old.kind == MemoryKind::Captured && new.kind != MemoryKind::Captured {
+        (folded.kind, folded.title, folded.category) = (new.kind, new.title, new.category);
+    }
+    folded.tags = types::tags(&[folded.tags, new.tags].concat());
+    folded.topic_key = folded.topic_key.or(new.topic_key);
+    folded.pinned |= new.pinned;
+    if new.kind != MemoryKind::Captured {
+        folded.anchor = fold_anchors(folded.anchor, new.anchor);
+    }
+    folded
+}
+
+/// What is saved again on another branch does not depend on the first.
+fn fold_anchors(old: Anchor, new: Anchor) -> Anchor {
+    let is_bound = old.unmerged_branch() == new.unmerged_branch();
+    let files = [&old.files[..], &new.files].concat();
+    let forked_at = old.forked_at.clone().filter(|_| is_bound);
+    Anchor { files, forked_at, ..old.clone() }.cleaned().unwrap_or(old)
+}

@@ -1,0 +1,278 @@
+//! What search and recall share: the index and the vectors give a shortlist, which is then read
+//! and put in order.
+
+use std::collections::{BinaryHeap, HashSet};
+
+use anyhow::Result;
+
+use super::embedding::Vector;
+use super::matches::Matcher;
+use super::query::{Query, Sentence};
+use super::rank;
+use super::rank::{Score, TermWeights};
+use super::vectors::{Closeness, FLOOR};
+use crate::base::text::{clip, squeeze};
+use crate::memory::store::index::{Index, MEMORIES};
+use crate::memory::store::rows::heading;
+use crate::memory::{Memory, MemoryKind, Store, Turn};
+
+/// How many more rows are read than were asked for, and how many for each of several sentences.
+const SHORTLIST: usize = 40;
+const SENTENCE_SHORTLIST: usize = 6;
+/// In bytes. Of the long texts on its shortlist, a hook has time to read only the first few.
+pub const LONG_TEXT: usize = 4096;
+const LONG_TEXTS_IN_A_HOOK: usize = 384 << 10;
+/// A captured memory's share of the score that a deliberate one would get.
+const CAPTURED: f64 = 0.7;
+/// The same for one that is stale or from another branch, and for one of the current folder.
+const IN_DOUBT: f64 = 0.7;
+const NEAR: f64 = 1.5;
+/// The score by words at which a memory is worth showing unasked.
+const WORD_BAR: f64 = 1.75;
+/// The same for its cosine, to which the score by words adds this much for each point.
+const MEANING_BAR: f64 = 0.44;
+const WORD_WORTH: f64 = 0.1;
+/// Among more rows some match better by chance, so both bars rise with their logarithm.
+const USUAL_ROWS: f64 = 100.0;
+const CROWDING: f64 = 0.05;
+/// Words that reach this many times their bar are enough, whatever the model says.
+const WORDS_ALONE: f64 = 1.6;
+/// About how many words of a text the model reads.
+const EMBEDDED_WORDS: f64 = 80.0;
+/// In characters.
+const SNIPPET: usize = 200;
+const LEAD_IN: usize = 40;
+
+/// What can be searched.
+pub trait Text {
+    fn heading(&self) -> String;
+    fn body(&self) -> &str;
+    /// Multiplies its merit in the order, for what counts apart from the query. It decides where a
+    /// text stands among the others, never whether it is found.
+    fn weight(&self) -> f64;
+}
+
+impl Text for Memory {
+    fn heading(&self) -> String {
+        heading(self)
+    }
+    fn body(&self) -> &str {
+        &self.content
+    }
+    fn weight(&self) -> f64 {
+        let factors = [
+            (self.kind == MemoryKind::Captured, CAPTURED),
+            (self.standing.is_in_doubt(), IN_DOUBT),
+            (self.standing.is_near, NEAR),
+        ];
+        factors.iter().filter(|factor| factor.0).map(|factor| factor.1).product()
+    }
+}
+
+impl Text for Turn {
+    fn heading(&self) -> String {
+        String::new()
+    }
+    fn body(&self) -> &str {
+        &self.content
+    }
+    fn weight(&self) -> f64 {
+        1.0
+    }
+}
+
+#[derive(Debug)]
+pub struct Hit<T> {
+    pub found: T,
+    pub snippet: String,
+}
+
+pub struct Ranked<T> {
+    pub found: T,
+    /// How well it answers the query. From 1 on, it is worth showing unasked.
+    pub fit: f64,
+    /// How much of the query it holds, by weight, from 0 to 1.
+    pub share: f64,
+    /// `None` without the model, or without a vector.
+    pub cosine: Option<f64>,
+    /// What it is put in order by.
+    merit: f64,
+    passage_start: usize,
+}
+
+impl<T: Text> Ranked<T> {
+    pub fn hit(self) -> Hit<T> {
+        Hit { snippet: snippet(self.found.body(), self.passage_start), found: self.found }
+    }
+}
+
+/// One look into an index.
+pub struct Lookup<'a> {
+    pub store: &'a Store,
+    pub index: Index,
+    pub project_keys: Vec<i64>,
+    /// How many rows those projects hold.
+    pub rows: usize,
+    /// A term that more rows hold is ignored.
+    pub commonest: u32,
+    pub closeness: Closeness,
+}
+
+/// How many rows hold a term, and a rough credit for each by its id.
+struct Holders {
+    count: usize,
+    credits: Vec<(i64, i64)>,
+}
+
+impl<'a> Lookup<'a> {
+    /// Among the memories that a project sees, by every term.
+    pub fn of_memories(store: &'a Store, project: &str, vectors: &[Vector]) -> Result<Lookup<'a>> {
+        let sql = "SELECT key FROM projects WHERE id IN (?1, '') AND live > 0";
+        let project_keys = store.all(sql, [project], |row| row.get(0))?;
+        let (rows, closeness) = (store.count(project)?, store.closeness(&project_keys, vectors)?);
+        Ok(Lookup { store, index: MEMORIES, project_keys, rows, commonest: u32::MAX, closeness })
+    }
+
+    /// At least `limit` of the rows that `load` lets through, if so many match; the best first.
+    pub fn rank<T: Text>(
+        &self,
+        query: &Query,
+        limit: usize,
+        load: impl Fn(i64) -> Result<Option<T>>,
+    ) -> Result<Vec<Ranked<T>>> {
+        let holders = query.terms.iter().map(|term| self.holders(query, term));
+        let holders = holders.collect::<Result<Vec<_>>>()?;
+        let mut sources = vec![
+            (rough_order(&holders, &query.whole()), limit.saturating_add(SHORTLIST)),
+            (self.closeness.order(), limit.saturating_add(SHORTLIST / 4)),
+        ];
+        if query.sentences.len() > 1 {
+            let orders = query.sentences.iter().map(|sentence| rough_order(&holders, sentence));
+            sources.extend(orders.map(|order| (order, SENTENCE_SHORTLIST)));
+        }
+        let mut shortlist = shortlist(sources, load)?;
+        if self.store.deadline.get().is_some() {
+            let mut room = LONG_TEXTS_IN_A_HOOK;
+            shortlist.retain(|(_, text)| {
+                if text.body().len() <= LONG_TEXT {
+                    return true;
+                }
+                room = room.saturating_sub(text.body().len());
+                room > 0
+            });
+        }
+
+        let mut matcher = Matcher::new(query);
+        let read = |(_, text): &(i64, T)| matcher.read(&text.heading(), text.body());
+        let matches: Vec<_> = shortlist.iter().map(read).collect();
+        let counts: Vec<_> = holders.iter().map(|holders| holders.count).collect();
+        let weights = TermWeights::new(query, &counts, self.rows, &matches);
+        let mut ranked = Vec::new();
+        for ((id, found), matches) in shortlist.into_iter().zip(&matches) {
+            let Score { words, passage_start } = weights.score(matches);
+            let (share, cosine) = (weights.share(matches), self.closeness.of(id));
+            let merit = merit(words, cosine, matches.words);
+            ranked.push(Ranked {
+                found,
+                fit: self.fit(words, cosine),
+                share,
+                cosine,
+                merit,
+                passage_start,
+            });
+        }
+        let place = |ranked: &Ranked<T>| ranked.merit * ranked.found.weight();
+        ranked.sort_by(|a, b| place(b).total_cmp(&place(a)));
+        Ok(ranked)
+    }
+
+    fn fit(&self, words: f64, cosine: Option<f64>) -> f64 {
+        let by_words = words / WORD_BAR;
+        let with_meaning = |cosine| {
+            let by_both = (cosine + WORD_WORTH * words) / MEANING_BAR;
+            f64::max(by_both, by_words / WORDS_ALONE)
+        };
+        let crowding = 1.0 + CROWDING * (self.rows as f64 / USUAL_ROWS).max(1.0).ln();
+        cosine.map_or(by_words, with_meaning) / crowding
+    }
+
+    fn holders(&self, query: &Query, term: &str) -> Result<Holders> {
+        let Lookup { store, index, project_keys, rows, commonest, .. } = self;
+        let ids = index.holders(store, project_keys, term, commonest.saturating_add(1))?;
+        if ids.len() > *commonest as usize {
+            return Ok(Holders { count: *rows, credits: Vec::new() });
+        }
+        let weight =
+            rank::rarity(ids.len() as f64, *rows as f64) * rank::content_share(query, term);
+        let credit = (weight * 1000.0) as i64 + 2;
+        let mut credits: Vec<_> = ids.iter().map(|&id| (id, credit)).collect();
+        if !ids.is_empty() {
+            let prominent = index.prominent_holders(store, project_keys, term)?;
+            credits.extend(prominent.iter().map(|&id| (id, credit / 2)));
+        }
+        Ok(Holders { count: ids.len(), credits })
+    }
+}
+
+/// Meaning is the better judge of whether a text fits at all, and words of which fits best. A cosine
+/// speaks only for the part that the model has read; the rest counts as neither close nor far.
+fn merit(words: f64, cosine: Option<f64>, length: usize) -> f64 {
+    let read = (EMBEDDED_WORDS / length as f64).min(1.0);
+    let meaning = cosine.map_or(0.0, |cosine| read * cosine.max(0.0) + (1.0 - read) * FLOOR);
+    words / WORD_BAR + meaning / MEANING_BAR
+}
+
+/// Rough scores, each with its row's id, so that of two equal rows the newer comes first.
+pub type Order = BinaryHeap<(i64, i64)>;
+
+fn rough_order(holders: &[Holders], sentence: &Sentence) -> Order {
+    let mut credits: Vec<_> =
+        sentence.terms.iter().flat_map(|&term| &holders[term].credits).copied().collect();
+    credits.sort_by_key(|credit| credit.0);
+    let total = |row: &[(i64, i64)]| row.iter().fold((0, 0), |sum, c| (sum.0 + c.1, c.0));
+    credits.chunk_by(|a, b| a.0 == b.0).map(total).collect()
+}
+
+/// So many of the first rows of each order, each row once.
+fn shortlist<T>(
+    sources: Vec<(Order, usize)>,
+    load: impl Fn(i64) -> Result<Option<T>>,
+) -> Result<Vec<(i64, T)>> {
+    let (mut rows, mut taken) = (Vec::new(), HashSet::new());
+    for (mut order, mut wanted) in sources {
+        while wanted > 0
+            && let Some((_, id)) = order.pop()
+        {
+            if !taken.contains(&id) {
+                let Some(row) = load(id)? else { continue };
+                rows.push((id, row));
+                taken.insert(id);
+            }
+            wanted -= 1;
+        }
+    }
+    Ok(rows)
+}
+
+/// The first so many, of which those that are in doubt go last.
+pub fn best_memories(
+    ranked: impl Iterator<Item = Ranked<Memory>>,
+    limit: usize,
+) -> Vec<Hit<Memory>> {
+    let mut hits: Vec<_> = ranked.take(limit).map(Ranked::hit).collect();
+    hits.sort_by_key(|hit| hit.found.standing.tier());
+    hits
+}
+
+/// The passage on one line, from the start of a line or word.
+fn snippet(body: &str, passage_start: usize) -> String {
+    let before = body.get(..passage_start).unwrap_or_default();
+    let lead_in = || before.char_indices().rev().take(LEAD_IN);
+    let line = lead_in().find(|(_, c)| *c == '\n');
+    let start = match line.or_else(|| lead_in().filter(|(_, c)| *c == ' ').last()) {
+        _ if before.len() <= LEAD_IN || body.len() <= SNIPPET => 0,
+        gap => gap.map_or(before.len(), |(at, _)| at),
+    };
+    let rest: String = body[start..].chars().take(SNIPPET * 4).collect();
+    format!("{}{}", if start > 0 { "…" } else { "" }, clip(&squeeze(&rest), SNIPPET))
+}

@@ -1,0 +1,106 @@
+//! The projects that the store knows. Each has a key; key 0 holds the personal memories.
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+
+use super::Store;
+use super::chores::Chore;
+use crate::base::problem::Problem;
+use crate::base::text::squeeze;
+
+pub const PERSONAL: i64 = 0;
+/// The key of a project that has stored nothing yet.
+const EMPTY: i64 = -1;
+
+/// How many live memories a row of `projects` has, without the team's, which go by checkout.
+const LOCAL: &str =
+    "live - (SELECT count(*) FROM memories WHERE project = key AND kind = 'shared')";
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ProjectInfo {
+    pub id: String,
+    pub name: String,
+    /// Live ones, without the team's.
+    pub memories: u32,
+}
+
+impl Store {
+    /// By name.
+    pub fn projects(&self) -> Result<Vec<ProjectInfo>> {
+        let sql = &format!(
+            "SELECT id, coalesce(name, id), {LOCAL} FROM projects WHERE key > 0 ORDER BY 2, 1"
+        );
+        self.read(|| {
+            self.all(sql, [], |row| {
+                Ok(ProjectInfo { id: row.get(0)?, name: row.get(1)?, memories: row.get(2)? })
+            })
+        })
+    }
+
+    /// Gives a project its name, unless it has one.
+    pub fn ensure_name(&self, project: &str, name: &str) -> Result<()> {
+        let sql = "UPDATE projects SET name = nullif(?2, '') WHERE key = ?1 AND name IS NULL";
+        self.write(|| {
+            self.run(sql, (self.ensure_project_key(Some(project))?, squeeze(name))).map(drop)
+        })
+    }
+
+    pub fn rename(&self, project: &str, name: &str) -> Result<()> {
+        let name = squeeze(name);
+        ensure!(!name.is_empty(), Problem::new("the new name is empty", "give one"));
+        let sql = "UPDATE projects SET name = ?2 WHERE key = ?1";
+        self.write(|| self.run(sql, (self.ensure_project_key(Some(project))?, name)).map(drop))
+    }
+
+    /// Erases a project's memories and history. `scrub` then clears their text from the files.
+    pub fn delete_project(&self, project: &str) -> Result<()> {
+        self.write(|| {
+            let project_key = self.project_key(Some(project))?;
+            let sql = "SELECT id FROM memories WHERE project = ?1";
+            for id in self.all(sql, [project_key], |row| row.get(0))? {
+                self.remove(id)?;
+            }
+            self.mark_all_sessions(project)?;
+            self.delete_turns("s.project = ?1", [project_key])?;
+            self.delete_project_rows(project_key)?;
+            self.schedule(&[
+                Chore::PurgeMemoryIndex,
+                Chore::PurgeTurnIndex,
+                Chore::Vacuum,
+                Chore::EmptyLog,
+            ])
+        })
+    }
+
+    /// Leaves nothing in any table, since the next project may get the same key.
+    pub(in crate::memory) fn delete_project_rows(&self, project_key: i64) -> Result<()> {
+        let sql = "SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c
+                   WHERE t.type = 'table' AND c.name = 'project' ORDER BY t.rowid DESC";
+        for table in self.all(sql, [], |row| row.get::<_, String>(0))? {
+            self.run(&format!("DELETE FROM {table} WHERE project = ?1"), [project_key])?;
+        }
+        self.run("DELETE FROM projects WHERE key = ?1", [project_key]).map(drop)
+    }
+
+    /// How many live memories a project sees, the personal ones included.
+    pub fn count(&self, project: &str) -> Result<usize> {
+        let sql = &format!("SELECT sum({LOCAL}) FROM projects WHERE id IN (?1, '')");
+        let count = self.read(|| self.first(sql, [project], |row| row.get::<_, u32>(0)))?;
+        Ok(count.unwrap_or(0) as usize + self.count_team(project)?)
+    }
+
+    pub(in crate::memory) fn project_key(&self, project: Option<&str>) -> Result<i64> {
+        let Some(project) = project else { return Ok(PERSONAL) };
+        let sql = "SELECT key FROM projects WHERE id = ?1 AND key > 0";
+        Ok(self.first(sql, [project], |row| row.get(0))?.unwrap_or(EMPTY))
+    }
+
+    pub(in crate::memory) fn ensure_project_key(&self, project: Option<&str>) -> Result<i64> {
+        let project_key = self.project_key(project)?;
+        if project_key != EMPTY {
+            return Ok(project_key);
+        }
+        self.run("INSERT INTO projects (id) VALUES (?1)", [project])?;
+        Ok(self.db.last_insert_rowid())
+    }
+}

@@ -1,0 +1,57 @@
+//! What a session was given, edited and saved. It expires and is erased with the session's turns.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::Session;
+use crate::memory::{EntryKind, Store, Time};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct JournalEntry {
+    pub at: Time,
+    pub kind: EntryKind,
+    /// Each kind says what this is. `None` while history is off.
+    pub subject: Option<String>,
+    pub memories: Vec<i64>,
+    /// How many characters the model was sent.
+    pub chars: usize,
+}
+
+impl JournalEntry {
+    pub fn new(at: Time, kind: EntryKind) -> JournalEntry {
+        JournalEntry { at, kind, subject: None, memories: Vec::new(), chars: 0 }
+    }
+}
+
+impl Store {
+    pub fn add_to_journal(&self, session: &Session, entry: &JournalEntry) -> Result<()> {
+        let JournalEntry { at, kind, subject, memories, chars } = entry;
+        let sql = "INSERT INTO journal (session, at, kind, subject, memories, chars)
+                   VALUES (?, ?, ?, ?, ?, ?)";
+        let memories = serde_json::to_string(memories)?;
+        self.write(|| {
+            let key = self.session_key(session, *at)?;
+            if *kind == EntryKind::Summary {
+                for &summary in &entry.memories {
+                    self.link_to_session(session.project, session.id, summary, None)?;
+                }
+            }
+            self.run(sql, (key, at.0, kind.name(), subject, memories, *chars as i64)).map(drop)
+        })
+    }
+
+    /// Oldest first, of one kind or of all.
+    pub fn journal(&self, session: &Session, kind: Option<EntryKind>) -> Result<Vec<JournalEntry>> {
+        let sql = "SELECT at, kind, subject, memories, chars FROM journal
+                   WHERE session = ?1 AND kind = ifnull(?2, kind) AND at >= ?3 ORDER BY at, id";
+        self.read(|| {
+            let key = self.known_session_key(session)?;
+            self.all(sql, (key, kind.map(EntryKind::name), self.history_cutoff()?), |row| {
+                let (at, kind, subject, memories, chars): (_, _, _, String, u32) =
+                    row.try_into()?;
+                let memories = serde_json::from_str(&memories).unwrap_or_default();
+                Ok(JournalEntry { at: Time(at), kind, subject, memories, chars: chars as usize })
+            })
+        })
+    }
+}

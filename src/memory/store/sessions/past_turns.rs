@@ -1,0 +1,97 @@
+//! Turns that arrive in bulk: what can be done before the store is locked, and which it lacks.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use super::Session;
+use crate::base::text::first_bytes;
+use crate::memory::store::index;
+use crate::memory::{Role, Store, TEXT_LIMIT, Time, turn_digest};
+
+pub struct PreparedTurn {
+    pub(in crate::memory) role: Role,
+    pub(in crate::memory) text: String,
+    pub at: Time,
+    pub(in crate::memory) digest: String,
+    pub(in crate::memory) terms: Option<String>,
+}
+
+impl PreparedTurn {
+    pub fn of_redacted(role: Role, text: &str, at: Time) -> PreparedTurn {
+        let text = first_bytes(text, TEXT_LIMIT);
+        PreparedTurn { role, text: text.into(), at, digest: turn_digest(role, text), terms: None }
+    }
+
+    /// Does now what would otherwise be most of the write.
+    pub fn find_terms(&mut self) {
+        self.terms = Some(index::entries("", &self.text));
+    }
+}
+
+/// What the store has of one session, under whichever agent's name.
+#[derive(Default)]
+pub struct HeldTurns {
+    stored: HashSet<String>,
+    /// The stored replies, sorted.
+    replies: Vec<String>,
+    /// The one that joins the replies of the turn under way.
+    joined: Option<usize>,
+    admitted: HashSet<String>,
+    prompt_is_stored: bool,
+}
+
+impl HeldTurns {
+    /// Whether a turn is new. Call it for each turn in order.
+    pub fn admit(&mut self, turn: &PreparedTurn) -> bool {
+        let is_stored = self.stored.contains(&turn.digest);
+        if turn.role == Role::User {
+            (self.prompt_is_stored, self.joined) = (is_stored, None);
+        } else if self.prompt_is_stored && self.is_part_of_a_reply(&turn.text) {
+            return false;
+        }
+        !is_stored && self.admitted.insert(turn.digest.clone())
+    }
+
+    /// Some agents give a hook all of a turn's replies as one, which then starts with the first.
+    fn is_part_of_a_reply(&mut self, text: &str) -> bool {
+        if self.joined.is_some_and(|at| self.replies[at].contains(text)) {
+            return true;
+        }
+        let after = self.replies.partition_point(|reply| reply.as_str() <= text);
+        let is_start = self.replies.get(after).is_some_and(|reply| reply.starts_with(text));
+        if is_start {
+            self.joined = Some(after);
+        }
+        is_start
+    }
+}
+
+impl Store {
+    pub fn held_turns(&self, project: &str, session: &str) -> Result<HeldTurns> {
+        self.read(|| {
+            let mut held = HeldTurns::default();
+            for agent in self.agents_of_session(project, session)? {
+                let key =
+                    self.known_session_key(&Session { project, agent: &agent, id: session })?;
+                let sql = "SELECT digest, iif(role = 'assistant', content, NULL) FROM turns
+                           WHERE session = ?";
+                for (digest, reply) in
+                    self.all(sql, [key], |row| <(String, Option<String>)>::try_from(row))?
+                {
+                    held.stored.insert(digest);
+                    held.replies.extend(reply);
+                }
+            }
+            held.replies.sort();
+            Ok(held)
+        })
+    }
+
+    pub fn session_ids(&self, project: &str) -> Result<HashSet<String>> {
+        let sql = "SELECT id FROM sessions WHERE project = ?";
+        let ids =
+            self.read(|| self.all(sql, [self.project_key(Some(project))?], |row| row.get(0)))?;
+        Ok(ids.into_iter().collect())
+    }
+}

@@ -1,0 +1,282 @@
+//! What a memory is.
+
+pub mod anchor;
+pub mod changes;
+pub mod frame;
+pub mod permit;
+pub mod time;
+
+use anyhow::{Result, ensure};
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
+use serde::{Deserialize, Serialize};
+
+use crate::base::problem::Problem;
+use crate::base::redact;
+use crate::base::text::{first_bytes, squeeze};
+use crate::memory::Standing;
+use anchor::Anchor;
+use changes::Changes;
+use time::Time;
+
+/// The most text that one memory may hold, in bytes.
+pub const TEXT_LIMIT: usize = 64 * 1024;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Memory {
+    /// Its number in this store; 0 until it is stored.
+    #[serde(skip)]
+    pub id: i64,
+    pub uid: String,
+    /// `None` for a personal memory.
+    pub project: Option<String>,
+    pub title: String,
+    pub content: String,
+    #[serde(rename = "type")]
+    pub category: String,
+    pub tags: Vec<String>,
+    pub topic_key: Option<String>,
+    pub kind: MemoryKind,
+    pub pinned: bool,
+    pub state: MemoryState,
+    /// The `uid` of the memory that took its place.
+    pub superseded_by: Option<String>,
+    /// Counts every change.
+    pub revision: u32,
+    pub created_at: Time,
+    /// When its text last changed.
+    pub updated_at: Time,
+    #[serde(flatten)]
+    pub origin: Origin,
+    #[serde(flatten)]
+    pub anchor: Anchor,
+    #[serde(default, skip_serializing_if = "Changes::is_empty")]
+    pub changes: Changes,
+    /// Not stored: it depends on who is looking.
+    #[serde(skip)]
+    pub standing: Standing,
+}
+
+impl Memory {
+    /// A live one with no text yet.
+    pub(in crate::memory) fn blank(
+        project: Option<&str>,
+        kind: MemoryKind,
+        at: Time,
+        by: Origin,
+    ) -> Memory {
+        Memory {
+            id: 0,
+            uid: new_uid(),
+            project: project.map(String::from),
+            title: String::new(),
+            content: String::new(),
+            category: String::new(),
+            tags: Vec::new(),
+            topic_key: None,
+            kind,
+            pinned: false,
+            state: MemoryState::Live,
+            superseded_by: None,
+            revision: 1,
+            created_at: at,
+            updated_at: at,
+            origin: by,
+            anchor: Anchor::default(),
+            changes: Changes::new(),
+            standing: Standing::default(),
+        }
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.state == MemoryState::Live
+    }
+
+    pub fn audience(&self) -> Audience {
+        if self.project.is_some() { Audience::Project } else { Audience::Personal }
+    }
+
+    /// False for what a project's export keeps of a memory that is no longer live.
+    pub fn has_text(&self) -> bool {
+        self.is_live() || !self.title.is_empty() || !self.content.is_empty()
+    }
+
+    /// Its type, and whatever sets it apart: `decision, pinned`.
+    pub fn labels(&self) -> String {
+        let category = frame::type_label(&self.category);
+        let labels = [
+            (true, category.as_str()),
+            (self.kind == MemoryKind::Captured, "captured"),
+            (self.kind == MemoryKind::Shared, "team"),
+            (self.project.is_none(), "personal"),
+            (self.pinned, "pinned"),
+            (!self.is_live(), self.state.name()),
+        ];
+        let shown = labels.iter().filter(|label| label.0).map(|label| label.1.to_owned());
+        Vec::from_iter(shown.chain(self.standing.warnings())).join(", ")
+    }
+
+    /// The write boundary: every memory passes through here on its way into the store.
+    pub(in crate::memory) fn cleaned(mut self) -> Result<Memory> {
+        self.title = redact::text(&squeeze(&self.title));
+        self.content =
+            redact::text(&self.content).trim_end().trim_start_matches(['\r', '\n']).into();
+        self.category = label(&self.category).unwrap_or_else(|| "note".into());
+        self.topic_key = self.topic_key.as_deref().and_then(label);
+        self.tags = tags(&self.tags);
+        self.anchor = self.anchor.cleaned()?;
+        let topic = self.topic_key.as_deref().unwrap_or_default();
+        check_size(
+            size(&self.content).max(size(&self.title) + size(&self.category) + size(topic)),
+        )?;
+        Ok(self)
+    }
+
+    /// As `cleaned`, for a save or an edit.
+    pub(in crate::memory) fn checked(self) -> Result<Memory> {
+        let memory = self.cleaned()?;
+        memory.check_tags()?;
+        ensure!(
+            !memory.title.is_empty(),
+            Problem::new("the title is empty", "say in a few words what this is about")
+        );
+        ensure!(
+            !memory.content.is_empty(),
+            Problem::new("the content is empty", "say what should be remembered")
+        );
+        Ok(memory)
+    }
+
+    /// Only a save or an edit is held to this. A merge keeps the tags of both sides, and its result
+    /// must be fit to import.
+    pub(in crate::memory) fn check_tags(&self) -> Result<()> {
+        let labels = self.tags.iter().chain(&self.topic_key).chain([&self.title, &self.category]);
+        check_size(labels.map(|label| size(label)).sum())
+    }
+}
+
+pub fn new_uid() -> String {
+    uuid::Uuid::new_v4().simple().to_string()
+}
+
+/// A redaction counts as one byte, so that no new rule takes a stored text over the limit.
+fn size(text: &str) -> usize {
+    text.len() - text.matches(redact::MARK).count() * (redact::MARK.len() - 1)
+}
+
+fn check_size(bytes: usize) -> Result<()> {
+    ensure!(
+        bytes <= TEXT_LIMIT,
+        Problem::new(
+            format!("this memory is {} KB, and the limit is 64 KB", bytes.div_ceil(1024)),
+            "shorten it or split it in several"
+        )
+    );
+    Ok(())
+}
+
+/// As much of a text as the store takes, redacted.
+pub fn redacted_start(text: &str) -> String {
+    // The margin lets a secret that straddles the limit be seen whole.
+    let text = redact::text(first_bytes(text, TEXT_LIMIT + 4096));
+    first_bytes(text.trim(), TEXT_LIMIT).into()
+}
+
+/// A type, tag or topic key in its one spelling, or `None` if it is blank.
+pub fn label(text: &str) -> Option<String> {
+    // The new spelling can hide a secret's shape, or give it one.
+    let label = redact::text(&redact::text(&squeeze(text)).replace(' ', "-").to_lowercase());
+    (!label.is_empty()).then_some(label)
+}
+
+/// Sorted, each once. An item may itself be a comma-separated list.
+pub fn tags(lists: &[String]) -> Vec<String> {
+    let lists: Vec<_> = lists.iter().map(|list| redact::text(list)).collect();
+    let mut tags: Vec<_> =
+        lists.iter().flat_map(|list| list.split(',')).filter_map(label).collect();
+    tags.sort();
+    tags.dedup();
+    tags
+}
+
+/// Who wrote a memory, and by which route.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Origin {
+    pub agent: String,
+    /// `cli`, `mcp`, `hook` or `import`.
+    pub source: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub mcp_client: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub mcp_transport: String,
+}
+
+impl Origin {
+    /// Someone at the command line: the only one who may change personal and pinned memories.
+    pub fn person() -> Origin {
+        Origin { agent: "cli".into(), source: "cli".into(), ..Origin::default() }
+    }
+
+    pub fn hook(agent: &str) -> Origin {
+        Origin { agent: agent.into(), source: "hook".into(), ..Origin::default() }
+    }
+
+    pub(in crate::memory) fn is_person(&self) -> bool {
+        self.source == "cli"
+    }
+}
+
+/// An enum that is spelt the same in SQL, in JSON and on the command line.
+macro_rules! named {
+    ($(#[$doc:meta])* $name:ident { $($(#[$note:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        pub enum $name { $($(#[$note])* #[serde(rename = $word)] $variant),+ }
+
+        impl $name {
+            pub fn name(self) -> &'static str {
+                match self { $($name::$variant => $word),+ }
+            }
+        }
+
+        impl FromSql for $name {
+            fn column_result(value: ValueRef) -> FromSqlResult<Self> {
+                match value.as_str()? {
+                    $($word => Ok($name::$variant),)+
+                    _ => Err(FromSqlError::InvalidType),
+                }
+            }
+        }
+    };
+}
+
+named!(MemoryKind {
+    /// Someone chose to save it.
+    Saved = "saved",
+    /// A hook took it from an agent's reply.
+    Captured = "captured",
+    Summary = "summary",
+    /// It is a copy of a file of the team's.
+    Shared = "shared",
+});
+named!(MemoryState { Live = "live", Superseded = "superseded", Forgotten = "forgotten" });
+named!(Audience { Project = "project", Personal = "personal" });
+named!(
+    /// What a line of a session's journal tells of.
+    EntryKind {
+        /// The block was given, at the start or again after a compaction.
+        Start = "start",
+        /// The subject is the session that was handed over in full.
+        Handover = "handover",
+        /// A prompt recalled memories. The subject is its turn's digest.
+        Prompt = "prompt",
+        /// The subject is a file that brought the memories that cite it.
+        File = "file",
+        Reminder = "reminder",
+        /// The subject is a file that the agent edited.
+        Edit = "edit",
+        Save = "save",
+        Summary = "summary",
+    }
+);
+named!(Role { User = "user", Assistant = "assistant" });
