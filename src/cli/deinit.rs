@@ -31,7 +31,7 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
         Ok(Rules::removal(env, &registry, record, &place))
     })?;
     if !args.mode.dry_run && env.data_dir.is_dir() {
-        project::opt_out(env, &place, project.as_ref().map(Project::id))?;
+        project::opt_out(env, &place, project.as_ref().map(|project| &**project.id()))?;
     }
     report.notes.push(if report.plan.steps.is_empty() {
         format!("{} is not opted in, so there is nothing to undo.", env.show(&place.tree))

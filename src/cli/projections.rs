@@ -7,7 +7,7 @@ use super::report::Report;
 use crate::base::env::Env;
 use crate::base::problem;
 use crate::memory::Store;
-use crate::memory::projection::{self, Affected, Projections};
+use crate::memory::projection::{self, Projections};
 use crate::project::{Marker, Project};
 use crate::wiring::plan::Outcome;
 
@@ -26,8 +26,8 @@ pub fn fill(env: &Env, report: &mut Report) {
         Ok(store) => store,
         Err(error) => return report.notes.push(problem::explain(&error)),
     };
-    let projections = Projections { env, store: &store, here: Some(&project) };
-    let refreshed = projections.refresh(&Affected::Project(project.id().into()));
+    let projections = Projections { store: &store.into(), deadline: None, here: Some(&project) };
+    let refreshed = projections.refresh(Some(project.id()));
     for step in &mut report.plan.steps {
         if matches!(step.outcome, Outcome::Unchanged) && refreshed.written.contains(&step.real) {
             step.outcome = Outcome::Updated;

@@ -114,7 +114,7 @@ impl<'a> Overview<'a> {
     }
 
     fn count_memories(&self, project: &Project) -> Option<usize> {
-        Store::open_read_only(self.env).and_then(|store| store.count(project.id())).ok()
+        Store::open_read_only(self.env).and_then(|store| store.count(Some(project.id()))).ok()
     }
 
     fn next_step(&self) -> String {

@@ -9,16 +9,16 @@ use super::ui::{self, Exit};
 use crate::base::env::Env;
 use crate::base::text;
 use crate::memory::{ProjectInfo, Store};
-use crate::project::{Fingerprint, Folders, Lineage, Place, Project};
+use crate::project::{Fingerprint, Folders, Lineage, Place, Project, ProjectId};
 
 /// The id that the user chooses in place of this one.
-pub fn offer(env: &Env, id: &str, place: &Place) -> Result<Option<String>> {
+pub fn offer(env: &Env, id: &ProjectId, place: &Place) -> Result<Option<String>> {
     let Some(twin) = Store::full_twin(env, id, place) else { return Ok(None) };
     let question = format!("This repository has a memory: {}. Join it?", twin.with_count());
-    Ok(prompt::yes_or_no(&question)?.then_some(twin.id))
+    Ok(prompt::yes_or_no(&question)?.then_some(twin.id.0))
 }
 
-pub fn note(env: &Env, id: &str, place: &Place) -> Option<String> {
+pub fn note(env: &Env, id: &ProjectId, place: &Place) -> Option<String> {
     let twin = Store::full_twin(env, id, place)?;
     Some(format!(
         "This repository has a memory under another id: {}. To join it, run\n`mnemo init --id {}`",
@@ -43,7 +43,7 @@ pub fn before_mixing(projects: &[ProjectInfo], into: &str, may_ask: bool) -> Res
 pub fn learn(
     env: &Env,
     store: &Store,
-    imported: BTreeMap<String, Fingerprint>,
+    imported: BTreeMap<ProjectId, Fingerprint>,
 ) -> Result<Vec<String>> {
     if imported.is_empty() {
         return Ok(Vec::new());

@@ -6,13 +6,13 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::event::HookEvent;
-use crate::memory::{Memory, Store};
+use crate::memory::{Memory, ProjectMemory};
 use crate::session::pending_journal::shown_path;
 
 const INDEXING_BUDGET: Duration = Duration::from_millis(100);
 
 pub struct Cited {
-    pub store: Store,
+    pub memory: ProjectMemory,
     /// The files that are cited, as a person is shown them.
     pub files: String,
     pub memories: Vec<Memory>,
@@ -28,16 +28,16 @@ impl Cited {
         let (store, _) = event.open_store(timeout)?;
         // What a busy or read-only store has not indexed is only missed for now.
         let _ = store.finish_indexing(INDEXING_BUDGET);
-        event.enter(&store)?;
+        let memory = event.memory(store)?;
         let (mut files, mut memories) = (Vec::new(), Vec::new());
         for file in &used.files {
-            let mut citing = store.citing(project.id(), file)?;
+            let mut citing = memory.citing(file)?;
             citing.retain(|memory| !memories.contains(memory));
             if !citing.is_empty() {
                 files.push(shown_path(event.env, &project.place, file));
                 memories.extend(citing);
             }
         }
-        Ok((!memories.is_empty()).then(|| Cited { store, files: files.join(", "), memories }))
+        Ok((!memories.is_empty()).then(|| Cited { memory, files: files.join(", "), memories }))
     }
 }

@@ -12,7 +12,7 @@ use crate::agent::spec::Moment;
 use crate::base::config::Config;
 use crate::base::env::Env;
 use crate::base::fs::MB;
-use crate::memory::Store;
+use crate::memory::{ProjectMemory, Store};
 use crate::package::kinds::permissions::TOOLS;
 use crate::project::Project;
 use crate::session::capture::{Capture, EventFacts, Recording};
@@ -52,15 +52,15 @@ impl HookEvent<'_> {
         }
     }
 
-    /// Has the store see memories from this event's checkout and folder, and for its agent.
-    pub fn enter(&self, store: &Store) -> Result<()> {
+    /// The memories as seen from this event's checkout and folder, and for its agent.
+    pub fn memory(&self, store: Store) -> Result<ProjectMemory> {
         let folders = self.payload.paths(&self.dialect.hooks.payload.folder);
-        store.hurry(watchdog::catching_up(self.moment()));
-        store.enter(self.project.id(), &self.project.place, &folders)?;
+        let deadline = Instant::now() + watchdog::catching_up(self.moment());
+        let mut memory = ProjectMemory::open(store, self.project, &folders, Some(deadline))?;
         if self.moment().precedes_the_model() || self.moment() == Moment::PostCompact {
-            store.withhold(own_notes::ids(self, store)?);
+            memory.withhold(own_notes::ids(self, &memory)?);
         }
-        Ok(())
+        Ok(memory)
     }
 
     pub fn is_fresh_start(&self) -> bool {

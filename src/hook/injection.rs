@@ -6,8 +6,8 @@ use super::event::HookEvent;
 use super::{notice, watchdog};
 use crate::agent::spec::{Limit, Registry};
 use crate::memory::{
-    Block, Budget, EntryKind, JournalEntry, Memory, Role, Store, TEXT_LIMIT, projection,
-    turn_digest,
+    Block, Budget, EntryKind, JournalEntry, Memory, MemoryId, ProjectMemory, Role, TEXT_LIMIT,
+    projection, turn_digest,
 };
 use crate::session::briefing::Briefing;
 use crate::session::conversation::Conversation;
@@ -21,7 +21,7 @@ const PROMPT_BUDGET: usize = 1500;
 
 pub struct Injection<'a> {
     event: &'a HookEvent<'a>,
-    store: &'a Store,
+    memory: &'a ProjectMemory,
     text: String,
     given: Vec<JournalEntry>,
     /// The name of the agent whose session is handed over in full.
@@ -29,8 +29,8 @@ pub struct Injection<'a> {
 }
 
 impl<'a> Injection<'a> {
-    pub fn new(event: &'a HookEvent<'a>, store: &'a Store) -> Injection<'a> {
-        Injection { event, store, text: String::new(), given: Vec::new(), handed_over: None }
+    pub fn new(event: &'a HookEvent<'a>, memory: &'a ProjectMemory) -> Injection<'a> {
+        Injection { event, memory, text: String::new(), given: Vec::new(), handed_over: None }
     }
 
     /// The hand-over, the protocol and the block, unless the conversation holds them.
@@ -58,13 +58,13 @@ impl<'a> Injection<'a> {
 
     /// The memories that fit a prompt, each once in a conversation.
     pub fn add_recalled(&mut self, prompt: &str, state: &mut Conversation) -> Result<()> {
-        let HookEvent { project, config, dialect, payload, .. } = self.event;
+        let HookEvent { config, dialect, payload, .. } = self.event;
         let deadline = watchdog::halfway(self.event.moment());
         // A message keeps only the start of a long paste, and the question often follows it.
         let whole = payload.text(&dialect.hooks.payload.prompt).filter(|it| it.len() > TEXT_LIMIT);
         let digest = turn_digest(Role::User, prompt);
         let prompt = whole.as_deref().unwrap_or(prompt);
-        let hits = self.store.recall(project.id(), prompt, &state.shown, deadline)?;
+        let hits = self.memory.recall(prompt, &state.shown, deadline)?;
         let chars = config.context_budget.min(PROMPT_BUDGET);
         let block = self.fit(chars, |budget| Ok(Block::recalled(&hits, budget)))?;
         if !block.ids.is_empty() {
@@ -100,7 +100,7 @@ impl<'a> Injection<'a> {
 
     /// The line for the user.
     pub fn notice(&self) -> Option<String> {
-        notice::recalled(self.event, self.store, &self.given, self.handed_over.as_deref())
+        notice::recalled(self.event, self.memory, &self.given, self.handed_over.as_deref())
     }
 
     /// What was given and why.
@@ -112,8 +112,14 @@ impl<'a> Injection<'a> {
     }
 
     /// All text goes through here, so that the journal accounts for it.
-    fn give(&mut self, kind: EntryKind, subject: Option<String>, memories: Vec<i64>, text: &str) {
-        let (at, chars) = (self.store.now(), text.chars().count());
+    fn give(
+        &mut self,
+        kind: EntryKind,
+        subject: Option<String>,
+        memories: Vec<MemoryId>,
+        text: &str,
+    ) {
+        let (at, chars) = (self.memory.store.now(), text.chars().count());
         self.text += text;
         match self.given.last_mut().filter(|last| last.kind == kind && last.subject == subject) {
             Some(last) => {
@@ -137,7 +143,7 @@ impl<'a> Injection<'a> {
         let HookEvent { env, config, project, dialect, payload, .. } = self.event;
         let id = dialect.session_id(payload);
         let newcomer = Newcomer { project, agent: dialect.agent, session: Some(&id) };
-        if let Some(Handover { text, from }) = Handover::to(&newcomer, env, config, self.store)?
+        if let Some(Handover { text, from }) = Handover::to(&newcomer, env, config, self.memory)?
             && self.add_note(EntryKind::Handover, from.as_ref().map(|it| it.id.clone()), &text)
         {
             self.handed_over = from.map(|info| Registry::name_of(env, &info.agent));
@@ -146,11 +152,11 @@ impl<'a> Injection<'a> {
     }
 
     /// Returns the memories whose text the agent now sees, here or in its projection.
-    fn add_block(&mut self, note: &str, chars: usize) -> Result<Vec<i64>> {
-        let HookEvent { env, project, dialect, .. } = self.event;
+    fn add_block(&mut self, note: &str, chars: usize) -> Result<Vec<MemoryId>> {
+        let HookEvent { project, dialect, .. } = self.event;
         self.add_note(EntryKind::Start, None, note);
-        let block = self.fit(chars, |budget| self.store.context(project.id(), budget))?;
-        if !projection::is_current(env, self.store, project, dialect.agent) {
+        let block = self.fit(chars, |budget| self.memory.context(budget))?;
+        if !projection::is_current(self.memory, project, dialect.agent) {
             self.give(EntryKind::Start, None, block.ids, &block.text);
         }
         Ok(block.in_full)

@@ -14,7 +14,7 @@ use super::recorder::Recorder;
 use super::watchdog;
 use crate::agent::spec::Moment;
 use crate::base::problem;
-use crate::memory::{Marks, Session, Store, Time};
+use crate::memory::{Marks, MemoryId, ProjectMemory, Session, Time};
 use crate::session::briefing::Briefing;
 use crate::session::conversation::Conversation;
 use crate::session::pending_journal::PendingJournal;
@@ -34,8 +34,8 @@ pub fn run(event: &HookEvent, answer: impl Fn(Option<String>)) -> Result<()> {
     let timeout = watchdog::timeout(Some(event.moment())) / 2;
     if event.moment() == Moment::SubagentStart {
         let (store, _) = event.open_store(timeout)?;
-        event.enter(&store)?;
-        answer(Injection::new(event, &store).for_subagent()?);
+        let memory = event.memory(store)?;
+        answer(Injection::new(event, &memory).for_subagent()?);
         return Ok(());
     }
     let id = &dialect.session_id(event.payload);
@@ -49,9 +49,9 @@ pub fn run(event: &HookEvent, answer: impl Fn(Option<String>)) -> Result<()> {
         Err(error) => (Err(error), assumed_state(event)),
     };
     let (store, unwritable) = event.open_store(timeout)?;
-    event.enter(&store)?;
+    let memory = event.memory(store)?;
 
-    let mut handler = Handler { event, store: &store, session, state, own };
+    let mut handler = Handler { event, memory: &memory, session, state, own };
     let reply = handler.reply()?;
     match unwritable.as_ref().or(file.as_ref().err()) {
         Some(error) if event.moment() == Moment::SessionStart => {
@@ -62,7 +62,7 @@ pub fn run(event: &HookEvent, answer: impl Fn(Option<String>)) -> Result<()> {
     }
     let used = handler.take_used();
     file?.save(&handler.state)?;
-    let recorder = Recorder { event, store: &store, session, state: &handler.state, timeout };
+    let recorder = Recorder { event, memory: &memory, session, state: &handler.state, timeout };
     unwritable.map_or_else(|| recorder.run(&used), Err)
 }
 
@@ -76,15 +76,15 @@ fn after_tool(
     if !event.edited().is_empty() {
         capture(event, &session, &mut [], timeout)?;
     }
-    let Some(Cited { store, files, memories }) = Cited::find(event, timeout)? else {
+    let Some(Cited { memory, files, memories }) = Cited::find(event, timeout)? else {
         return Ok(());
     };
     // A subagent has a context of its own, so what it is given must not count for its parent.
     let subagent = event.payload.text(&event.dialect.hooks.payload.subagent);
     let reader = Session { id: subagent.as_deref().unwrap_or(session.id), ..session };
     let (mut file, state) = StateFile::open(event.env, &reader, timeout)?;
-    let mut handler = Handler { event, store: &store, session, state, own: Vec::new() };
-    let mut injection = Injection::new(event, &store);
+    let mut handler = Handler { event, memory: &memory, session, state, own: Vec::new() };
+    let mut injection = Injection::new(event, &memory);
     injection.add_citing(files, memories, &mut handler.state)?;
     answer(if subagent.is_some() { injection.reply() } else { handler.deliver(injection) });
     file.save(&handler.state)
@@ -144,7 +144,7 @@ fn assumed_state(event: &HookEvent) -> Conversation {
 
 struct Handler<'a> {
     event: &'a HookEvent<'a>,
-    store: &'a Store,
+    memory: &'a ProjectMemory,
     session: Session<'a>,
     state: Conversation,
     /// The words in the payload.
@@ -158,7 +158,7 @@ impl Handler<'_> {
         self.notice_saves()?;
         self.notice_compaction();
         let reaches_model = dialect.shape().is_some();
-        let mut injection = Injection::new(self.event, self.store);
+        let mut injection = Injection::new(self.event, self.memory);
         match self.event.moment() {
             Moment::SessionStart | Moment::PostCompact if reaches_model => {
                 injection.add_memory(&mut self.state)?;
@@ -206,7 +206,7 @@ impl Handler<'_> {
     fn notice_new_session(&mut self) -> Result<()> {
         if self.event.moment() == Moment::SessionStart
             && self.event.is_on_record(&self.state.capture)
-            && !self.store.has_session(&self.session)?
+            && !self.memory.store.has_session(&self.session)?
         {
             self.state.pending.begin(self.event.env, &self.event.project.place);
         }
@@ -215,7 +215,7 @@ impl Handler<'_> {
 
     /// A tool call does not say which conversation it is from, so any save in the project counts.
     fn notice_saves(&mut self) -> Result<()> {
-        let latest = self.store.last_save(self.session.project, None)?.unwrap_or(0);
+        let latest = self.memory.store.last_save(self.session.project, None)?.unwrap_or(0);
         if self.state.last_save.is_some_and(|seen| seen != latest) {
             self.state.reminder = Reminder::Excused;
         }
@@ -265,7 +265,7 @@ impl Handler<'_> {
     }
 
     /// What prompts recalled waits for the turn's end, so that a prompt writes nothing to the store.
-    fn take_used(&mut self) -> Vec<i64> {
+    fn take_used(&mut self) -> Vec<MemoryId> {
         match self.event.moment() {
             Moment::Stop | Moment::SessionEnd => std::mem::take(&mut self.state.used),
             _ => Vec::new(),

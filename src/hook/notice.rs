@@ -2,7 +2,7 @@
 
 use super::event::HookEvent;
 use crate::base::text::{self, clip, count};
-use crate::memory::{EntryKind, JournalEntry, Store, defuse};
+use crate::memory::{EntryKind, JournalEntry, ProjectMemory, defuse};
 
 /// In characters.
 const LIMIT: usize = 160;
@@ -11,7 +11,7 @@ const TITLE: usize = 50;
 /// `handed_over` names the agent whose session was handed over in full.
 pub fn recalled(
     event: &HookEvent,
-    store: &Store,
+    memory: &ProjectMemory,
     given: &[JournalEntry],
     handed_over: Option<&str>,
 ) -> Option<String> {
@@ -21,7 +21,7 @@ pub fn recalled(
             parts.push(count(memories.len(), "memory", "memories"));
             continue;
         }
-        let named = memories.iter().filter_map(|&id| store.get(event.project.id(), id).ok());
+        let named = memories.iter().filter_map(|&id| memory.get(id).ok());
         parts.extend(named.map(|memory| {
             format!("#{} {}", memory.id, defuse(&memory.inline(&clip(&memory.title, TITLE))))
         }));

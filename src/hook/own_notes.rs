@@ -5,10 +5,10 @@ use anyhow::Result;
 use super::event::HookEvent;
 use crate::agent::spec::{Paths, Registry, leaves};
 use crate::edit::config_file::value_in;
-use crate::memory::Store;
+use crate::memory::{MemoryId, ProjectMemory};
 
-pub fn ids(event: &HookEvent, store: &Store) -> Result<Vec<i64>> {
-    let mut notes = store.notes_of(event.project.id(), event.dialect.agent)?;
+pub fn ids(event: &HookEvent, memory: &ProjectMemory) -> Result<Vec<MemoryId>> {
+    let mut notes = memory.notes_of(event.dialect.agent)?;
     notes.retain(|(_, file)| file.is_file());
     if notes.is_empty() || !loads_its_files(event) {
         return Ok(Vec::new());

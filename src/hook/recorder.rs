@@ -9,8 +9,7 @@ use super::event::HookEvent;
 use super::{log, watchdog};
 use crate::agent::spec::Moment;
 use crate::base::problem::Problem;
-use crate::memory::projection::{Affected, Projections};
-use crate::memory::{Session, Store};
+use crate::memory::{Change, MemoryId, ProjectMemory, Session};
 use crate::session::capture::Recording;
 use crate::session::conversation::{Conversation, Phase};
 use crate::session::state_file::{self, Waiting};
@@ -23,7 +22,7 @@ const MOST_SILENT_SESSIONS: usize = 4;
 
 pub struct Recorder<'a> {
     pub event: &'a HookEvent<'a>,
-    pub store: &'a Store,
+    pub memory: &'a ProjectMemory,
     pub session: Session<'a>,
     /// As the event left it.
     pub state: &'a Conversation,
@@ -32,22 +31,28 @@ pub struct Recorder<'a> {
 
 impl Recorder<'_> {
     /// `used` are the memories that the turn's prompts recalled.
-    pub fn run(&self, used: &[i64]) -> Result<()> {
-        let HookEvent { env, config, project, .. } = *self.event;
-        let (store, moment) = (self.store, self.event.moment());
+    pub fn run(&self, used: &[MemoryId]) -> Result<()> {
+        let HookEvent { env, config, .. } = *self.event;
+        let (store, moment) = (&self.memory.store, self.event.moment());
         if self.event.ambiguous {
             bail!(Problem::new(
                 "several opted-in projects are open at once, so nothing is captured",
                 "open each in a window of its own"
             ));
         }
-        store.hurry(watchdog::catching_up(moment));
-        let ((), problems) = Projections { env, store, here: Some(project) }.change(|| {
-            let changed = self.write_own()?;
-            let changed_by_others = self.write_others();
-            store.note_uses(project.id(), used);
-            let stale = changed || changed_by_others || moment == Moment::SessionStart;
-            Ok(((), if stale { Affected::Project(project.id().into()) } else { Affected::Nobody }))
+        self.memory.hurry(watchdog::catching_up(moment));
+        // Only the end of a turn has time to make vectors.
+        let deadline =
+            if moment == Moment::Stop { watchdog::halfway(moment) } else { Instant::now() };
+        let mut problems = Vec::new();
+        let report = |problem| problems.push(problem);
+        self.memory.change(Some(deadline), report, |change| {
+            let (own, others) = (self.write_own(change)?, self.write_others(change));
+            change.note_uses(used);
+            if !own && !others && moment != Moment::SessionStart {
+                change.leave_projections();
+            }
+            Ok(())
         })?;
         if moment == Moment::Stop && files::first_today(env, "swept") {
             state_file::expire(env, config.state_days);
@@ -57,17 +62,14 @@ impl Recorder<'_> {
             store.tidy(TIDY_BUDGET)?;
             store.hand_on_vacuum()?;
         }
-        if moment == Moment::Stop && Instant::now() < watchdog::halfway(moment) {
-            store.catch_up(Some(project.id()), watchdog::halfway(moment));
-        }
         problems.into_iter().next().map_or(Ok(()), |problem| Err(problem.into()))
     }
 
     /// Opens or closes the session and stores what waits, in one commit. Returns whether it opened
     /// the session or stored a memory.
-    fn write_own(&self) -> Result<bool> {
+    fn write_own(&self, change: &Change) -> Result<bool> {
         let (HookEvent { env, project, .. }, store, session) =
-            (self.event, self.store, &self.session);
+            (self.event, &change.store, &self.session);
         let phase =
             if self.event.moment() == Moment::SessionEnd { Phase::Closed } else { Phase::Open };
         // The model waits for these events, so what they bring waits for a later one.
@@ -80,10 +82,9 @@ impl Recorder<'_> {
         if !registers && !drains {
             return Ok(false);
         }
-        flush::commit(env, store, session, self.timeout, |state| {
-            let remembered = drains && flush::drain(store, session, state)?;
+        flush::commit(env, change, session, self.timeout, |state| {
+            let remembered = drains && flush::drain(change, session, state)?;
             if registers {
-                store.ensure_name(project.id(), &project.name())?;
                 match phase {
                     Phase::Closed => store.end_session(session)?,
                     _ => store.begin_session(session, store.now())?,
@@ -98,8 +99,8 @@ impl Recorder<'_> {
 
     /// Stores what waits in this project, since a conversation that has ended gets no more events.
     /// Returns whether it stored a memory.
-    fn write_others(&self) -> bool {
-        let (env, store, mut remembered) = (self.event.env, self.store, false);
+    fn write_others(&self, change: &Change) -> bool {
+        let (env, mut remembered) = (self.event.env, false);
         let moment = self.event.moment();
         if moment == Moment::Prompt || self.event.recording() == Recording::Nothing {
             return false;
@@ -114,12 +115,8 @@ impl Recorder<'_> {
         }
         for other in waiting {
             let session = &other.session();
-            let drain = |state: &mut Conversation| {
-                // This may open the session, which then does not name the project by itself.
-                store.ensure_name(session.project, &self.event.project.name())?;
-                flush::drain(store, session, state)
-            };
-            match flush::commit(env, store, session, Duration::ZERO, drain) {
+            let drain = |state: &mut Conversation| flush::drain(change, session, state);
+            match flush::commit(env, change, session, Duration::ZERO, drain) {
                 Ok(stored) => remembered |= stored,
                 Err(_) if other.is_later(env) => {}
                 // It stays flagged for the next event.

@@ -11,6 +11,7 @@ use super::{Details, Importer};
 use crate::agent::spec::Tags;
 use crate::base::redact::KnownSecrets;
 use crate::memory::{Comparison, HeldTurns, PreparedTurn, Role, Session, Time, turn_fingerprint};
+use crate::project::ProjectId;
 use crate::session;
 use crate::session::transcript::{Message, MessageKind};
 
@@ -222,7 +223,7 @@ impl Importer<'_> {
     fn write_turns(&mut self, turns: &[(&PastSession, PreparedTurn)]) -> Result<()> {
         let (store, project) = (self.store, self.project);
         let mut located = None;
-        self.pace.write_each(store, turns, |&(past, ref turn)| {
+        self.pace.write_each(self.change, turns, |&(past, ref turn)| {
             let session = past.within(project);
             store.archive_prepared(&session, turn)?;
             if let Some((checkout, branch)) = &past.place
@@ -237,7 +238,7 @@ impl Importer<'_> {
 }
 
 impl PastSession {
-    fn within<'a>(&'a self, project: &'a str) -> Session<'a> {
+    fn within<'a>(&'a self, project: &'a ProjectId) -> Session<'a> {
         Session { project, agent: &self.agent, id: &self.id }
     }
 }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use crate::base::env::Env;
 use crate::base::{fs, text};
 use crate::memory::{ImportedNote, Marks, NoteOutcome, Store};
-use crate::project::{Fingerprint, Folders, Period, Project, Tenure};
+use crate::project::{Fingerprint, Folders, Period, Project, ProjectId, Tenure};
 
 /// Each question is answered with the checkout that the folder lies in, if that is the project's.
 pub struct ProjectFolders<'a> {
@@ -21,7 +21,7 @@ pub struct ProjectFolders<'a> {
     /// By checkout.
     tenures: HashMap<PathBuf, Tenure>,
     /// The projects of other repositories that have lain in those folders, and their sessions.
-    strangers: Vec<(String, Marks<'a>)>,
+    strangers: Vec<(ProjectId, Marks<'a>)>,
     their_sessions: HashSet<String>,
 }
 
@@ -33,7 +33,7 @@ impl<'a> ProjectFolders<'a> {
             (HashMap::new(), Vec::new(), HashSet::new());
         for tree in &trees {
             let tenure = Tenure::of(env, &record, project, tree)?;
-            for id in tenure.strangers() {
+            for id in &Vec::from_iter(tenure.strangers().map(ProjectId::from)) {
                 their_sessions.extend(store.session_ids(id)?);
                 strangers.push((id.clone(), Marks::of(env, id)?));
             }

@@ -21,8 +21,8 @@ use crate::base::config::Config;
 use crate::base::env::Env;
 use crate::base::markdown::is_markdown;
 use crate::base::problem::{self, Problem};
-use crate::memory::{ImportedNote, NoteOutcome, Store, Tally, Time, Withheld};
-use crate::project::Project;
+use crate::memory::{Change, ImportedNote, NoteOutcome, Store, Tally, Time, Withheld};
+use crate::project::{Project, ProjectId};
 use crate::session;
 use batch::TurnBatch;
 use pace::Pace;
@@ -112,7 +112,12 @@ impl<'a> Past<'a> {
     }
 
     /// The notes and sessions that the store knows nothing of yet, by source.
-    pub fn news(&self, env: &Env, store: &Store, project: &str) -> Result<BTreeMap<String, Gain>> {
+    pub fn news(
+        &self,
+        env: &Env,
+        store: &Store,
+        project: &ProjectId,
+    ) -> Result<BTreeMap<String, Gain>> {
         let mut news = BTreeMap::<String, Gain>::new();
         for note in &self.notes {
             if store.preview_note(project, note).is_ok_and(|it| it == NoteOutcome::Added) {
@@ -140,8 +145,9 @@ impl<'a> Past<'a> {
 /// interrupted one stopped.
 pub struct Importer<'a> {
     env: &'a Env,
+    change: &'a Change<'a>,
     store: &'a Store,
-    project: &'a str,
+    project: &'a ProjectId,
     dry_run: bool,
     keeps_history: bool,
     /// Is told how many more bytes have been read.
@@ -156,15 +162,16 @@ pub struct Importer<'a> {
 impl<'a> Importer<'a> {
     pub fn new(
         env: &'a Env,
-        store: &'a Store,
-        project: &'a str,
+        change: &'a Change<'a>,
         dry_run: bool,
         progress: &'a dyn Fn(u64),
     ) -> Result<Importer<'a>> {
+        let (store, project) = (&*change.store, change.id()?);
         let keeps_history = Config::load(env)?.history_enabled;
         let (notes, batch, pace, outcome) = Default::default();
         Ok(Importer {
             env,
+            change,
             store,
             project,
             dry_run,
@@ -226,7 +233,7 @@ impl<'a> Importer<'a> {
     }
 
     fn store_notes(&mut self) -> Result<()> {
-        let (store, project, dry_run) = (self.store, self.project, self.dry_run);
+        let Importer { change, store, project, dry_run, .. } = *self;
         let Imported { tally, details } = &mut self.outcome;
         let mut notes = Vec::new();
         for note in std::mem::take(&mut self.notes) {
@@ -238,11 +245,8 @@ impl<'a> Importer<'a> {
             }
         }
         let mut take = |note: &ImportedNote| {
-            let outcome = if dry_run {
-                store.preview_note(project, note)
-            } else {
-                store.take_note(project, note)
-            };
+            let outcome =
+                if dry_run { store.preview_note(project, note) } else { change.take_note(note) };
             match outcome? {
                 NoteOutcome::Added => {
                     tally.added += 1;
@@ -256,7 +260,7 @@ impl<'a> Importer<'a> {
         if dry_run {
             notes.iter().try_for_each(&mut take)
         } else {
-            self.pace.write_each(store, &notes, take)
+            self.pace.write_each(change, &notes, take)
         }
     }
 

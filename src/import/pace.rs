@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use crate::memory::Store;
+use crate::memory::Change;
 
 const LONGEST_WRITE: Duration = Duration::from_millis(60);
 /// In its first 100 ms, SQLite waits for a lock in naps of up to 25 ms.
@@ -18,7 +18,7 @@ pub struct Pace {
 impl Pace {
     pub fn write_each<'a, T>(
         &mut self,
-        store: &Store,
+        change: &Change,
         items: &'a [T],
         mut write: impl FnMut(&'a T) -> Result<()>,
     ) -> Result<()> {
@@ -27,7 +27,7 @@ impl Pace {
             if let Some(last) = self.last_commit {
                 std::thread::sleep(PAUSE.saturating_sub(last.elapsed()));
             }
-            store.write(|| {
+            change.commit(|| {
                 let start = Instant::now();
                 for item in items.by_ref() {
                     write(item)?;

@@ -5,6 +5,7 @@ use anyhow::{Context, Result};
 use serde_json::{Map, Value};
 
 use crate::base::problem::Problem;
+use crate::memory::MemoryId;
 
 pub struct ToolArguments(pub Map<String, Value>);
 
@@ -43,9 +44,9 @@ impl ToolArguments {
         number.with_context(|| wrong_type(name, "a whole number"))
     }
 
-    pub fn id(&self) -> Result<i64> {
+    pub fn id(&self) -> Result<MemoryId> {
         let missing = Problem::new("`id` is missing", "pass a memory's number");
-        Ok(self.number("id")?.context(missing)?.into())
+        Ok(MemoryId(self.number("id")?.context(missing)?.into()))
     }
 
     pub fn flag(&self, name: &str) -> bool {

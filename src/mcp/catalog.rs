@@ -5,14 +5,14 @@ use rmcp::model::{Tool, ToolAnnotations};
 use serde_json::{Map, json};
 
 use super::tools::{self, ToolCall};
+use crate::memory::Change;
 use crate::package::kinds::permissions::TOOLS;
 
-#[derive(PartialEq)]
 pub enum Effect {
-    Reads,
+    Reads(fn(&ToolCall) -> Result<String>),
     /// Loses nothing: earlier text is kept.
-    Adds,
-    Deletes,
+    Adds(fn(&ToolCall, &Change) -> Result<String>),
+    Deletes(fn(&ToolCall, &Change) -> Result<String>),
 }
 
 /// A name, a JSON type and a description.
@@ -24,7 +24,6 @@ pub struct ToolDefinition {
     required: &'static [Parameter],
     optional: &'static [Parameter],
     pub effect: Effect,
-    pub run: fn(&ToolCall) -> Result<String>,
 }
 
 const ID: Parameter = ("id", "integer", "The memory's number");
@@ -43,8 +42,7 @@ const CATALOG: [ToolDefinition; 9] = [
                 Saving to the same topic_key supersedes the earlier memory.",
         required: &[TITLE, CONTENT],
         optional: &[TYPE, TAGS, TOPIC, FILES],
-        effect: Effect::Adds,
-        run: tools::save,
+        effect: Effect::Adds(tools::save),
     },
     ToolDefinition {
         name: "mem_search",
@@ -60,8 +58,7 @@ const CATALOG: [ToolDefinition; 9] = [
             ("session", "string", "A session's id, for its turns"),
             ("limit", "integer", "Default 10, at most 20"),
         ],
-        effect: Effect::Reads,
-        run: tools::search,
+        effect: Effect::Reads(tools::search),
     },
     ToolDefinition {
         name: "mem_context",
@@ -69,56 +66,49 @@ const CATALOG: [ToolDefinition; 9] = [
                 Skip if a mnemo-memory block is in view, unless asked to continue earlier work.",
         required: &[],
         optional: &[],
-        effect: Effect::Reads,
-        run: tools::context,
+        effect: Effect::Reads(tools::context),
     },
     ToolDefinition {
         name: "mem_get_observation",
         about: "Read one memory in full.",
         required: &[ID],
         optional: &[],
-        effect: Effect::Reads,
-        run: tools::get,
+        effect: Effect::Reads(tools::get),
     },
     ToolDefinition {
         name: "mem_update",
         about: "Correct a memory. Only the given fields change, and its earlier text is kept.",
         required: &[ID],
         optional: &[TITLE, CONTENT, TYPE, TAGS, TOPIC, FILES],
-        effect: Effect::Adds,
-        run: tools::update,
+        effect: Effect::Adds(tools::update),
     },
     ToolDefinition {
         name: "mem_session_summary",
         about: "Leave a summary for the next session, in place of this session's earlier one.",
         required: &[("content", "string", "Goal, what was done, what remains")],
         optional: &[("session_id", "string", "Only if you were given one")],
-        effect: Effect::Adds,
-        run: tools::summarize,
+        effect: Effect::Adds(tools::summarize),
     },
     ToolDefinition {
         name: "mem_current_project",
         about: "The project that these tools work on.",
         required: &[],
         optional: &[],
-        effect: Effect::Reads,
-        run: tools::current_project,
+        effect: Effect::Reads(tools::current_project),
     },
     ToolDefinition {
         name: "mem_delete",
         about: "Forget a memory.",
         required: &[ID],
         optional: &[("hard_delete", "boolean", "Also erase its text for good")],
-        effect: Effect::Deletes,
-        run: tools::delete,
+        effect: Effect::Deletes(tools::delete),
     },
     ToolDefinition {
         name: "mem_stats",
         about: "Count this project's memories, sessions and archived turns.",
         required: &[],
         optional: &[],
-        effect: Effect::Reads,
-        run: tools::stats,
+        effect: Effect::Reads(tools::stats),
     },
 ];
 
@@ -127,6 +117,10 @@ pub fn offered(admin: bool) -> &'static [ToolDefinition] {
 }
 
 impl ToolDefinition {
+    pub fn only_reads(&self) -> bool {
+        matches!(self.effect, Effect::Reads(_))
+    }
+
     pub fn describe(&self, with_path: bool) -> Tool {
         let parameters =
             self.required.iter().chain(self.optional).chain(with_path.then_some(&PATH));
@@ -146,8 +140,8 @@ impl ToolDefinition {
             );
         }
         let annotations = ToolAnnotations::new()
-            .read_only(self.effect == Effect::Reads)
-            .destructive(self.effect == Effect::Deletes)
+            .read_only(self.only_reads())
+            .destructive(matches!(self.effect, Effect::Deletes(_)))
             .open_world(false);
         Tool::new(self.name, self.about, schema).with_annotations(annotations)
     }

@@ -13,7 +13,7 @@ mod workspace;
 use std::cell::Cell;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use rmcp::model::{
@@ -28,8 +28,7 @@ use tokio::sync::Mutex;
 use crate::base::config;
 use crate::base::env::Env;
 use crate::base::problem::{self, Problem};
-use crate::memory::projection::{Affected, Projections};
-use crate::memory::{Origin, Store, defuse};
+use crate::memory::{Origin, ProjectMemory, Source, Store, defuse};
 pub use addon::serve_addon;
 use arguments::ToolArguments;
 use catalog::{Effect, ToolDefinition};
@@ -121,13 +120,13 @@ impl ServerHandler for Server {
             return Err(ErrorData::invalid_params(format!("no tool {:?}", request.name), None));
         };
         let _turn = match tool.effect {
-            Effect::Reads => tokio::time::timeout(QUEUE_TIMEOUT, self.queue.lock()).await.ok(),
+            Effect::Reads(_) => tokio::time::timeout(QUEUE_TIMEOUT, self.queue.lock()).await.ok(),
             _ => Some(self.queue.lock().await),
         };
         let has_roots = context.client_capabilities().is_some_and(|client| client.roots.is_some());
-        let path = request.arguments.as_ref().and_then(|it| it.get("path")?.as_str());
+        let path = request.arguments.as_ref().and_then(|given| given.get("path")?.as_str());
         let has_path = path.is_some_and(|path| Path::new(path).is_absolute());
-        let roots_matter = self.workspace.is_unknown() || tool.effect != Effect::Reads || has_path;
+        let roots_matter = self.workspace.is_unknown() || !tool.only_reads() || has_path;
         let roots = if has_roots && roots_matter { roots(&request, &context).await } else { None };
         if has_roots && roots.is_none() && self.workspace.is_unknown() && !has_path {
             let question = [("roots".into(), InputRequest::ListRoots(Default::default()))];
@@ -168,7 +167,7 @@ impl Server {
         let client = var("MNEMO_MCP_CLIENT").or(self.agent.clone()).or(client);
         Origin {
             agent: self.agent.clone().or(client.clone()).unwrap_or_else(|| "unknown".into()),
-            source: "mcp".into(),
+            source: Source::Mcp,
             mcp_client: client.unwrap_or_default(),
             mcp_transport: var("MNEMO_MCP_TRANSPORT").unwrap_or_else(|| "stdio".into()),
         }
@@ -191,33 +190,30 @@ impl Server {
             !config::is_off(env),
             Problem::new(format!("{} switches mnemo off", config::OFF), "carry on without it")
         );
-        let reads = tool.effect == Effect::Reads;
+        let reads = tool.only_reads();
         let project = &workspace.project(env, &args, reads)?;
         ensure!(
             env.data_dir.is_dir(),
             Problem::new("mnemo is not set up here", "the user can run `mnemo init`")
         );
-        let store = &if reads { Store::open_to_read(env)? } else { Store::open_for_server(env)? };
-        store.enter(project.id(), &project.place, workspace.folders())?;
+        let store = if reads { Store::open_to_read(env)? } else { Store::open_for_server(env)? };
+        let memory = &ProjectMemory::open(store, project, workspace.folders(), None)?;
         let call =
-            ToolCall { env, store, project, args, by, run: &self.run, saved: Cell::default() };
-        if reads {
-            return (tool.run)(&call);
-        }
-        let (mut answer, problems) =
-            Projections { env, store, here: Some(project) }.change(|| {
-                store.write(|| {
-                    ensure!(!is_cancelled(), "the call was cancelled");
-                    store.ensure_name(project.id(), &project.name())?;
-                    Ok(((tool.run)(&call)?, Affected::Project(project.id().into())))
-                })
-            })?;
-        if call.args.flag("hard_delete") && tool.effect == Effect::Deletes {
-            store.scrub()?;
-        }
-        store.catch_up(Some(project.id()), Instant::now());
+            ToolCall { env, memory, project, args, by, run: &self.run, saved: Cell::default() };
+        let write = match tool.effect {
+            Effect::Reads(read) => return read(&call),
+            Effect::Adds(write) | Effect::Deletes(write) => write,
+        };
+        let mut problems = Vec::new();
+        let report = |problem| problems.push(problem);
+        let mut answer = memory.change(None, report, |change| {
+            change.commit(|| {
+                ensure!(!is_cancelled(), "the call was cancelled");
+                write(&call, change)
+            })
+        })?;
         if let Some(saved) = call.saved.take() {
-            let saved = store.with_alike(project.id(), saved);
+            let saved = memory.with_alike(saved);
             answer = [vec![saved.sentence()], saved.advice("mem_update")].concat().join("\n");
         }
         for problem in problems {

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::tools::ToolCall;
 use crate::base::config::Config;
 use crate::base::text::{self, clip, squeeze};
-use crate::memory::{EntryKind, JournalEntry, SessionInfo, Time};
+use crate::memory::{EntryKind, JournalEntry, MemoryId, SessionInfo, Time};
 use crate::session::{Handover, Newcomer, Sessions};
 
 /// In characters: a listed session's request, one turn, and all turns.
@@ -16,33 +16,33 @@ const TURNS: usize = 16_000;
 const MOST_SESSIONS: usize = 1000;
 
 pub fn handover(
-    ToolCall { env, store, project, by, .. }: &ToolCall,
+    ToolCall { env, memory, project, by, .. }: &ToolCall,
     config: &Config,
 ) -> Result<String> {
     let newcomer = Newcomer { project, agent: &by.agent, session: None };
-    Ok(Handover::to(&newcomer, env, config, store)?.map(|it| it.text).unwrap_or_default())
+    Ok(Handover::to(&newcomer, env, config, memory)?.map(|it| it.text).unwrap_or_default())
 }
 
 /// Notes a save in the journal of the session that the call is from, if hooks have told of one.
 pub fn note_save(
-    ToolCall { env, store, project, by, args, .. }: &ToolCall,
+    ToolCall { env, memory, project, by, args, .. }: &ToolCall,
     kind: EntryKind,
-    id: i64,
+    id: MemoryId,
 ) -> Result<()> {
-    let sessions = Sessions::read(env, store, project.id())?;
+    let sessions = Sessions::read(env, memory)?;
     let named = args.text("session_id")?.and_then(|id| sessions.find(&id).ok());
     let Some(info) = named.or(sessions.calling(&by.agent, &project.place)?) else { return Ok(()) };
-    let entry = JournalEntry { memories: vec![id], ..JournalEntry::new(store.now(), kind) };
-    store.add_to_journal(&info.session(project.id()), &entry)
+    let entry = JournalEntry { memories: vec![id], ..JournalEntry::new(memory.store.now(), kind) };
+    memory.store.add_to_journal(&info.session(project.id()), &entry)
 }
 
 pub fn list(
-    ToolCall { env, store, project, .. }: &ToolCall,
+    ToolCall { env, memory, .. }: &ToolCall,
     agent: Option<&str>,
     limit: usize,
 ) -> Result<Vec<String>> {
-    let sessions = Sessions::read(env, store, project.id())?;
-    let all = sessions.with_turns(Time(store.history_cutoff()?), MOST_SESSIONS)?;
+    let sessions = Sessions::read(env, memory)?;
+    let all = sessions.with_turns(Time(memory.store.history_cutoff()?), MOST_SESSIONS)?;
     let mut entries = Vec::new();
     for info in all.iter().filter(|info| agent.is_none_or(|it| it == info.agent)).take(limit) {
         let request = sessions.first_request(info)?.unwrap_or_default();
@@ -52,8 +52,8 @@ pub fn list(
 }
 
 /// A session's first turn, and as many of its last as fit.
-pub fn turns(ToolCall { env, store, project, .. }: &ToolCall, id: &str) -> Result<Vec<String>> {
-    let sessions = Sessions::read(env, store, project.id())?;
+pub fn turns(ToolCall { env, memory, .. }: &ToolCall, id: &str) -> Result<Vec<String>> {
+    let sessions = Sessions::read(env, memory)?;
     let info = sessions.find(id)?;
     let turns = sessions.turns(&info)?.into_iter();
     let mut lines = Vec::from_iter(

@@ -12,7 +12,8 @@ use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::base::text::{self, clip, squeeze};
 use crate::memory::{
-    Audience, Budget, Draft, Edit, EntryKind, Filter, Hit, Memory, Origin, Saved, Session, Store,
+    Audience, Budget, Change, Draft, Edit, EntryKind, Filter, Hit, Memory, Origin, ProjectMemory,
+    Saved, Session,
 };
 use crate::project::Project;
 use crate::session::Sessions;
@@ -22,7 +23,7 @@ const SHORT: usize = 600;
 
 pub struct ToolCall<'a> {
     pub env: &'a Env,
-    pub store: &'a Store,
+    pub memory: &'a ProjectMemory,
     pub project: &'a Project,
     pub args: ToolArguments,
     pub by: Origin,
@@ -31,7 +32,7 @@ pub struct ToolCall<'a> {
     pub saved: Cell<Option<Saved>>,
 }
 
-pub fn save(call @ ToolCall { store, project, args, by, .. }: &ToolCall) -> Result<String> {
+pub fn save(call @ ToolCall { args, by, .. }: &ToolCall, change: &Change) -> Result<String> {
     let draft = Draft {
         title: args.required("title")?,
         content: args.required("content")?,
@@ -42,14 +43,14 @@ pub fn save(call @ ToolCall { store, project, args, by, .. }: &ToolCall) -> Resu
         personal: scope(args)? == Some(Audience::Personal),
         pinned: false,
     };
-    let saved = store.save(project.id(), draft, by)?;
+    let saved = change.save(draft, by)?;
     sessions::note_save(call, EntryKind::Save, saved.id)?;
     let sentence = saved.sentence();
     call.saved.set(Some(saved));
     Ok(sentence)
 }
 
-pub fn search(call @ ToolCall { store, project, args, .. }: &ToolCall) -> Result<String> {
+pub fn search(call @ ToolCall { memory, args, .. }: &ToolCall) -> Result<String> {
     let limit = args.number("limit")?.filter(|limit| *limit > 0).unwrap_or(10).min(20) as usize;
     let filter = Filter {
         category: args.text("type")?,
@@ -73,32 +74,32 @@ pub fn search(call @ ToolCall { store, project, args, .. }: &ToolCall) -> Result
     } else if args.flag("history") && query.is_none() {
         sessions::list(call, filter.agent.as_deref(), limit)?
     } else if let Some(query) = query.as_ref().filter(|_| args.flag("history")) {
-        let hits = store.search_history(project.id(), query, filter.agent.as_deref(), limit)?;
+        let hits = memory.search_history(query, filter.agent.as_deref(), limit)?;
         hits.iter()
             .map(|Hit { found, snippet }| entry(found.title(), &found.content, snippet))
             .collect()
     } else if let Some(query) = query {
-        let hits = store.search(project.id(), &query, &filter, limit)?;
+        let hits = memory.search(&query, &filter, limit)?;
         if let Some(best) = hits.first() {
-            store.note_uses(project.id(), &[best.found.id]);
+            memory.note_uses(&[best.found.id]);
         }
         hits.iter().map(|hit| of_memory(&hit.found, &hit.snippet)).collect()
     } else {
-        let newest = store.list(project.id(), &filter, limit)?;
+        let newest = memory.list(&filter, limit)?;
         newest.iter().map(|found| of_memory(found, &clip(&squeeze(&found.content), 200))).collect()
     };
     Ok(if entries.is_empty() { "Nothing matches.".into() } else { entries.join("\n") })
 }
 
-pub fn context(call @ ToolCall { env, store, project, .. }: &ToolCall) -> Result<String> {
+pub fn context(call @ ToolCall { env, memory, .. }: &ToolCall) -> Result<String> {
     let config = Config::load(env)?;
-    let block = store.context(project.id(), Budget::chars(config.context_budget))?;
+    let block = memory.context(Budget::chars(config.context_budget))?;
     Ok(sessions::handover(call, &config)? + &block.text)
 }
 
-pub fn get(ToolCall { store, project, args, .. }: &ToolCall) -> Result<String> {
-    let memory = store.get_live(project.id(), args.id()?)?;
-    store.note_uses(project.id(), &[memory.id]);
+pub fn get(ToolCall { memory, args, .. }: &ToolCall) -> Result<String> {
+    let id = args.id()?;
+    let memory = memory.get_live(id).inspect(|_| memory.note_uses(&[id]))?;
     let topic = memory.topic_key.clone().unwrap_or_default();
     let facts = [
         ("agent", memory.origin.agent.clone()),
@@ -112,7 +113,7 @@ pub fn get(ToolCall { store, project, args, .. }: &ToolCall) -> Result<String> {
     Ok(format!("{}\n{facts}\n{}", heading(&memory), memory.quoted_content()))
 }
 
-pub fn update(ToolCall { store, project, args, by, .. }: &ToolCall) -> Result<String> {
+pub fn update(ToolCall { args, by, .. }: &ToolCall, change: &Change) -> Result<String> {
     ensure!(
         scope(args)? != Some(Audience::Personal),
         Problem::new("only the user makes a memory personal", "leave out `scope`")
@@ -132,7 +133,7 @@ pub fn update(ToolCall { store, project, args, by, .. }: &ToolCall) -> Result<St
             "pass a new title, content, type, tags, topic_key or files"
         )
     );
-    let (id, new) = (args.id()?, store.edit(project.id(), args.id()?, edit, by)?);
+    let (id, new) = (args.id()?, change.edit(args.id()?, edit, by)?);
     if new.id != id {
         let lead = format!("#{id} is the team's, and stays as it is until the user reviews this.");
         return Ok(format!("{lead} Saved your correction as {}", heading(&new)));
@@ -141,39 +142,38 @@ pub fn update(ToolCall { store, project, args, by, .. }: &ToolCall) -> Result<St
 }
 
 pub fn summarize(
-    call @ ToolCall { env, store, project, args, by, run, .. }: &ToolCall,
+    call @ ToolCall { env, memory, project, args, by, run, .. }: &ToolCall,
+    change: &Change,
 ) -> Result<String> {
     // One server may outlive many sessions, and one agent may run several servers.
     let id = match args.text("session_id")? {
         Some(id) => id,
-        None => {
-            Sessions::read(env, store, project.id())?.latest(&by.agent)?.unwrap_or_default() + run
-        }
+        None => Sessions::read(env, memory)?.latest(&by.agent)?.unwrap_or_default() + run,
     };
     let session = Session { project: project.id(), agent: &by.agent, id: &id };
-    let saved = store.summarize(&session, &args.required("content")?, by)?;
+    let saved = change.summarize(&session, &args.required("content")?, by)?;
     sessions::note_save(call, EntryKind::Summary, saved.id)?;
     Ok(saved.sentence())
 }
 
-pub fn current_project(ToolCall { store, project, .. }: &ToolCall) -> Result<String> {
+pub fn current_project(ToolCall { memory, project, .. }: &ToolCall) -> Result<String> {
     let (id, path) = (project.id(), project.place.tree.to_string_lossy());
-    let stored = store.projects()?.into_iter().find(|known| known.id == id && known.name != id);
+    let stored =
+        memory.store.projects()?.into_iter().find(|known| known.id == *id && known.name != **id);
     let name = stored.map_or_else(|| project.name(), |known| known.name);
-    Ok(json!({ "project": id, "name": name, "path": path, "memories": store.count(id)? })
+    Ok(json!({ "project": id, "name": name, "path": path, "memories": memory.count()? })
         .to_string())
 }
 
-pub fn delete(ToolCall { store, project, args, by, .. }: &ToolCall) -> Result<String> {
-    let memory = store.forget(project.id(), args.id()?, args.flag("hard_delete"), by)?;
+pub fn delete(ToolCall { args, by, .. }: &ToolCall, change: &Change) -> Result<String> {
+    let memory = change.forget(args.id()?, args.flag("hard_delete"), by)?;
     Ok(format!("Forgot #{}.", memory.id))
 }
 
-pub fn stats(ToolCall { env, store, project, .. }: &ToolCall) -> Result<String> {
-    let sessions = Sessions::read(env, store, project.id())?.all()?.len();
-    let turns = store.count_turns(project.id())?;
-    Ok(json!({ "memories": store.count(project.id())?, "sessions": sessions, "turns": turns })
-        .to_string())
+pub fn stats(ToolCall { env, memory, project, .. }: &ToolCall) -> Result<String> {
+    let sessions = Sessions::read(env, memory)?.all()?.len();
+    let turns = memory.store.count_turns(project.id())?;
+    Ok(json!({ "memories": memory.count()?, "sessions": sessions, "turns": turns }).to_string())
 }
 
 fn scope(args: &ToolArguments) -> Result<Option<Audience>> {

@@ -1,7 +1,7 @@
-//! The store, search and the context block. Nothing here prints.
+//! What is remembered, and how it is found and changed. Nothing here prints.
 //!
-//! A project is named by its marker's id. Whatever takes one sees that project's memories and the
-//! personal ones, and no others.
+//! Each folder builds on those before it: `store`, `team`, `checkout`, `search`, `context`, `change`
+//! and `transfer`.
 
 mod change;
 mod checkout;
@@ -11,11 +11,21 @@ mod store;
 pub mod team;
 mod transfer;
 
+use std::cell::Cell;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use crate::project::{Place, Project, ProjectId};
+pub use change::Change;
 pub use change::edit::Edit;
 pub use change::forget_session::ForgottenSession;
 pub use change::review::Doubt;
 pub use change::save::{Draft, SaveStatus, Saved};
-pub use checkout::standing::Standing;
+use checkout::Checkout;
 pub use context::page::{Block, Budget};
 pub use context::projection;
 pub use search::lookup::Hit;
@@ -24,20 +34,133 @@ pub use store::Store;
 pub use store::file::{is_database, read_foreign};
 pub use store::health::Health;
 pub use store::projects::ProjectInfo;
-pub use store::sessions::history::{Turn, turn_digest};
 pub use store::sessions::journal::JournalEntry;
 pub use store::sessions::marks::Marks;
-pub use store::sessions::past_turns::{HeldTurns, PreparedTurn};
-pub use store::sessions::withheld::{Comparison, Withheld, turn_fingerprint};
+pub use store::sessions::past_turns::HeldTurns;
+pub use store::sessions::turn::{PreparedTurn, Turn, turn_digest, turn_fingerprint};
+pub use store::sessions::withheld::{Comparison, Withheld};
 pub use store::sessions::{Session, SessionInfo, SessionStatus};
 pub use store::staging::write_copy;
 pub use store::types::anchor::Anchor;
 pub use store::types::frame::defuse;
+pub use store::types::id::MemoryId;
+pub use store::types::origin::{Origin, Source};
+pub use store::types::standing::Standing;
 pub use store::types::time::Time;
 pub use store::types::{
-    Audience, EntryKind, Memory, MemoryKind, MemoryState, Origin, Role, TEXT_LIMIT, redacted_start,
+    Audience, EntryKind, Memory, MemoryKind, MemoryState, Role, TEXT_LIMIT, redacted_start,
 };
 pub use transfer::bundle::{Bundle, IMPORT_LIMIT};
 pub use transfer::export::Extent;
 pub use transfer::import::{Conflict, Tally};
 pub use transfer::notes::{ImportedNote, NoteOutcome};
+
+/// One project's memories and the personal ones, as a checkout sees them.
+pub struct ProjectMemory {
+    pub store: Rc<Store>,
+    /// `None` for the personal memories alone.
+    project: Option<ProjectId>,
+    checkout: Option<Checkout>,
+    /// The project, if it is the one in use.
+    here: Option<Project>,
+    /// The memories that the reader has from elsewhere.
+    withheld: HashSet<MemoryId>,
+    /// When a hook must stop catching up with a checkout. Other callers have none.
+    deadline: Cell<Option<Instant>>,
+}
+
+impl ProjectMemory {
+    /// For the project in use. The current folder is the first of `folders` that lies in it.
+    pub fn open(
+        store: Store,
+        project: &Project,
+        folders: &[PathBuf],
+        deadline: Option<Instant>,
+    ) -> Result<ProjectMemory> {
+        let memory =
+            Self::in_checkout(store.into(), project.id(), &project.place, folders, deadline)?;
+        Ok(ProjectMemory { here: Some(project.clone()), ..memory })
+    }
+
+    pub fn in_checkout(
+        store: Rc<Store>,
+        id: &ProjectId,
+        place: &Place,
+        folders: &[PathBuf],
+        deadline: Option<Instant>,
+    ) -> Result<ProjectMemory> {
+        let checkout = Checkout::open(&store, id, place, folders, deadline)?;
+        Self::new(store, Some(id), Some(checkout), deadline)
+    }
+
+    /// For a project of which no checkout is known, or with `None` for no project.
+    pub fn without_checkout(store: Store, id: Option<&ProjectId>) -> Result<ProjectMemory> {
+        Self::new(store.into(), id, None, None)
+    }
+
+    fn new(
+        store: Rc<Store>,
+        id: Option<&ProjectId>,
+        checkout: Option<Checkout>,
+        deadline: Option<Instant>,
+    ) -> Result<ProjectMemory> {
+        if let Some(id) = id {
+            store.drop_gone_checkouts(id, deadline)?;
+        }
+        let (project, deadline) = (id.cloned(), deadline.into());
+        Ok(ProjectMemory {
+            store,
+            project,
+            checkout,
+            here: None,
+            withheld: HashSet::new(),
+            deadline,
+        })
+    }
+
+    /// For a command that may change no file: this, or a copy that has followed the team's files.
+    pub fn with_team_files(self) -> Result<ProjectMemory> {
+        match &self.checkout {
+            Some(Checkout { place, team, .. }) if team.is_behind => {
+                let (env, copy) = (&self.store.env, Store::in_memory_copy(&self.store.env)?);
+                Self::in_checkout(
+                    copy.into(),
+                    self.id()?,
+                    place,
+                    std::slice::from_ref(&env.cwd),
+                    None,
+                )
+            }
+            _ => Ok(self),
+        }
+    }
+
+    /// Leaves these memories out of what is served.
+    pub fn withhold(&mut self, ids: Vec<MemoryId>) {
+        self.withheld.extend(ids);
+    }
+
+    /// For a hook: from now on, catching up with checkouts may take this long in all.
+    pub fn hurry(&self, budget: Duration) {
+        self.deadline.set(Some(Instant::now() + budget));
+    }
+
+    pub fn id(&self) -> Result<&ProjectId> {
+        self.project.as_ref().context("this needs a project")
+    }
+
+    /// The checkout's root.
+    pub fn tree(&self) -> Option<&Path> {
+        self.checkout.as_ref().map(|checkout| &*checkout.place.tree)
+    }
+
+    /// How many live memories it sees.
+    pub fn count(&self) -> Result<usize> {
+        let of_team = self.checkout.as_ref().map_or(Ok(0), |checkout| checkout.team.count())?;
+        Ok(self.store.count(self.project.as_ref())? + of_team)
+    }
+
+    fn key(&self) -> Result<i64> {
+        self.store.project_key(self.project.as_ref())
+    }
+}

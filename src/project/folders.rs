@@ -70,8 +70,8 @@ impl Folders {
 
     /// The per-project add-ons that run in the folder with this marker, also after it was moved.
     pub fn chosen_addons(&self, folder: &Path, marker: &Marker) -> Vec<String> {
-        let is_here = self.id_of(folder) == Some(&marker.id);
-        let mut earlier = self.opted_in().filter(|(_, id)| *id == marker.id).map(|(old, _)| old);
+        let is_here = self.id_of(folder) == Some(&marker.id.0);
+        let mut earlier = self.opted_in().filter(|(_, id)| *id == marker.id.0).map(|(old, _)| old);
         let holder =
             if is_here { Some(folder) } else { earlier.find(|old| has_moved(old, folder)) };
         let Some(holder) = holder else { return Vec::new() };
@@ -145,5 +145,5 @@ fn has_moved(old: &Path, new: &Path) -> bool {
 }
 
 pub(super) fn holds(folder: &Path, id: &str) -> bool {
-    matches!(Marker::read(&folder.join(MARKER)), Ok(Some(marker)) if marker.id == id)
+    matches!(Marker::read(&folder.join(MARKER)), Ok(Some(marker)) if marker.id.0 == id)
 }

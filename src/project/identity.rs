@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::folders::holds;
-use super::{Folders, Lineage, MARKER, Marker, Place, Unmarked};
+use super::{Folders, Lineage, MARKER, Marker, Place, ProjectId, Unmarked};
 use crate::base::env::Env;
 
 pub struct Identity {
@@ -33,11 +33,11 @@ impl Identity {
             held_here.first() == Some(&id) || folders.other_holder(id, root).is_none()
         };
         let mut passed_over = None;
-        if !marker.id.is_empty() && is_free(&marker.id) {
+        if !marker.id.is_empty() && is_free(&marker.id.0) {
             if !came_with_a_stranger(env, place, &marker.id)? {
                 return Ok(Identity { marker, passed_over });
             }
-            passed_over = Some(marker.id.clone());
+            passed_over = Some(marker.id.to_string());
         }
         if let Some(id) = id_of_worktrees(place) {
             marker.id = id;
@@ -46,13 +46,13 @@ impl Identity {
         // A sibling that is on record with the id shares it on purpose.
         let is_taken =
             |id: &String| siblings_with(root, id).any(|folder| folders.id_of(&folder) != Some(id));
-        marker.id = uuid::Uuid::new_v4().to_string();
+        marker.id = uuid::Uuid::new_v4().to_string().into();
         for id in held_here.iter().copied().chain([&Marker::derived_id(root)]) {
             if !is_free(id) || is_taken(id) {
                 continue;
             }
             if Lineage::load(env, id)?.admits(place) {
-                marker.id = id.clone();
+                marker.id = id.into();
                 return Ok(Identity { marker, passed_over: None });
             }
             passed_over.get_or_insert_with(|| id.clone());
@@ -86,7 +86,7 @@ pub(super) fn came_with_a_stranger(env: &Env, place: &Place, id: &str) -> Result
 }
 
 /// A linked worktree marks a separate git folder while it knows of no main checkout.
-fn id_of_worktrees(place: &Place) -> Option<String> {
+fn id_of_worktrees(place: &Place) -> Option<ProjectId> {
     let git_dir = place.git_dir.as_ref().filter(|git_dir| **git_dir != place.root)?;
     Some(Marker::read(&git_dir.join(MARKER)).ok()??.id)
 }

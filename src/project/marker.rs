@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use uuid::Uuid;
 
+use super::ProjectId;
 use crate::base::{fs, text};
 
 pub const MARKER: &str = ".mnemo";
@@ -19,7 +20,7 @@ pub struct Marker {
     #[serde(default = "first_version")]
     version: u32,
     #[serde(default)]
-    pub id: String,
+    pub id: ProjectId,
     #[serde(default, deserialize_with = "list_or_null")]
     pub agents: Vec<String>,
     /// `init --no-project-rules`.
@@ -59,7 +60,7 @@ impl Marker {
     pub fn new(id: String) -> Marker {
         Marker {
             version: VERSION,
-            id,
+            id: id.into(),
             agents: Vec::new(),
             no_rules: false,
             private: false,

@@ -2,6 +2,7 @@
 
 mod fingerprint;
 mod folders;
+mod id;
 mod identity;
 mod marker;
 mod place;
@@ -18,6 +19,7 @@ use crate::base::problem::Problem;
 
 pub use fingerprint::{Fingerprint, Lineage};
 pub use folders::Folders;
+pub use id::ProjectId;
 pub use identity::{Identity, opt_in, opt_out};
 pub use marker::{MARKER, Marker};
 pub use place::Place;
@@ -107,7 +109,7 @@ impl Project {
             Some(folders) => folders,
             None => &Folders::load(env).map_err(Unmarked::NoRecord)?,
         };
-        let recorded = folders.id_of(&place.root) == Some(&marker.id);
+        let recorded = folders.id_of(&place.root) == Some(&marker.id.0);
         if recorded {
             if identity::came_with_a_stranger(env, &place, &marker.id)
                 .map_err(Unmarked::NoRecord)?
@@ -130,7 +132,7 @@ impl Project {
         Ok((Project { marker, place, addons }, is_up_to_date))
     }
 
-    pub fn id(&self) -> &str {
+    pub fn id(&self) -> &ProjectId {
         &self.marker.id
     }
 

@@ -112,7 +112,7 @@ impl Tenure {
         arrive(&mut tenants, project.id(), &births(tree), marked);
         let mut spans = Vec::new();
         for Tenant { id, since, .. } in tenants {
-            let is_ours = id == project.id() || Lineage::load(env, &id)?.admits(place);
+            let is_ours = id == project.id().0 || Lineage::load(env, &id)?.admits(place);
             spans.push((since, if is_ours { None } else { Some(id) }));
         }
         let lineage = Lineage::load(env, project.id())?;

@@ -7,7 +7,7 @@ use super::capture::Capture;
 use super::pending_journal::PendingJournal;
 use super::reminder::Reminder;
 use crate::base::env::DAY;
-use crate::memory::Time;
+use crate::memory::{MemoryId, Time};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -24,12 +24,12 @@ pub struct Conversation {
     pub phase: Phase,
     pub briefing: Briefing,
     /// The memories that it holds.
-    pub shown: Vec<i64>,
+    pub shown: Vec<MemoryId>,
     /// Those that prompts and files have recalled in this turn. Its end counts them as used.
-    pub used: Vec<i64>,
+    pub used: Vec<MemoryId>,
     /// Those that a file has brought up, whether or not they fitted.
     #[serde(default)]
-    pub cited: Vec<i64>,
+    pub cited: Vec<MemoryId>,
 
     pub reminder: Reminder,
     /// The project's latest save, as last seen.

@@ -8,7 +8,7 @@ use crate::base::config::Config;
 use crate::base::env::{DAY, Env};
 use crate::base::redact;
 use crate::base::text::{self, clip, squeeze};
-use crate::memory::{Role, SessionInfo, Store, Time, defuse};
+use crate::memory::{ProjectMemory, Role, SessionInfo, Time, defuse};
 use crate::project::Project;
 
 const FRAME: &str = include_str!("../../templates/hook/handover.md");
@@ -55,13 +55,13 @@ impl Handover {
         newcomer: &Newcomer,
         env: &Env,
         config: &Config,
-        store: &Store,
+        memory: &ProjectMemory,
     ) -> Result<Option<Handover>> {
         if !config.handover || !config.history_enabled {
             return Ok(None);
         }
-        let (now, tree) = (store.now(), &newcomer.project.place.tree);
-        let sessions = Sessions::read(env, store, newcomer.project.id())?;
+        let (now, tree) = (memory.store.now(), &newcomer.project.place.tree);
+        let sessions = Sessions::read(env, memory)?;
         let mut recent = sessions.with_turns(Time(now.0 - DAY), MOST_SESSIONS)?;
         recent.retain(|info| !newcomer.may_be(info));
         let last = recent.iter().position(|info| info.ran_in(tree));

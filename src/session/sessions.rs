@@ -11,12 +11,14 @@ use super::conversation::Conversation;
 use super::state_file::Waiting;
 use crate::base::env::{DAY, Env};
 use crate::base::problem::Problem;
-use crate::memory::{EntryKind, JournalEntry, Memory, Role, Session, SessionInfo, Store, Time};
-use crate::project::Place;
+use crate::memory::{
+    EntryKind, JournalEntry, Memory, ProjectMemory, Role, Session, SessionInfo, Time,
+};
+use crate::project::{Place, ProjectId};
 
 pub struct Sessions<'a> {
-    store: &'a Store,
-    project: &'a str,
+    memory: &'a ProjectMemory,
+    project: &'a ProjectId,
     waiting: Vec<(Waiting, Conversation)>,
 }
 
@@ -29,7 +31,8 @@ pub struct Words {
 
 impl<'a> Sessions<'a> {
     /// The files are read before the store, so that words on their way there are not missed.
-    pub fn read(env: &Env, store: &'a Store, project: &'a str) -> Result<Sessions<'a>> {
+    pub fn read(env: &Env, memory: &'a ProjectMemory) -> Result<Sessions<'a>> {
+        let (store, project) = (&memory.store, memory.id()?);
         let mut waiting = Vec::new();
         for owner in Waiting::in_project(env, project) {
             let Some(state) = owner.peek(env) else { continue };
@@ -38,18 +41,18 @@ impl<'a> Sessions<'a> {
                 waiting.push((owner, state));
             }
         }
-        Ok(Sessions { store, project, waiting })
+        Ok(Sessions { memory, project, waiting })
     }
 
     /// The latest first.
     pub fn all(&self) -> Result<Vec<SessionInfo>> {
-        let since = Time(self.store.history_cutoff()?);
-        Ok(self.with_waiting(self.store.sessions(self.project, since)?, since))
+        let since = Time(self.memory.store.history_cutoff()?);
+        Ok(self.with_waiting(self.memory.store.sessions(self.project, since)?, since))
     }
 
     /// Up to `limit` of those in which something was said since then.
     pub fn with_turns(&self, since: Time, limit: usize) -> Result<Vec<SessionInfo>> {
-        let stored = self.store.sessions_with_turns(self.project, since, limit)?;
+        let stored = self.memory.store.sessions_with_turns(self.project, since, limit)?;
         let mut sessions = self.with_waiting(stored.clone(), since);
         sessions.retain(|info| {
             let is_stored = stored.iter().any(|it| it.agent == info.agent && it.id == info.id);
@@ -81,8 +84,8 @@ impl<'a> Sessions<'a> {
 
     /// The session that a tool call is most likely from, since none says so.
     pub fn calling(&self, agent: &str, place: &Place) -> Result<Option<SessionInfo>> {
-        let since = Time(self.store.now().0 - DAY);
-        let recent = self.with_waiting(self.store.sessions(self.project, since)?, since);
+        let since = Time(self.memory.store.now().0 - DAY);
+        let recent = self.with_waiting(self.memory.store.sessions(self.project, since)?, since);
         Ok(recent
             .into_iter()
             .find(|it| it.agent == agent && !it.is_closed && it.ran_in(&place.tree)))
@@ -110,7 +113,7 @@ impl<'a> Sessions<'a> {
 
     /// Oldest first.
     pub fn turns(&self, info: &SessionInfo) -> Result<Vec<Words>> {
-        let stored = self.store.turns_of(&info.session(self.project))?.into_iter();
+        let stored = self.memory.store.turns_of(&info.session(self.project))?.into_iter();
         let mut turns = Vec::from_iter(stored.map(|turn| Words {
             at: turn.created_at,
             role: turn.role,
@@ -126,14 +129,14 @@ impl<'a> Sessions<'a> {
 
     pub fn first_request(&self, info: &SessionInfo) -> Result<Option<String>> {
         let waiting = self.waiting_words(info).find(|(role, _)| *role == Role::User);
-        let stored = self.store.first_request(&info.session(self.project))?;
+        let stored = self.memory.store.first_request(&info.session(self.project))?;
         Ok(stored.or(waiting.map(|(_, text)| text.into())))
     }
 
     pub fn last_words(&self, info: &SessionInfo, speaker: Role) -> Result<Option<String>> {
         match self.waiting_words(info).filter(|(role, _)| *role == speaker).last() {
             Some((_, text)) => Ok(Some(text.into())),
-            None => self.store.last_words(&info.session(self.project), speaker),
+            None => self.memory.store.last_words(&info.session(self.project), speaker),
         }
     }
 
@@ -143,7 +146,7 @@ impl<'a> Sessions<'a> {
         info: &SessionInfo,
         kind: Option<EntryKind>,
     ) -> Result<Vec<JournalEntry>> {
-        let mut journal = self.store.journal(&info.session(self.project), kind)?;
+        let mut journal = self.memory.store.journal(&info.session(self.project), kind)?;
         for entry in self.state(info).into_iter().flat_map(|state| &state.pending.journal) {
             if kind.is_none_or(|kind| kind == entry.kind) && !journal.contains(entry) {
                 journal.push(entry.clone());
@@ -164,7 +167,7 @@ impl<'a> Sessions<'a> {
     pub fn summary(&self, info: &SessionInfo) -> Result<Option<Memory>> {
         let last = self.journal(info, Some(EntryKind::Summary))?.pop();
         let id = last.and_then(|entry| entry.memories.first().copied());
-        Ok(id.and_then(|id| self.store.get_live(self.project, id).ok()))
+        Ok(id.and_then(|id| self.memory.get_live(id).ok()))
     }
 
     fn state(&self, info: &SessionInfo) -> Option<&Conversation> {

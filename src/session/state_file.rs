@@ -18,6 +18,7 @@ use crate::base::fs::{self, Lock};
 use crate::base::problem::Problem;
 use crate::base::{redact, text};
 use crate::memory::{Marks, Session};
+use crate::project::ProjectId;
 
 /// It is named for the first version, and holds all.
 const FOLDER: &str = "sessions-v1";
@@ -49,7 +50,7 @@ pub struct StateFile<'a> {
 /// A conversation whose words have not reached the store.
 #[derive(Serialize, Deserialize)]
 pub struct Waiting {
-    project: String,
+    project: ProjectId,
     agent: String,
     id: String,
 }
@@ -69,11 +70,11 @@ impl Waiting {
         is_later_file(&path(env, &self.session()))
     }
 
-    pub fn in_project(env: &Env, project: &str) -> Vec<Waiting> {
+    pub fn in_project(env: &Env, project: &ProjectId) -> Vec<Waiting> {
         let flags = std::fs::read_dir(files::path(env, WAITING)).into_iter().flatten().flatten();
         let flags = flags.filter_map(|flag| fs::read(&flag.path(), fs::MB).ok()?);
         let all = flags.filter_map(|bytes| serde_json::from_slice::<Waiting>(&bytes).ok());
-        all.filter(|waiting| waiting.project == project).collect()
+        all.filter(|waiting| waiting.project == *project).collect()
     }
 }
 
@@ -106,7 +107,7 @@ impl<'a> StateFile<'a> {
         let anew =
             || Conversation { capture: Capture::anew(&marks, id), ..Conversation::default() };
         let state = state.unwrap_or_else(anew);
-        let owner = Waiting { project: project.into(), agent: agent.into(), id: id.into() };
+        let owner = Waiting { project: project.clone(), agent: agent.into(), id: id.into() };
         let flag = files::path(env, WAITING).join(name);
         Ok((StateFile { file, _lock, shown, written, flag, owner, marks }, state))
     }

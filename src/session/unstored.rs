@@ -11,6 +11,7 @@ use super::transcript::{Bookmark, Message, Reader, fingerprints};
 use crate::agent::spec::Registry;
 use crate::base::env::Env;
 use crate::memory::{Marks, Session, SessionInfo};
+use crate::project::ProjectId;
 
 /// What a session said that the store may not have.
 #[derive(Default)]
@@ -24,7 +25,7 @@ pub struct Unstored {
 /// `agents` are those that the store knows the session from.
 pub fn forget_unstored(
     env: &Env,
-    project: &str,
+    project: &ProjectId,
     id: &str,
     agents: Vec<String>,
 ) -> Result<Unstored> {
@@ -44,7 +45,7 @@ pub fn forget_unstored(
 }
 
 /// As `forget_unstored`, for the sessions that are stored and those that wait.
-pub fn forget_all_unstored(env: &Env, project: &str, stored: &[SessionInfo]) -> Result<()> {
+pub fn forget_all_unstored(env: &Env, project: &ProjectId, stored: &[SessionInfo]) -> Result<()> {
     let waiting = Waiting::in_project(env, project);
     let stored = stored.iter().map(|info| info.session(project));
     for session in stored.chain(waiting.iter().map(Waiting::session)) {

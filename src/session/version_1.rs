@@ -8,13 +8,15 @@ use super::conversation::{Conversation, Phase};
 use super::reminder::Reminder;
 use super::transcript::{Bookmark, Message};
 
+use crate::memory::MemoryId;
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Version1 {
     phase: Phase,
     briefed: bool,
     briefing_is_transient: bool,
-    shown: Vec<i64>,
+    shown: Vec<MemoryId>,
     compacting: bool,
     last_save: Option<i64>,
     saved_this_turn: bool,

@@ -10,7 +10,7 @@ use crate::base::env::{DAY, Env};
 use crate::base::problem::Problem;
 use crate::base::{fs, text};
 use crate::cli::ui::Exit;
-use crate::memory::{Audience, Filter, Store, Time};
+use crate::memory::{Audience, Filter, MemoryId, Store, Time};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]
@@ -60,9 +60,10 @@ pub fn agent_names(env: &Env, name: String) -> (String, Vec<String>) {
 }
 
 /// A memory's number, with or without its `#`.
-pub fn id(text: &str) -> Result<i64, &'static str> {
+pub fn id(text: &str) -> Result<MemoryId, &'static str> {
     text.trim_start_matches('#')
         .parse()
+        .map(MemoryId)
         .map_err(|_| "give a memory's number, as `mnemo list` shows it")
 }
 

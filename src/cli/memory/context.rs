@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::project_store::{Common, Intent, ProjectStore};
+use super::project_store::{Common, Intent};
 use crate::base::config::Config;
 use crate::base::env::Env;
 use crate::cli::change::{Change, Consent};
@@ -35,12 +35,12 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
         let (dry_run, json) = (args.dry_run, args.common.json);
         return write(env, Mode { dry_run, yes: true, json, verbose: false });
     }
-    let ProjectStore { store, project, .. } = args.common.open(env, Intent::Peek)?;
+    let project = args.common.open(env, Intent::Peek)?;
     let chars = match args.budget {
         Some(chars) => chars as usize,
         None => Config::load(env)?.context_budget,
     };
-    let block = store.with_team_files(&project)?.context(&project, Budget::chars(chars))?;
+    let block = project.with_team_files()?.context(Budget::chars(chars))?;
     if args.common.json {
         return ui::json(&block);
     }

@@ -4,14 +4,14 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempPath;
 
-use super::project_store::{self, Common, Intent, ProjectStore};
+use super::project_store::{Common, Intent, change};
 use super::{arguments, display};
 use crate::base::env::{Env, Os};
 use crate::base::problem::Problem;
 use crate::base::{shell, text};
 use crate::cli::change::Consent;
 use crate::cli::ui::{self, Exit};
-use crate::memory::{Edit, Memory, Origin, Store};
+use crate::memory::{Edit, Memory, MemoryId, Origin, ProjectMemory};
 
 /// Change a memory, keeping its earlier text
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ Example:
 pub struct Args {
     /// Its number
     #[arg(value_parser = arguments::id)]
-    id: i64,
+    id: MemoryId,
     /// A new title
     #[arg(long, allow_hyphen_values = true)]
     title: Option<String>,
@@ -50,14 +50,14 @@ pub struct Args {
 pub fn run(env: &Env, args: Args) -> Result<()> {
     let Args { id, title, content, category, tags, topic: topic_key, files, common, consent } =
         args;
-    let ProjectStore { store, project, .. } = common.open(env, Intent::Change)?;
-    let old = store.get_live(&project, id)?;
+    let project = common.open(env, Intent::Change)?;
+    let old = project.get_live(id)?;
     let content = content.map(|given| arguments::content(Some(given))).transpose()?;
     let edit = Edit { title, content, category, tags, topic_key, files };
     let new = if edit != Edit::default() {
-        apply(env, &store, &project, id, edit)?
+        change(&project, |change| change.edit(id, edit, &Origin::person()))?
     } else if ui::is_interactive() && !consent.yes {
-        in_editor(env, &store, &project, &old)?
+        in_editor(env, &project, &old)?
     } else {
         bail!(Exit::Usage(Problem::new(
             "no change is given",
@@ -67,15 +67,11 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     display::report(&common, if new == old { "No change to" } else { "Updated" }, &new)
 }
 
-pub fn in_editor(env: &Env, store: &Store, project: &str, old: &Memory) -> Result<Memory> {
+pub fn in_editor(env: &Env, project: &ProjectMemory, old: &Memory) -> Result<Memory> {
     let mut file = ask_editor(env, old)?;
-    let new = read_edit(&file).and_then(|edit| apply(env, store, project, old.id, edit));
+    let new = change(project, |change| change.edit(old.id, read_edit(&file)?, &Origin::person()));
     file.disable_cleanup(new.is_err());
     new.with_context(|| format!("your text is not saved, but kept in {}", env.show(&file)))
-}
-
-fn apply(env: &Env, store: &Store, project: &str, id: i64, edit: Edit) -> Result<Memory> {
-    project_store::change_one(env, store, || store.edit(project, id, edit, &Origin::person()))
 }
 
 fn ask_editor(env: &Env, memory: &Memory) -> Result<TempPath> {

@@ -9,7 +9,7 @@ use crate::base::text;
 use crate::cli::change::Consent;
 use crate::cli::ui;
 use crate::memory::{Extent, write_copy};
-use crate::project::{Fingerprint, Lineage};
+use crate::project::{Fingerprint, Lineage, ProjectId};
 
 /// Write memories as JSON Lines, for another machine
 #[derive(clap::Args)]
@@ -38,9 +38,9 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     let intent = Intent::Read.unless(args.dry_run);
     let (store, only) = if args.here || args.common.project.is_some() {
         let opened = args.common.open(env, intent)?;
-        (opened.store, Some(opened.project))
+        (opened.store.clone(), Some(opened.id()?.clone()))
     } else {
-        (intent.open(env)?, None)
+        (intent.open(env)?.into(), None)
     };
     let mut projects = project_store::projects(env, &store)?;
     projects.retain(|project| only.as_ref().is_none_or(|id| *id == project.id));
@@ -68,7 +68,7 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
 }
 
 /// The record alone may lack the first commits, if a hook made it.
-fn fingerprint(env: &Env, id: &str) -> Fingerprint {
+fn fingerprint(env: &Env, id: &ProjectId) -> Fingerprint {
     let mut fingerprint = Lineage::load(env, id).unwrap_or_default().fingerprint;
     if let Ok(Some(place)) = project_store::checkout_of(env, id) {
         fingerprint.merge(Fingerprint::of(&place));

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::project_store::{self, Common, Intent};
+use super::project_store::{Common, Intent, change};
 use super::{arguments, display, past};
 use crate::base::env::Env;
 use crate::base::markdown::is_markdown;
@@ -12,8 +12,7 @@ use crate::base::text::count;
 use crate::cli::change::Consent;
 use crate::cli::{model, twins, ui};
 use crate::import::Tool;
-use crate::memory::projection::Affected;
-use crate::memory::{Bundle, Conflict, IMPORT_LIMIT, Store, Tally};
+use crate::memory::{Bundle, Conflict, IMPORT_LIMIT, ProjectMemory, Store, Tally};
 use crate::session::transcript;
 
 /// Take in agents' past sessions, notes, an export or a database
@@ -68,28 +67,31 @@ fn merge(env: &Env, file: &Path, args: &Args) -> Result<()> {
     let mut bundle = read(file).with_context(|| format!("cannot import {}", env.show(file)))?;
     let mut left_out = 0;
     if args.here || args.common.project.is_some() {
-        let opened = args.common.open(env, Intent::Change.unless(args.dry_run))?;
+        let (project, name) =
+            args.common.open_with_name(env, Intent::Change.unless(args.dry_run))?;
         let may_ask = !args.dry_run && !args.common.json && !args.consent.yes;
-        twins::before_mixing(&bundle.projects(), &opened.name, may_ask)?;
-        left_out = bundle.redirect(&opened.project, &opened.name);
+        twins::before_mixing(&bundle.projects(), &name, may_ask)?;
+        left_out = bundle.redirect(project.id()?, &name);
     }
     let fingerprints = std::mem::take(&mut bundle.fingerprints);
     let store =
         if args.dry_run { Store::in_memory_copy(env)? } else { Intent::Change.open(env)? };
     let bar = ui::progress(bundle.memories.len() as u64, "Importing {bar:40} {pos}/{len}")?;
-    let tally = project_store::change(env, &store, || {
-        let tally = store.import(bundle, || bar.inc(1));
+    let all = ProjectMemory::without_checkout(store, None)?;
+    let tally = change(&all, |change| {
+        let tally = change.import(bundle, || bar.inc(1));
         bar.finish_and_clear();
-        Ok((tally?, if args.dry_run { Affected::Nobody } else { Affected::Everyone }))
+        tally
     })?;
     if !args.dry_run {
-        model::catch_up(env, &store);
+        model::catch_up(env, &all.store);
     }
     if left_out > 0 {
         let left_out = count(left_out, "personal memory", "personal memories");
         ui::warn(&format!("left out {left_out}; import without --here or --project to take those"));
     }
-    let joins = if args.dry_run { Vec::new() } else { twins::learn(env, &store, fingerprints)? };
+    let joins =
+        if args.dry_run { Vec::new() } else { twins::learn(env, &all.store, fingerprints)? };
     if args.common.json {
         return ui::json(&tally);
     }

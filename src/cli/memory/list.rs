@@ -3,11 +3,11 @@ use textwrap::core::display_width;
 
 use super::arguments::Filters;
 use super::display;
-use super::project_store::{Common, ProjectStore};
+use super::project_store::Common;
 use crate::base::env::Env;
 use crate::base::text;
 use crate::cli::ui::{self, ACCENT, DIM, WARN, paint};
-use crate::memory::{Memory, Standing, Store};
+use crate::memory::{Memory, ProjectMemory, Standing};
 
 /// From this many columns on, there is room to wrap a title under its own start.
 const ROOMY: usize = 60;
@@ -30,9 +30,9 @@ pub struct Args {
 
 pub fn run(env: &Env, args: Args) -> Result<()> {
     let filter = args.filters.into_filter(env);
-    let ProjectStore { store, project, .. } = args.common.open_for(env, &filter)?;
-    let list = if args.forgotten { Store::forgotten } else { Store::list };
-    let mut memories = list(&store, &project, &filter, args.limit.saturating_add(1))?;
+    let project = args.common.open_for(env, &filter)?;
+    let list = if args.forgotten { ProjectMemory::forgotten } else { ProjectMemory::list };
+    let mut memories = list(&project, &filter, args.limit.saturating_add(1))?;
     let more = memories.len() > args.limit;
     memories.truncate(args.limit);
     if args.common.json {
@@ -45,9 +45,9 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     } else if args.forgotten {
         let hint = "`mnemo restore ID` brings one back.";
         remark!("{}", if memories.is_empty() { "No forgotten memory to list." } else { hint });
-    } else if store.count(&project)? == 0 && !store.forgotten(&project, &filter, 1)?.is_empty() {
+    } else if project.count()? == 0 && !project.forgotten(&filter, 1)?.is_empty() {
         remark!("No memories to list. `mnemo list --forgotten` shows those that can be restored.");
-    } else if store.count(&project)? == 0 {
+    } else if project.count()? == 0 {
         remark!("No memories to list. Add one with `mnemo save TITLE CONTENT`.");
     } else if memories.is_empty() {
         remark!("No memory passes these filters. Leave one out to see more.");

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::project_store::{self, Common, Intent, ProjectStore};
+use super::project_store::{Common, Intent, change};
 use crate::agent::spec::Registry;
 use crate::base::config::Config;
 use crate::base::env::Env;
@@ -12,8 +12,7 @@ use crate::base::problem;
 use crate::base::text::{count, one_line};
 use crate::cli::{choose, model, prompt, ui};
 use crate::import::{Details, Gain, Imported, Importer, Past, ProjectFolders, Tool};
-use crate::memory::Store;
-use crate::memory::projection::Affected;
+use crate::memory::{ProjectMemory, Store};
 use crate::project::Project;
 
 const PROBLEMS_SHOWN: usize = 10;
@@ -27,7 +26,7 @@ pub struct Run<'a> {
 impl Run<'_> {
     pub fn agents(&self) -> Result<()> {
         let (env, registry) = (self.env, choose::registry(self.env));
-        let opened = self.open()?;
+        let (opened, _) = self.open()?;
         let project = Project::peek(env, &env.cwd).map_err(|why| why.problem(env))?;
         let past = Past::find(env, &opened.store, &registry, &project)?;
         if past.is_empty() && !self.common.json {
@@ -39,51 +38,44 @@ impl Run<'_> {
 
     pub fn markdown(&self, path: &Path) -> Result<()> {
         let failed = || format!("cannot import {}", self.env.show(path));
-        self.import(&self.open()?, 0, |importer| importer.markdown(path).with_context(failed))
+        self.import(&self.open()?.0, 0, |importer| importer.markdown(path).with_context(failed))
     }
 
     /// With `every_project`, it takes the rows of all the tool's projects.
     pub fn tool(&self, tool: &Tool, path: &Path, every_project: bool) -> Result<()> {
-        let (env, opened) = (self.env, self.open()?);
-        let project = Project::peek(env, &env.cwd).ok().filter(|it| it.id() == opened.project);
+        let (env, (opened, name)) = (self.env, self.open()?);
+        let id = opened.id()?;
+        let project = Project::peek(env, &env.cwd).ok().filter(|here| here.id() == id);
         let folders = project
             .as_ref()
             .map(|project| ProjectFolders::new(env, &opened.store, project))
             .transpose()?;
-        let name = (!every_project).then_some(opened.name.as_str());
+        let name = if every_project { None } else { Some(name.as_str()) };
         let failed = || format!("cannot import {}", env.show(path));
         self.import(&opened, tool.bytes, |importer| {
             importer.tool(tool, name, folders.as_ref()).with_context(failed)
         })
     }
 
-    fn open(&self) -> Result<ProjectStore> {
-        self.common.open(self.env, Intent::Change.unless(self.dry_run))
+    fn open(&self) -> Result<(ProjectMemory, String)> {
+        self.common.open_with_name(self.env, Intent::Change.unless(self.dry_run))
     }
 
     fn import(
         &self,
-        ProjectStore { store, project, name }: &ProjectStore,
+        project: &ProjectMemory,
         bytes: u64,
         work: impl FnOnce(Importer) -> Result<Imported>,
     ) -> Result<()> {
         let Run { env, dry_run, .. } = *self;
         let bar = ui::progress(bytes, "Importing {bar:40} {bytes}/{total_bytes}")?;
         let progress = |bytes| bar.inc(bytes);
-        let importer = Importer::new(env, store, project, dry_run, &progress)?;
-        let outcome = if dry_run {
-            work(importer)
-        } else {
-            store.ensure_name(project, name)?;
-            // What was committed before an error must show as well.
-            project_store::change(env, store, || {
-                Ok((work(importer), Affected::Project(project.clone())))
-            })?
-        };
+        let outcome =
+            change(project, |change| work(Importer::new(env, change, dry_run, &progress)?));
         bar.finish_and_clear();
         let outcome = outcome?;
         if !dry_run {
-            model::catch_up(env, store);
+            model::catch_up(env, &project.store);
         }
         warn_of(&outcome.details.problems);
         if self.common.json { ui::json(&outcome) } else { self.print(&outcome) }

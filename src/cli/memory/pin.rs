@@ -1,9 +1,10 @@
 use anyhow::Result;
 
-use super::project_store::{self, Common, Intent, ProjectStore};
+use super::project_store::{Common, Intent, change};
 use super::{arguments, display};
 use crate::base::env::Env;
 use crate::cli::change::Consent;
+use crate::memory::MemoryId;
 
 /// Show a memory first, and keep agents from changing it
 #[derive(clap::Args)]
@@ -11,7 +12,7 @@ use crate::cli::change::Consent;
 pub struct Args {
     /// Its number
     #[arg(value_parser = arguments::id)]
-    id: i64,
+    id: MemoryId,
     /// Take the pin out
     #[arg(long, alias = "unpin")]
     off: bool,
@@ -22,8 +23,7 @@ pub struct Args {
 }
 
 pub fn run(env: &Env, args: Args) -> Result<()> {
-    let ProjectStore { store, project, .. } = args.common.open(env, Intent::Change)?;
-    let memory =
-        project_store::change_one(env, &store, || store.pin(&project, args.id, !args.off))?;
+    let project = args.common.open(env, Intent::Change)?;
+    let memory = change(&project, |change| change.pin(args.id, !args.off))?;
     display::report(&args.common, if args.off { "Unpinned" } else { "Pinned" }, &memory)
 }

@@ -8,9 +8,8 @@ use anyhow::{Context, Result, bail};
 use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::cli::ui;
-use crate::memory::projection::{Affected, Projections};
-use crate::memory::{Audience, Filter, Memory, ProjectInfo, Store};
-use crate::project::{Folders, Place, Project, Unmarked};
+use crate::memory::{Audience, Change, Filter, ProjectInfo, ProjectMemory, Store};
+use crate::project::{Folders, Place, Project, ProjectId, Unmarked};
 
 /// The flags of every command that works on one project.
 #[derive(clap::Args)]
@@ -21,13 +20,6 @@ pub struct Common {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
-}
-
-/// The store, opened at one project.
-pub struct ProjectStore {
-    pub store: Store,
-    pub project: String,
-    pub name: String,
 }
 
 /// What a command may do to mnemo's files.
@@ -69,7 +61,12 @@ fn tidy(store: &Store) -> Result<()> {
 
 impl Common {
     /// In a folder that is no project, this fails before it creates anything.
-    pub fn open(&self, env: &Env, intent: Intent) -> Result<ProjectStore> {
+    pub fn open(&self, env: &Env, intent: Intent) -> Result<ProjectMemory> {
+        Ok(self.open_with_name(env, intent)?.0)
+    }
+
+    pub fn open_with_name(&self, env: &Env, intent: Intent) -> Result<(ProjectMemory, String)> {
+        let folders = slice::from_ref(&env.cwd);
         let Some(wanted) = &self.project else {
             let gate = if intent == Intent::Peek { Project::peek } else { Project::find };
             let project = gate(env, &env.cwd).map_err(|why| {
@@ -79,64 +76,41 @@ impl Common {
                 }
                 problem
             })?;
-            let store = intent.open(env)?;
-            store.enter(project.id(), &project.place, slice::from_ref(&env.cwd))?;
-            return Ok(ProjectStore { store, project: project.id().into(), name: project.name() });
+            return Ok((
+                ProjectMemory::open(intent.open(env)?, &project, folders, None)?,
+                project.name(),
+            ));
         };
         let store = intent.open(env)?;
         let ProjectInfo { id, name, .. } = project_named(env, &store, wanted)?;
-        match checkout_of(env, &id)? {
-            Some(place) => store.enter(&id, &place, slice::from_ref(&env.cwd))?,
-            None => store.drop_gone_checkouts(&id)?,
-        }
-        Ok(ProjectStore { store, project: id, name })
+        let project = match checkout_of(env, &id)? {
+            Some(place) => ProjectMemory::in_checkout(store.into(), &id, &place, folders, None)?,
+            None => ProjectMemory::without_checkout(store, Some(&id))?,
+        };
+        Ok((project, name))
     }
 
     /// For a search or a list. Personal memories need no project.
-    pub fn open_for(&self, env: &Env, filter: &Filter) -> Result<ProjectStore> {
+    pub fn open_for(&self, env: &Env, filter: &Filter) -> Result<ProjectMemory> {
         if filter.audience != Some(Audience::Personal) || self.project.is_some() {
             return self.open(env, Intent::Read);
         }
-        Ok(ProjectStore {
-            store: Intent::Read.open(env)?,
-            project: String::new(),
-            name: String::new(),
-        })
+        ProjectMemory::without_checkout(Intent::Read.open(env)?, None)
     }
 }
 
+/// A command has no deadline, and warns of what could not be kept up to date.
+pub fn change<T>(project: &ProjectMemory, work: impl FnOnce(&Change) -> Result<T>) -> Result<T> {
+    project.change(None, |problem| ui::warn(&problem.explain()), work)
+}
+
 /// The current checkout if it is this project's, or else the first that is on record.
-pub fn checkout_of(env: &Env, id: &str) -> Result<Option<Place>> {
+pub fn checkout_of(env: &Env, id: &ProjectId) -> Result<Option<Place>> {
     let folders = Folders::load(env)?;
     let candidates = [env.cwd.as_path()].into_iter().chain(folders.holders(id));
-    let mut projects = candidates.filter_map(|it| Project::peek_with(env, it, &folders).ok());
+    let mut projects =
+        candidates.filter_map(|folder| Project::peek_with(env, folder, &folders).ok());
     Ok(projects.find(|project| project.id() == id).map(|project| project.place))
-}
-
-/// Every command changes memories through this.
-pub fn change<T>(
-    env: &Env,
-    store: &Store,
-    work: impl FnOnce() -> Result<(T, Affected)>,
-) -> Result<T> {
-    let here = Project::peek(env, &env.cwd).ok();
-    let (value, problems) = Projections { env, store, here: here.as_ref() }.change(work)?;
-    problems.iter().for_each(|problem| ui::warn(&problem.explain()));
-    store.catch_up(None, Instant::now());
-    Ok(value)
-}
-
-/// As `change`, for work on one memory.
-pub fn change_one(
-    env: &Env,
-    store: &Store,
-    work: impl FnOnce() -> Result<Memory>,
-) -> Result<Memory> {
-    change(env, store, || {
-        let memory = work()?;
-        let affected = Affected::by(memory.project.as_deref());
-        Ok((memory, affected))
-    })
 }
 
 /// The store's projects, and the marked folders that have stored nothing yet.
@@ -144,7 +118,7 @@ pub fn projects(env: &Env, store: &Store) -> Result<Vec<ProjectInfo>> {
     let mut projects = store.projects()?;
     for (folder, id) in Folders::load(env)?.live() {
         let name = Place { root: folder.into(), tree: folder.into(), git_dir: None }.name();
-        match projects.iter_mut().find(|project| project.id == id) {
+        match projects.iter_mut().find(|project| *project.id == *id) {
             Some(unnamed) if unnamed.name == id => unnamed.name = name,
             Some(_) => {}
             None => projects.push(ProjectInfo { id: id.into(), name, memories: 0 }),
@@ -156,12 +130,13 @@ pub fn projects(env: &Env, store: &Store) -> Result<Vec<ProjectInfo>> {
 
 pub fn project_named(env: &Env, store: &Store, wanted: &str) -> Result<ProjectInfo> {
     let mut found = projects(env, store)?;
-    match found.iter().any(|project| project.id == wanted) {
-        true => found.retain(|project| project.id == wanted),
-        false => found.retain(|project| project.name.to_lowercase() == wanted.to_lowercase()),
+    if found.iter().any(|project| *project.id == *wanted) {
+        found.retain(|project| *project.id == *wanted);
+    } else {
+        found.retain(|project| project.name.to_lowercase() == wanted.to_lowercase());
     }
     if found.len() > 1 {
-        let ids: Vec<_> = found.iter().map(|project| project.id.as_str()).collect();
+        let ids: Vec<_> = found.iter().map(|project| &*project.id).collect();
         let ids = ids.join(", ");
         bail!(Problem::new(
             format!("several projects are called {wanted:?}"),

@@ -1,17 +1,15 @@
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::display::fit;
-use super::forget::UNFINISHED;
-use super::project_store::{self, Intent, project_named};
+use super::project_store::{self, Intent, change, project_named};
 use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::base::text;
 use crate::cli::change::Consent;
 use crate::cli::prompt;
 use crate::cli::ui::{self, BOLD, DIM, Exit, paint};
-use crate::memory::projection::Affected;
-use crate::memory::{ProjectInfo, Store, Time};
+use crate::memory::{ProjectInfo, ProjectMemory, Store, Time};
 use crate::project::Folders;
 use crate::session;
 
@@ -79,9 +77,8 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
         Action::Merge { from, into } => {
             let (from, into) =
                 (project_named(env, &store, &from)?, project_named(env, &store, &into)?);
-            let tally = project_store::change(env, &store, || {
-                Ok((store.merge(&from.id, &into.id)?, Affected::Everyone))
-            })?;
+            let all = ProjectMemory::without_checkout(store, None)?;
+            let tally = change(&all, |change| change.merge(&from.id, &into.id))?;
             let mut sentence = format!("Merged {} into {}.", from.name, into.name);
             for folder in Folders::load(env)?.holders(&from.id) {
                 let (folder, id) = (env.show(folder), &into.id);
@@ -93,7 +90,7 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
         }
         Action::Delete { project, dry_run } => {
             let project = project_named(env, &store, &project)?;
-            delete(env, &store, project, args.consent.yes, dry_run)?
+            delete(env, store, project, args.consent.yes, dry_run)?
         }
     };
     if args.json {
@@ -105,7 +102,7 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
 
 fn delete(
     env: &Env,
-    store: &Store,
+    store: Store,
     project: ProjectInfo,
     yes: bool,
     dry_run: bool,
@@ -132,10 +129,7 @@ fn delete(
         ensure!(prompt::no_or_yes(&format!("Erase {what}, for good?"))?, Exit::Cancelled);
     }
     session::forget_all_unstored(env, &id, &store.sessions(&id, Time(i64::MIN))?)?;
-    project_store::change(env, store, || {
-        Ok((store.delete_project(&id)?, Affected::by(Some(&id))))
-    })?;
-    store.scrub().context(UNFINISHED)?;
+    change(&ProjectMemory::without_checkout(store, Some(&id))?, |change| change.delete_project())?;
     let mut sentence = format!("Erased {what}.");
     for folder in Folders::load(env)?.holders(&id) {
         let folder = env.show(folder);

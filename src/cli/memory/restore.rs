@@ -1,11 +1,10 @@
 use anyhow::Result;
 
-use super::project_store::{self, Common, Intent, ProjectStore};
+use super::project_store::{Common, Intent, change};
 use super::{arguments, display};
 use crate::base::env::Env;
 use crate::cli::change::Consent;
-use crate::memory::Memory;
-use crate::memory::projection::Affected;
+use crate::memory::{Memory, MemoryId};
 
 /// Serve a forgotten or superseded memory again
 #[derive(clap::Args)]
@@ -13,7 +12,7 @@ use crate::memory::projection::Affected;
 pub struct Args {
     /// Its number; `mnemo list --forgotten` has it, or `mnemo show` among the earlier versions
     #[arg(value_parser = arguments::id)]
-    id: i64,
+    id: MemoryId,
     #[command(flatten)]
     common: Common,
     #[command(flatten)]
@@ -21,15 +20,13 @@ pub struct Args {
 }
 
 pub fn run(env: &Env, Args { id, common, .. }: Args) -> Result<()> {
-    let ProjectStore { store, project, .. } = common.open(env, Intent::Change)?;
-    let old = store.get(&project, id)?;
+    let project = common.open(env, Intent::Change)?;
+    let old = project.get(id)?;
     if old.is_live() {
         return display::report(&common, "Already serving", &old);
     }
-    let successor = store.successor(&old)?.filter(Memory::is_live);
-    let (memory, superseded) = project_store::change(env, &store, || {
-        Ok((store.restore(&project, id)?, Affected::by(old.project.as_deref())))
-    })?;
+    let successor = project.store.successor(&old)?.filter(Memory::is_live);
+    let (memory, superseded) = change(&project, |change| change.restore(id))?;
     display::report(&common, "Restored", &memory)?;
     if let Some(holder) = superseded {
         remark!("It takes its topic key back, and supersedes #{holder}.");

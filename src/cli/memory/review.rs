@@ -3,7 +3,7 @@ use std::io::IsTerminal;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::project_store::{self, Common, Intent, ProjectStore};
+use super::project_store::{Common, Intent, change};
 use super::{arguments, display, edit, share};
 use crate::base::env::Env;
 use crate::base::problem;
@@ -11,7 +11,7 @@ use crate::base::text::{self, clip, squeeze};
 use crate::cli::change::Consent;
 use crate::cli::prompt;
 use crate::cli::ui::{self, Exit, WARN};
-use crate::memory::{Doubt, Memory, Origin, Store};
+use crate::memory::{Doubt, Memory, MemoryId, Origin, ProjectMemory};
 
 /// How many characters of a memory are shown.
 const OPENING: usize = 600;
@@ -27,7 +27,7 @@ Example:
 pub struct Args {
     /// Keep these memories as they are, and ask nothing
     #[arg(long, value_name = "ID", num_args = 1.., value_parser = arguments::id)]
-    keep: Vec<i64>,
+    keep: Vec<MemoryId>,
     #[command(flatten)]
     common: Common,
     #[command(flatten)]
@@ -38,12 +38,12 @@ pub fn run(env: &Env, Args { keep, common, consent }: Args) -> Result<()> {
     let has_terminal = ui::is_interactive() && std::io::stdout().is_terminal();
     let asks = has_terminal && !common.json && !consent.yes;
     let intent = if asks || !keep.is_empty() { Intent::Change } else { Intent::Read };
-    let ProjectStore { store, project, .. } = common.open(env, intent)?;
-    let review = Review { env, store: &store, project: &project };
+    let project = common.open(env, intent)?;
+    let review = Review { env, project: &project };
     if !keep.is_empty() {
         return review.keep_all(&keep, &common);
     }
-    let doubts = store.doubts(&project)?;
+    let doubts = project.doubts()?;
     if common.json {
         return ui::json(&doubts.iter().map(to_json).collect::<Vec<_>>());
     }
@@ -64,14 +64,13 @@ pub fn run(env: &Env, Args { keep, common, consent }: Args) -> Result<()> {
 #[derive(Clone, Copy)]
 struct Review<'a> {
     env: &'a Env,
-    store: &'a Store,
-    project: &'a str,
+    project: &'a ProjectMemory,
 }
 
 impl Review<'_> {
-    fn keep_all(&self, ids: &[i64], common: &Common) -> Result<()> {
+    fn keep_all(&self, ids: &[MemoryId], common: &Common) -> Result<()> {
         for &id in ids {
-            self.store.get_live(self.project, id)?;
+            self.project.get_live(id)?;
         }
         let kept = ids.iter().map(|&id| self.keep(id)).collect::<Result<Vec<_>>>()?;
         if common.json {
@@ -90,7 +89,7 @@ impl Review<'_> {
                 _ => None,
             };
             // An earlier answer may have retired one of them.
-            let is_live = |id| self.store.get_live(self.project, id).is_ok();
+            let is_live = |id| self.project.get_live(id).is_ok();
             if !is_live(memory.id) || !other.is_none_or(is_live) {
                 left -= 1;
                 continue;
@@ -107,13 +106,9 @@ impl Review<'_> {
     }
 
     /// Returns false if it is skipped.
-    fn settle(&self, memory: &Memory, other: Option<i64>, progress: &str) -> Result<bool> {
-        let (Review { env, store, project }, id) = (*self, memory.id);
-        let forget = |id| {
-            project_store::change_one(env, store, || {
-                store.forget(project, id, false, &Origin::person())
-            })
-        };
+    fn settle(&self, memory: &Memory, other: Option<MemoryId>, progress: &str) -> Result<bool> {
+        let (Review { env, project }, id) = (*self, memory.id);
+        let forget = |id| change(project, |change| change.forget(id, false, &Origin::person()));
         let (choice, keys) = match other {
             Some(other) => (format!("forget [o]lder #{other}, "), "skepfqto"),
             None => (String::new(), "skepfqt"),
@@ -124,20 +119,20 @@ impl Review<'_> {
         match (prompt::key_for(&question, keys)?, other) {
             ('k', _) => {}
             ('e', _) => {
-                let new = edit::in_editor(env, store, project, memory)?;
+                let new = edit::in_editor(env, project, memory)?;
                 if (new.id, new.revision) == (id, memory.revision) {
                     return Ok(false);
                 }
                 return self.keep(new.id).map(|_| true);
             }
             ('p', _) => {
-                project_store::change_one(env, store, || store.pin(project, id, true))?;
+                change(project, |change| change.pin(id, true))?;
             }
             ('o', Some(other)) => {
                 forget(other)?;
             }
             ('t', _) => {
-                let shared = share::share_one(env, store, project, id);
+                let shared = share::share_one(project, id);
                 let shared = shared.inspect_err(|error| ui::warn(&problem::explain(error)));
                 return Ok(shared.inspect(share::say_shared).is_ok());
             }
@@ -148,8 +143,8 @@ impl Review<'_> {
         self.keep(id).map(|_| true)
     }
 
-    fn keep(&self, id: i64) -> Result<Memory> {
-        project_store::change_one(self.env, self.store, || self.store.keep(self.project, id))
+    fn keep(&self, id: MemoryId) -> Result<Memory> {
+        change(self.project, |change| change.keep(id))
     }
 }
 

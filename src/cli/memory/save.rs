@@ -1,12 +1,11 @@
 use anyhow::Result;
 
 use super::arguments;
-use super::project_store::{self, Common, Intent, ProjectStore};
+use super::project_store::{Common, Intent, change};
 use crate::base::env::Env;
 use crate::cli::change::Consent;
 use crate::cli::ui;
-use crate::memory::projection::Affected;
-use crate::memory::{Draft, Origin};
+use crate::memory::{Draft, Origin, ProjectMemory};
 
 /// Save a memory
 #[derive(clap::Args)]
@@ -70,20 +69,13 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     } = args;
     let content = arguments::content(content)?;
     let draft = Draft { title, content, category, tags, topic_key, files, personal, pinned };
-    let (store, project) = if personal {
-        (Intent::Change.open(env)?, None)
+    let project = if personal {
+        ProjectMemory::without_checkout(Intent::Change.open(env)?, None)?
     } else {
-        let ProjectStore { store, project, name } = common.open(env, Intent::Change)?;
-        (store, Some((project, name)))
+        common.open(env, Intent::Change)?
     };
-    let id = project.as_ref().map(|(id, _)| id.as_str());
-    let saved = project_store::change(env, &store, || {
-        store.write(|| {
-            project.iter().try_for_each(|(id, name)| store.ensure_name(id, name))?;
-            Ok((store.save(id.unwrap_or_default(), draft, &Origin::person())?, Affected::by(id)))
-        })
-    })?;
-    let saved = store.with_alike(id.unwrap_or_default(), saved);
+    let saved =
+        project.with_alike(change(&project, |change| change.save(draft, &Origin::person()))?);
     if common.json {
         return ui::json(&saved);
     }

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 
 use super::arguments::Filters;
 use super::display;
-use super::project_store::{Common, ProjectStore};
+use super::project_store::Common;
 use crate::base::env::Env;
 use crate::cli::ui;
 use crate::memory::{Hit, Turn};
@@ -34,13 +34,13 @@ pub struct Args {
 pub fn run(env: &Env, args: Args) -> Result<()> {
     let query = format!("{} {}", args.query, args.more.join(" "));
     let (filter, json) = (args.filters.into_filter(env), args.common.json);
-    let ProjectStore { store, project, .. } = args.common.open_for(env, &filter)?;
+    let project = args.common.open_for(env, &filter)?;
     if args.history {
-        let hits = store.search_history(&project, &query, filter.agent.as_deref(), args.limit)?;
+        let hits = project.search_history(&query, filter.agent.as_deref(), args.limit)?;
         let to_json = |turn: &Turn| with(json!(turn), "title", &turn.title());
         report(&hits, json, to_json, |turn| ui::paint(ui::BOLD, ui::hang("", &turn.title())))
     } else {
-        let hits = store.search(&project, &query, &filter, args.limit)?;
+        let hits = project.search(&query, &filter, args.limit)?;
         report(&hits, json, display::to_json, display::heading)
     }
 }

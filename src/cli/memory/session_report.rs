@@ -10,7 +10,9 @@ use crate::agent::spec::Registry;
 use crate::base::env::Env;
 use crate::base::text::{self, clip, count, squeeze};
 use crate::cli::ui::{self, ACCENT, BOLD, DIM, paint};
-use crate::memory::{EntryKind, JournalEntry, Role, SessionInfo, Store, Time, turn_digest};
+use crate::memory::{
+    EntryKind, JournalEntry, MemoryId, ProjectMemory, Role, SessionInfo, Time, turn_digest,
+};
 use crate::session::{Sessions, Words};
 
 /// Characters of a turn, outside JSON.
@@ -40,20 +42,15 @@ struct Given {
 
 #[derive(Serialize)]
 struct Title {
-    id: i64,
+    id: MemoryId,
     /// `None` if the memory is no longer live.
     title: Option<String>,
 }
 
 impl SessionReport {
-    pub fn of(
-        sessions: &Sessions,
-        store: &Store,
-        project: &str,
-        info: SessionInfo,
-    ) -> Result<Self> {
+    pub fn of(sessions: &Sessions, project: &ProjectMemory, info: SessionInfo) -> Result<Self> {
         let turns = sessions.turns(&info)?;
-        let title = |id| Title { id, title: store.get_live(project, id).ok().map(|it| it.title) };
+        let title = |id| Title { id, title: project.get_live(id).ok().map(|live| live.title) };
         let digests = Vec::from_iter(turns.iter().map(|it| turn_digest(Role::User, &it.content)));
         let prompt =
             |digest| Some(turns[digests.iter().position(|it| *it == digest)?].content.clone());

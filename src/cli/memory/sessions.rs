@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 
 use super::arguments::agent_names;
 use super::display::fit;
-use super::project_store::{Common, Intent, ProjectStore};
+use super::project_store::{Common, Intent};
 use super::session_report::SessionReport;
 use crate::base::env::Env;
 use crate::base::problem::Problem;
@@ -49,15 +49,15 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
 }
 
 fn show(env: &Env, id: Option<&str>, common: &Common) -> Result<()> {
-    let ProjectStore { store, project, .. } = common.open(env, Intent::Read)?;
-    let sessions = Sessions::read(env, &store, &project)?;
+    let project = common.open(env, Intent::Read)?;
+    let sessions = Sessions::read(env, &project)?;
     let info = match id {
         Some(id) => sessions.find(id)?,
         None => sessions.all()?.into_iter().next().with_context(|| {
             Problem::new("this project has had no session yet", "start an agent here")
         })?,
     };
-    let report = SessionReport::of(&sessions, &store, &project, info)?;
+    let report = SessionReport::of(&sessions, &project, info)?;
     if common.json {
         return ui::json(&report);
     }
@@ -66,8 +66,8 @@ fn show(env: &Env, id: Option<&str>, common: &Common) -> Result<()> {
 }
 
 fn list(env: &Env, args: &Args) -> Result<()> {
-    let ProjectStore { store, project, .. } = args.common.open(env, Intent::Read)?;
-    let sessions = Sessions::read(env, &store, &project)?;
+    let project = args.common.open(env, Intent::Read)?;
+    let sessions = Sessions::read(env, &project)?;
     let mut all = sessions.all()?;
     if let Some((id, _)) = args.agent.clone().map(|name| agent_names(env, name)) {
         all.retain(|info| info.agent == id);

@@ -3,20 +3,20 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::project_store::{self, Common, Intent, ProjectStore};
+use super::project_store::{Common, Intent, change};
 use super::{arguments, display};
 use crate::base::env::Env;
 use crate::base::text;
 use crate::cli::change::Consent;
 use crate::cli::ui;
-use crate::memory::{Memory, Store, team};
+use crate::memory::{Memory, MemoryId, ProjectMemory, team};
 use crate::project::vcs::git;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The memories' numbers
     #[arg(value_name = "ID", value_parser = arguments::id, required = true)]
-    ids: Vec<i64>,
+    ids: Vec<MemoryId>,
     #[command(flatten)]
     common: Common,
     #[command(flatten)]
@@ -24,11 +24,11 @@ pub struct Args {
 }
 
 pub fn share(env: &Env, Args { ids, common, .. }: Args) -> Result<()> {
-    let ProjectStore { store, project, .. } = common.open(env, Intent::Change)?;
-    ids.iter().try_for_each(|&id| store.check_sharing(&project, id))?;
+    let project = common.open(env, Intent::Change)?;
+    ids.iter().try_for_each(|&id| project.check_sharing(id))?;
     let mut shared = Vec::new();
     for id in BTreeSet::from_iter(ids) {
-        let memory = share_one(env, &store, &project, id)?;
+        let memory = share_one(&project, id)?;
         if !common.json {
             say_shared(&memory);
         }
@@ -41,10 +41,10 @@ pub fn share(env: &Env, Args { ids, common, .. }: Args) -> Result<()> {
     Ok(())
 }
 
-pub fn share_one(env: &Env, store: &Store, project: &str, id: i64) -> Result<Memory> {
-    let memory = project_store::change_one(env, store, || store.share(project, id))?;
-    if let (Some(tree), Some(path)) = (store.tree(project), &memory.standing.team_file)
-        && git::is_ignored(&tree, Path::new(path))
+pub fn share_one(project: &ProjectMemory, id: MemoryId) -> Result<Memory> {
+    let memory = change(project, |change| change.share(id))?;
+    if let (Some(tree), Some(path)) = (project.tree(), &memory.standing.team_file)
+        && git::is_ignored(tree, Path::new(path))
     {
         let folder = team::FOLDER;
         ui::warn(&format!("git ignores {path}, so nobody gets it; stop ignoring {folder}"));
@@ -58,12 +58,12 @@ pub fn say_shared(memory: &Memory) {
 }
 
 pub fn unshare(env: &Env, Args { ids, common, .. }: Args) -> Result<()> {
-    let ProjectStore { store, project, .. } = common.open(env, Intent::Change)?;
+    let project = common.open(env, Intent::Change)?;
     let ids = BTreeSet::from_iter(ids).into_iter();
-    let mut memories = ids.map(|id| store.get_live(&project, id)).collect::<Result<Vec<_>>>()?;
+    let mut memories = ids.map(|id| project.get_live(id)).collect::<Result<Vec<_>>>()?;
     for memory in &mut memories {
         let verb = if memory.standing.team_file.is_some() { "Unshared" } else { "Not shared:" };
-        *memory = project_store::change_one(env, &store, || store.unshare(&project, memory.id))?;
+        *memory = change(&project, |change| change.unshare(memory.id))?;
         if !common.json {
             display::report(&common, verb, memory)?;
         }

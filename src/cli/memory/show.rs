@@ -1,9 +1,10 @@
 use anyhow::Result;
 
-use super::project_store::{Common, Intent, ProjectStore};
+use super::project_store::{Common, Intent};
 use super::{arguments, display};
 use crate::base::env::Env;
 use crate::cli::ui::{self, DIM};
+use crate::memory::MemoryId;
 
 /// Show one memory in full
 #[derive(clap::Args)]
@@ -11,21 +12,21 @@ use crate::cli::ui::{self, DIM};
 pub struct Args {
     /// Its number; superseded and forgotten memories can be shown too
     #[arg(value_parser = arguments::id)]
-    id: i64,
+    id: MemoryId,
     #[command(flatten)]
     common: Common,
 }
 
 pub fn run(env: &Env, args: Args) -> Result<()> {
-    let ProjectStore { store, project, .. } = args.common.open(env, Intent::Read)?;
-    let memory = store.get(&project, args.id)?;
-    let earlier = store.earlier_versions(&memory)?;
+    let project = args.common.open(env, Intent::Read)?;
+    let memory = project.get(args.id)?;
+    let earlier = project.store.earlier_versions(&memory)?;
     let earlier: Vec<_> = earlier.iter().filter(|old| old.has_text()).map(|old| old.id).collect();
-    let successor = store.successor(&memory)?.map(|new| new.id);
+    let successor = project.store.successor(&memory)?.map(|new| new.id);
     if args.common.json {
         let mut json = display::to_json(&memory);
-        json["earlier_versions"] = earlier.into();
-        json["successor"] = successor.into();
+        json["earlier_versions"] = serde_json::json!(earlier);
+        json["successor"] = serde_json::json!(successor);
         return ui::json(&json);
     }
     say!("{}", display::heading(&memory));

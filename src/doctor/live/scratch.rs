@@ -7,8 +7,8 @@ use tempfile::TempDir;
 
 use crate::base::env::Env;
 use crate::doctor::{Survey, command};
-use crate::memory::{Draft, Origin, Store};
-use crate::project::{Folders, MARKER, Marker};
+use crate::memory::{Draft, Origin, ProjectMemory, Store};
+use crate::project::{Folders, MARKER, Marker, Place};
 
 const PROJECT: &str = "trial";
 pub const MEMORY: &str = "The doctor was here";
@@ -35,10 +35,10 @@ impl Scratch {
 
         let store = Store::open(&env)?;
         let draft = Draft { title: MEMORY.into(), content: "A test.".into(), ..Draft::default() };
-        store.write(|| {
-            store.ensure_name(PROJECT, PROJECT)?;
-            store.save(PROJECT, draft, &Origin::person())
-        })?;
+        let (id, place) = (PROJECT.into(), Place::at(&env.cwd));
+        let memory = ProjectMemory::in_checkout(store.into(), &id, &place, &[], None)?;
+        // A scratch home has no projections and no model, so there is nothing to report.
+        memory.change(None, drop, |change| change.save(draft, &Origin::person()))?;
         Folders::assign(&env, &env.cwd, PROJECT, &[])?;
         Ok(Scratch { env, _home: home })
     }

@@ -2,11 +2,11 @@
 
 use anyhow::{Result, bail, ensure};
 
+use super::Change;
 use crate::base::problem::Problem;
 use crate::memory::store::types::changes::revised;
 use crate::memory::store::types::permit::permit;
-use crate::memory::team::rows::FROM_FILE;
-use crate::memory::{Memory, MemoryKind, MemoryState, Origin, Store};
+use crate::memory::{Memory, MemoryId, MemoryKind, MemoryState, Origin, Source};
 
 /// The fields to change. An empty topic key removes the key.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,13 +34,13 @@ impl Edit {
     }
 }
 
-impl Store {
+impl Change<'_> {
     /// Changes a memory under its id, and keeps its earlier text. Returns it as it now is.
-    pub fn edit(&self, project: &str, id: i64, edit: Edit, by: &Origin) -> Result<Memory> {
-        self.write(|| {
-            let old = self.get_live(project, id)?;
+    pub fn edit(&self, id: MemoryId, edit: Edit, by: &Origin) -> Result<Memory> {
+        self.commit(|| {
+            let old = self.get_live(id)?;
             if old.kind == MemoryKind::Shared {
-                return self.edit_shared(project, &old, edit, by);
+                return self.edit_shared(&old, edit, by);
             }
             permit(&old, by)?;
             let mut new = edit.applied_to(&old);
@@ -50,39 +50,42 @@ impl Store {
                 return Ok(old);
             }
             self.refuse_repeat(&new, &format!("forget #{id} instead"))?;
-            if self.keep_earlier_text(&old, &new)? {
-                (new.updated_at, new.origin) = (self.now(), by.clone());
+            if self.store.keep_earlier_text(&old, &new)? {
+                (new.updated_at, new.origin) = (self.store.now(), by.clone());
             }
             if new.kind == MemoryKind::Captured {
                 new.kind = MemoryKind::Saved;
             }
             self.record_save(&new, by)?;
-            self.put_over_topic(revised(&old, new, self.now()), by)?;
-            self.get(project, id)
+            self.store.put_over_topic(revised(&old, new, self.store.now()), by)?;
+            self.get(id)
         })
     }
 
-    pub fn pin(&self, project: &str, id: i64, pinned: bool) -> Result<Memory> {
-        self.write(|| {
-            let memory = self.get_live(project, id)?;
+    pub fn pin(&self, id: MemoryId, pinned: bool) -> Result<Memory> {
+        self.commit(|| {
+            let memory = self.get_live(id)?;
             if memory.pinned != pinned {
-                self.put(&revised(&memory, Memory { pinned, ..memory.clone() }, self.now()))?;
+                self.store.put(&revised(
+                    &memory,
+                    Memory { pinned, ..memory.clone() },
+                    self.store.now(),
+                ))?;
             }
-            self.get(project, id)
+            self.get(id)
         })
     }
 
-    /// Stops serving a memory. `hard` deletes it and its earlier versions, after which
-    /// `scrub`, or else a later run, clears their text from the files.
-    pub fn forget(&self, project: &str, id: i64, hard: bool, by: &Origin) -> Result<Memory> {
-        self.write(|| {
-            let old = self.get(project, id)?;
+    /// Stops serving a memory. `hard` deletes it and its earlier versions.
+    pub fn forget(&self, id: MemoryId, hard: bool, by: &Origin) -> Result<Memory> {
+        self.commit(|| {
+            let old = self.get(id)?;
             permit(&old, by)?;
-            let mut memory = self.take_from_team(project, &old)?;
+            let mut memory = self.take_from_team(&old)?;
             if memory.is_live() {
                 let forgotten = Memory { state: MemoryState::Forgotten, ..memory.clone() };
-                memory = revised(&memory, forgotten, self.now());
-                self.put(&memory)?;
+                memory = revised(&memory, forgotten, self.store.now());
+                self.store.put(&memory)?;
             }
             if hard {
                 self.erase([self.corrections_of(&old)?, vec![memory.clone()]].concat(), by)?;
@@ -93,9 +96,9 @@ impl Store {
 
     /// Serves a forgotten or superseded memory again. It takes its topic key back, so this also
     /// returns the id of the one that held that.
-    pub fn restore(&self, project: &str, id: i64) -> Result<(Memory, Option<i64>)> {
-        self.write(|| {
-            let old = self.get(project, id)?;
+    pub fn restore(&self, id: MemoryId) -> Result<(Memory, Option<MemoryId>)> {
+        self.commit(|| {
+            let old = self.get(id)?;
             if old.is_live() {
                 return Ok((old, None));
             }
@@ -107,13 +110,13 @@ impl Store {
                 )
             );
             let mut new = Memory { state: MemoryState::Live, superseded_by: None, ..old.clone() };
-            if new.origin.source == FROM_FILE {
+            if new.origin.source == Source::File {
                 new.origin = Origin::person();
             }
             self.refuse_repeat(&new, "use that one")?;
-            let new = revised(&old, new, self.now());
-            let (_, superseded) = self.put_over_topic(new, &Origin::person())?;
-            Ok((self.get(project, id)?, superseded))
+            let new = revised(&old, new, self.store.now());
+            let (_, superseded) = self.store.put_over_topic(new, &Origin::person())?;
+            Ok((self.get(id)?, superseded))
         })
     }
 
@@ -140,7 +143,7 @@ impl Store {
     }
 
     fn refuse_repeat(&self, memory: &Memory, hint: &str) -> Result<()> {
-        if let Some(twin) = self.identical(memory)? {
+        if let Some(twin) = self.store.identical(memory)? {
             bail!(Problem::new(format!("that would repeat memory #{}", twin.id), hint));
         }
         Ok(())

@@ -6,10 +6,12 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::Result;
 use serde::Serialize;
 
+use super::Change;
 use crate::memory::store::chores::Chore;
-use crate::memory::store::sessions::withheld::{DISTINCTIVE, ERASED_DIGITS};
+use crate::memory::store::sessions::turn::ERASED_DIGITS;
+use crate::memory::store::sessions::withheld::DISTINCTIVE;
 use crate::memory::store::types;
-use crate::memory::{Marks, MemoryKind, Origin, Session, Store};
+use crate::memory::{Marks, MemoryId, MemoryKind, Origin, Session};
 
 /// In seconds. A hook dates a session a little later than its transcript does.
 const CLOCK_SLACK: i64 = 60;
@@ -23,9 +25,9 @@ pub struct ForgottenSession {
     /// Turns that other sessions had copied from it.
     pub copies: usize,
     /// Its summaries and learnings.
-    pub memories: Vec<i64>,
+    pub memories: Vec<MemoryId>,
     /// Memories that were saved or edited on purpose, and stay.
-    pub kept: Vec<i64>,
+    pub kept: Vec<MemoryId>,
 }
 
 struct StoredTurn {
@@ -34,61 +36,43 @@ struct StoredTurn {
     bytes: u32,
 }
 
-impl Store {
-    /// Notes that a memory was taken from a session. `opening` is the fingerprint of the first
-    /// prompt in its transcript, which in a fork is another session's.
-    pub fn link_to_session(
-        &self,
-        project: &str,
-        session: &str,
-        memory: i64,
-        opening: Option<&str>,
-    ) -> Result<()> {
-        let sql = "INSERT OR IGNORE INTO session_memories VALUES (?, ?, ?, ?)";
-        self.write(|| {
-            let project_key = self.ensure_project_key(Some(project))?;
-            self.run(sql, (project_key, session, memory, opening)).map(drop)
-        })
-    }
-
+impl Change<'_> {
     /// Deletes a session's turns and journal, and forgets its memories, or with `hard` erases them.
-    /// `scrub`, or else a later run, clears the text from the files. `unstored` are the fingerprints
-    /// of its other turns.
+    /// `unstored` are the fingerprints of its other turns.
     pub fn forget_session(
         &self,
-        project: &str,
         session: &str,
         unstored: &[String],
         hard: bool,
     ) -> Result<ForgottenSession> {
-        self.write(|| {
-            let key = (self.project_key(Some(project))?, session);
-            let (turns, mut memories) =
-                (self.stored_turns(project, session)?, self.taken_from(project, session)?);
-            let was_known = !self.agents_of_session(project, session)?.is_empty()
+        let project = self.id()?;
+        self.commit(|| {
+            let key = (self.key()?, session);
+            let (turns, mut memories) = (self.stored_turns(session)?, self.taken_from(session)?);
+            let was_known = !self.store.agents_of_session(project, session)?.is_empty()
                 || !memories.is_empty()
-                || self.is_off_the_record(project, session)?;
+                || self.store.is_off_the_record(project, session)?;
             let mut done = ForgottenSession { was_known, turns: turns.len(), ..Default::default() };
             if !was_known {
                 return Ok(done);
             }
             let mut fingerprints = unstored.to_vec();
             fingerprints.extend(turns.iter().map(|turn| turn.fingerprint.clone()));
-            let marks = Marks::of(&self.env, project)?;
+            let marks = Marks::of(&self.store.env, project)?;
             marks.add(session, &fingerprints)?;
             let said = HashSet::from_iter(fingerprints);
 
-            for (fork, copies) in self.forks(project, session, &said, turns.len())? {
+            for (fork, copies) in self.forks(session, &said, turns.len())? {
                 marks.add_private(&fork)?;
-                memories.extend(self.summaries_of(project, &fork)?);
+                memories.extend(self.summaries_of(&fork)?);
                 done.copies += copies.len();
                 self.erase_turns(key.0, session, &copies)?;
             }
-            memories.extend(self.summaries_that_open_with(project, &said)?);
+            memories.extend(self.summaries_that_open_with(&said)?);
             self.erase_turns(key.0, session, &turns)?;
-            self.run("DELETE FROM sessions WHERE (project, id) = (?, ?)", key)?;
+            self.store.run("DELETE FROM sessions WHERE (project, id) = (?, ?)", key)?;
             for id in memories {
-                let Some(memory) = self.by_id(id)? else { continue };
+                let Some(memory) = self.store.by_id(id)? else { continue };
                 if matches!(memory.kind, MemoryKind::Captured | MemoryKind::Summary) {
                     done.memories.push(id);
                 } else if memory.is_live() {
@@ -97,13 +81,14 @@ impl Store {
             }
             for &id in &done.memories {
                 // One that is only forgotten can be erased later.
-                self.link_to_session(project, session, id, None)?;
+                self.store.link_to_session(project, session, id, None)?;
                 // Erasing a summary takes its other versions along.
-                if self.by_id(id)?.is_some() {
-                    self.forget(project, id, hard, &Origin::person())?;
+                if self.store.by_id(id)?.is_some() {
+                    self.forget(id, hard, &Origin::person())?;
                 }
             }
-            self.schedule(&[Chore::PurgeTurnIndex, Chore::Vacuum, Chore::EmptyLog])?;
+            self.must_scrub.set(hard);
+            self.store.schedule(&[Chore::PurgeTurnIndex, Chore::Vacuum, Chore::EmptyLog])?;
             Ok(done)
         })
     }
@@ -111,20 +96,20 @@ impl Store {
     fn erase_turns(&self, project_key: i64, session: &str, turns: &[StoredTurn]) -> Result<()> {
         for turn in turns {
             let sql = "INSERT OR IGNORE INTO erased_turns VALUES (?, ?, ?)";
-            self.run(sql, (project_key, session, &turn.fingerprint))?;
-            self.delete_turns("t.id = ?1", [turn.id])?;
+            self.store.run(sql, (project_key, session, &turn.fingerprint))?;
+            self.store.delete_turns("t.id = ?1", [turn.id])?;
         }
         Ok(())
     }
 
     /// Oldest first, under whichever agent's name.
-    fn stored_turns(&self, project: &str, id: &str) -> Result<Vec<StoredTurn>> {
+    fn stored_turns(&self, id: &str) -> Result<Vec<StoredTurn>> {
         let sql = "SELECT id, substr(digest, 1, ?), octet_length(content) FROM turns
                    WHERE session = ? ORDER BY at, id";
-        let mut turns = Vec::new();
-        for agent in &self.agents_of_session(project, id)? {
-            let key = self.known_session_key(&Session { project, agent, id })?;
-            turns.extend(self.all(sql, (ERASED_DIGITS as i64, key), |row| {
+        let (project, mut turns) = (self.id()?, Vec::new());
+        for agent in &self.store.agents_of_session(project, id)? {
+            let key = self.store.known_session_key(&Session { project, agent, id })?;
+            turns.extend(self.store.all(sql, (ERASED_DIGITS as i64, key), |row| {
                 let (id, fingerprint, bytes) = row.try_into()?;
                 Ok(StoredTurn { id, fingerprint, bytes })
             })?);
@@ -135,7 +120,6 @@ impl Store {
     /// The sessions that begin with what this one said in its `length` turns, each with those copies.
     fn forks(
         &self,
-        project: &str,
         session: &str,
         said: &HashSet<String>,
         length: usize,
@@ -143,10 +127,10 @@ impl Store {
         let sql =
             "SELECT DISTINCT id FROM sessions WHERE project = ?1 AND id != ?2 AND started_at >=
                      (SELECT min(started_at) - ?3 FROM sessions WHERE (project, id) = (?1, ?2))";
-        let key = (self.project_key(Some(project))?, session, CLOCK_SLACK);
+        let key = (self.key()?, session, CLOCK_SLACK);
         let mut forks = Vec::new();
-        for other in self.all(sql, key, |row| row.get::<_, String>(0))? {
-            let mut turns = self.stored_turns(project, &other)?;
+        for other in self.store.all(sql, key, |row| row.get::<_, String>(0))? {
+            let mut turns = self.stored_turns(&other)?;
             let shared = turns.iter().take_while(|turn| said.contains(&turn.fingerprint)).count();
             // If this session went on where the other ends, this one is the fork.
             let is_original = shared == turns.len() && shared < length;
@@ -160,7 +144,7 @@ impl Store {
     }
 
     /// The memories that came out of a session. Version 2 noted them only in its journal.
-    fn taken_from(&self, project: &str, session: &str) -> Result<BTreeSet<i64>> {
+    fn taken_from(&self, session: &str) -> Result<BTreeSet<MemoryId>> {
         let sql = "SELECT id FROM memories WHERE id IN (
                      SELECT memory FROM session_memories WHERE (project, session) = (?1, ?2))
                    UNION SELECT m.id FROM sessions s JOIN journal j ON j.session = s.key,
@@ -168,15 +152,14 @@ impl Store {
                    WHERE (s.project, s.id) = (?1, ?2) AND j.kind IN ('save', 'summary')
                      AND m.created_at >= s.started_at AND m.project = ?1 AND NOT EXISTS (
                        SELECT 1 FROM session_memories WHERE project = ?1 AND memory = m.id)";
-        let mut ids =
-            self.all(sql, (self.project_key(Some(project))?, session), |row| row.get(0))?;
-        ids.extend(self.summaries_of(project, session)?);
+        let mut ids = self.store.all(sql, (self.key()?, session), |row| row.get(0))?;
+        ids.extend(self.summaries_of(session)?);
         Ok(BTreeSet::from_iter(ids))
     }
 
-    fn summaries_of(&self, project: &str, id: &str) -> Result<Vec<i64>> {
-        let key = [self.project_key(Some(project))?];
-        let mut summaries = self.select("m.project = ?1 AND kind = 'summary'", key)?;
+    fn summaries_of(&self, id: &str) -> Result<Vec<MemoryId>> {
+        let (project, key) = (self.id()?, [self.key()?]);
+        let mut summaries = self.store.select("m.project = ?1 AND kind = 'summary'", key)?;
         summaries.retain(|summary| {
             let topic = Session { project, agent: &summary.origin.agent, id }.summary_key();
             summary.topic_key.as_deref().map(|key| key.trim_end_matches('+'))
@@ -186,17 +169,16 @@ impl Store {
     }
 
     /// Those of forks that hooks followed, which hold no copy of the turns that they began with.
-    fn summaries_that_open_with(&self, project: &str, said: &HashSet<String>) -> Result<Vec<i64>> {
+    fn summaries_that_open_with(&self, said: &HashSet<String>) -> Result<Vec<MemoryId>> {
         let sql = "SELECT session, memory, opening FROM session_memories
                    WHERE project = ? AND opening IS NOT NULL";
-        let key = [self.project_key(Some(project))?];
+        let key = [self.key()?];
         let mut ids = Vec::new();
         for (session, id, opening) in
-            self.all(sql, key, |row| <(String, i64, String)>::try_from(row))?
+            self.store.all(sql, key, |row| <(String, MemoryId, String)>::try_from(row))?
         {
             let is_own = |turn: &StoredTurn| turn.fingerprint == opening;
-            if said.contains(&opening) && !self.stored_turns(project, &session)?.iter().any(is_own)
-            {
+            if said.contains(&opening) && !self.stored_turns(&session)?.iter().any(is_own) {
                 ids.push(id);
             }
         }

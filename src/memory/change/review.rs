@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
+use super::Change;
 use crate::memory::store::types::changes::revised;
-use crate::memory::{Memory, MemoryKind, Store};
+use crate::memory::{Memory, MemoryId, MemoryKind, ProjectMemory};
 
 /// Each comparison is a search, so a review makes it for only so many of the newest memories.
 const COMPARED: usize = 200;
@@ -32,15 +33,15 @@ impl Doubt {
     }
 }
 
-impl Store {
+impl ProjectMemory {
     /// Corrections and stale memories, then the alike and the captured ones, each with the newest first.
-    pub fn doubts(&self, project: &str) -> Result<Vec<(Memory, Doubt)>> {
+    pub fn doubts(&self) -> Result<Vec<(Memory, Doubt)>> {
         let (mut doubts, mut compared) = (Vec::new(), 0);
-        for memory in self.list(project, &Default::default(), usize::MAX)? {
+        for memory in self.list(&Default::default(), usize::MAX)? {
             let is_open = matches!(memory.kind, MemoryKind::Saved | MemoryKind::Captured)
                 && !self.was_kept(&memory)?;
             let mut doubt = match memory.standing.corrects.filter(|_| is_open) {
-                Some(id) => Some(Doubt::Correction(self.get(project, id)?.into())),
+                Some(id) => Some(Doubt::Correction(self.get(id)?.into())),
                 None => self.staleness(&memory),
             };
             if doubt.is_none() && is_open && compared < COMPARED {
@@ -50,7 +51,7 @@ impl Store {
                     it.kind == MemoryKind::Shared
                         || (it.updated_at, it.id) < (memory.updated_at, memory.id)
                 };
-                let alike = self.alike(project, &memory.title, &memory.content, 4)?;
+                let alike = self.alike(&memory, 4)?;
                 doubt = alike.into_iter().find(is_older).map(|older| Doubt::Alike(older.into()));
             }
             let captured = (memory.kind == MemoryKind::Captured).then_some(Doubt::Captured);
@@ -64,33 +65,8 @@ impl Store {
         Ok(doubts)
     }
 
-    /// A person says that a memory holds as it is: without its gone files, on every branch, and as
-    /// if it were saved on purpose.
-    pub fn keep(&self, project: &str, id: i64) -> Result<Memory> {
-        self.write(|| {
-            let old = self.get_live(project, id)?;
-            let mut new = old.clone();
-            if !old.standing.gone.is_empty() {
-                new.anchor.files.clone_from(&old.standing.files);
-                new.anchor.commit = new.anchor.commit.or(self.anchor(&old).commit);
-            }
-            if new.kind == MemoryKind::Captured {
-                new.kind = MemoryKind::Saved;
-            }
-            if new != old {
-                self.put(&revised(&old, new, self.now()))?;
-            }
-            if old.standing.other_branch.is_some() {
-                self.count_as_merged(id)?;
-            }
-            let project_key = self.project_key(old.project.as_deref())?;
-            self.run("REPLACE INTO kept VALUES (?, ?, ?)", (id, project_key, old.updated_at.0))?;
-            self.get(project, id)
-        })
-    }
-
     fn staleness(&self, memory: &Memory) -> Option<Doubt> {
-        let checkout = self.checkout_of(memory.project.as_deref())?;
+        let checkout = self.checkout_of(memory)?;
         let is_in_use = |branch: &String| {
             checkout.place.checkouts().iter().any(|it| it.head().branch.as_ref() == Some(branch))
         };
@@ -104,6 +80,34 @@ impl Store {
 
     fn was_kept(&self, memory: &Memory) -> Result<bool> {
         let sql = "SELECT 1 FROM kept WHERE memory = ?1 AND updated_at = ?2";
-        self.exists(sql, [memory.id, memory.updated_at.0])
+        self.store.exists(sql, (memory.id, memory.updated_at.0))
+    }
+}
+
+impl Change<'_> {
+    /// A person says that a memory holds as it is: without its gone files, on every branch, and as
+    /// if it were saved on purpose.
+    pub fn keep(&self, id: MemoryId) -> Result<Memory> {
+        self.commit(|| {
+            let old = self.get_live(id)?;
+            let mut new = old.clone();
+            if !old.standing.gone.is_empty() {
+                new.anchor.files.clone_from(&old.standing.files);
+                new.anchor.commit = new.anchor.commit.or(self.anchor(&old).commit);
+            }
+            if new.kind == MemoryKind::Captured {
+                new.kind = MemoryKind::Saved;
+            }
+            if new != old {
+                self.store.put(&revised(&old, new, self.store.now()))?;
+            }
+            if old.standing.other_branch.is_some() {
+                self.store.count_as_merged(id)?;
+            }
+            let project_key = self.store.project_key(old.project.as_ref())?;
+            self.store
+                .run("REPLACE INTO kept VALUES (?, ?, ?)", (id, project_key, old.updated_at.0))?;
+            self.get(id)
+        })
     }
 }

@@ -3,12 +3,13 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::Change;
 use crate::base::redact;
 use crate::base::text::{clip, one_line, squeeze};
 use crate::memory::store::types;
 use crate::memory::store::types::changes::revised;
 use crate::memory::store::types::permit::permit;
-use crate::memory::{Anchor, Memory, MemoryKind, Origin, Session, Store};
+use crate::memory::{Anchor, Memory, MemoryId, MemoryKind, Origin, ProjectMemory, Session, Source};
 
 /// How many close memories the answer to a save names.
 const MOST_ALIKE: usize = 3;
@@ -29,10 +30,10 @@ pub struct Draft {
 
 #[derive(Debug, Serialize)]
 pub struct Saved {
-    pub id: i64,
+    pub id: MemoryId,
     pub outcome: SaveStatus,
     /// The memory that held the topic key until now.
-    pub superseded: Option<i64>,
+    pub superseded: Option<MemoryId>,
     /// A secret was taken out.
     pub redacted: bool,
     /// The files that it cites and that do not exist.
@@ -45,7 +46,7 @@ pub struct Saved {
 
 #[derive(Debug, Serialize)]
 pub struct Mention {
-    pub id: i64,
+    pub id: MemoryId,
     pub title: String,
 }
 
@@ -88,17 +89,12 @@ impl Saved {
     }
 }
 
-impl Store {
-    /// A deliberate save.
-    pub fn save(&self, project: &str, draft: Draft, by: &Origin) -> Result<Saved> {
-        self.add(project, MemoryKind::Saved, draft, by)
-    }
-
+impl ProjectMemory {
     /// Adds what a new memory is close to. This may run the model, so call it outside a write.
-    pub fn with_alike(&self, project: &str, mut saved: Saved) -> Saved {
+    pub fn with_alike(&self, mut saved: Saved) -> Saved {
         let find = || {
-            let memory = self.get(project, saved.id)?;
-            self.alike(project, &memory.title, &memory.content, MOST_ALIKE + 1)
+            let memory = self.get(saved.id)?;
+            self.alike(&memory, MOST_ALIKE + 1)
         };
         // The memory is stored by now, which a failure here must not deny.
         let alike = if saved.outcome == SaveStatus::Created { find().ok() } else { None };
@@ -107,10 +103,17 @@ impl Store {
         saved.alike = others.take(MOST_ALIKE).map(mention).collect();
         saved
     }
+}
+
+impl Change<'_> {
+    /// A deliberate save.
+    pub fn save(&self, draft: Draft, by: &Origin) -> Result<Saved> {
+        self.add(MemoryKind::Saved, draft, by)
+    }
 
     /// Saves a learning that a hook found. One that was ever stored, even if forgotten since, folds,
     /// and one that was erased is passed over.
-    pub fn capture(&self, project: &str, learning: &str, by: &Origin) -> Result<Option<Saved>> {
+    pub fn capture(&self, learning: &str, by: &Origin) -> Result<Option<Saved>> {
         let draft = Draft {
             title: clip(&squeeze(&redact::text(learning)), 72),
             content: learning.into(),
@@ -118,20 +121,25 @@ impl Store {
             ..Draft::default()
         };
         let (title, content) = (draft.title.clone(), draft.content.clone());
-        let blank = Memory::blank(Some(project), MemoryKind::Captured, self.now(), by.clone());
-        if self.text_erased_at(&Memory { title, content, ..blank }.cleaned()?)?.is_some() {
+        let blank = Memory::blank(
+            self.project.as_ref(),
+            MemoryKind::Captured,
+            self.store.now(),
+            by.clone(),
+        );
+        if self.store.text_erased_at(&Memory { title, content, ..blank }.cleaned()?)?.is_some() {
             return Ok(None);
         }
-        self.add(project, MemoryKind::Captured, draft, by).map(Some)
+        self.add(MemoryKind::Captured, draft, by).map(Some)
     }
 
     /// Saves a session's summary in place of its previous one, or beside it if that is pinned.
     pub fn summarize(&self, session: &Session, summary: &str, by: &Origin) -> Result<Saved> {
-        self.write(|| {
-            let project_key = self.project_key(Some(session.project))?;
+        self.commit(|| {
+            let project_key = self.store.project_key(Some(session.project))?;
             let pinned = "m.project = ?1 AND topic = ?2 AND pinned AND +state = 'live'";
             let mut key = types::label(&session.summary_key()).unwrap_or_default();
-            while !self.select(pinned, (project_key, &key))?.is_empty() {
+            while !self.store.select(pinned, (project_key, &key))?.is_empty() {
                 key.push('+');
             }
             let draft = Draft {
@@ -141,22 +149,16 @@ impl Store {
                 topic_key: Some(key),
                 ..Draft::default()
             };
-            self.add(session.project, MemoryKind::Summary, draft, by)
+            self.add(MemoryKind::Summary, draft, by)
         })
     }
 
-    /// When someone, or this agent, last chose to save or update a memory in the project.
-    pub fn last_save(&self, project: &str, agent: Option<&str>) -> Result<Option<i64>> {
-        let sql = "SELECT max(at) FROM last_saves WHERE project = ?1 AND agent = ifnull(?2, agent)";
-        let last = || self.first(sql, (self.project_key(Some(project))?, agent), |row| row.get(0));
-        Ok(self.read(last)?.flatten())
-    }
-
-    fn add(&self, project: &str, kind: MemoryKind, draft: Draft, by: &Origin) -> Result<Saved> {
+    fn add(&self, kind: MemoryKind, draft: Draft, by: &Origin) -> Result<Saved> {
         let marks = |title: &str, content: &str| {
             title.matches(redact::MARK).count() + content.matches(redact::MARK).count()
         };
         let marks_before = marks(&draft.title, &draft.content);
+        let project = if draft.personal { None } else { self.project.as_ref() };
         let mut new = Memory {
             title: draft.title,
             content: draft.content,
@@ -164,13 +166,14 @@ impl Store {
             tags: draft.tags,
             topic_key: draft.topic_key,
             pinned: draft.pinned,
-            ..Memory::blank((!draft.personal).then_some(project), kind, self.now(), by.clone())
+            ..Memory::blank(project, kind, self.store.now(), by.clone())
         }
         .checked()?;
         let files = [self.given_files(&new, &draft.files)?, self.named_files(&new)].concat();
         new.anchor = Anchor { files, ..self.anchor(&new) }.cleaned()?;
         let missing_files = self.with_standing(new.clone())?.standing.gone;
         permit(&new, by)?;
+        self.affect(&new);
         let redacted = marks(&new.title, &new.content) > marks_before;
         let saved = |id, outcome, superseded| Saved {
             id,
@@ -180,9 +183,9 @@ impl Store {
             missing_files,
             alike: Vec::new(),
         };
-        self.write(|| {
+        self.commit(|| {
             self.record_save(&new, by)?;
-            let twin = self.same_content(&new)?.into_iter().find(|old| folds_into(&new, old));
+            let twin = self.store.same_content(&new)?.into_iter().find(|old| folds_into(&new, old));
             let (outcome, memory) = match twin {
                 None => (SaveStatus::Created, new),
                 // In a Makefile or in YAML, white space is the meaning.
@@ -191,8 +194,8 @@ impl Store {
                     let Memory { content, updated_at, origin, .. } = new.clone();
                     let new =
                         Memory { content, updated_at, origin, ..fold(&twin, new) }.checked()?;
-                    self.keep_earlier_text(&twin, &new)?;
-                    (SaveStatus::Corrected, revised(&twin, new, self.now()))
+                    self.store.keep_earlier_text(&twin, &new)?;
+                    (SaveStatus::Corrected, revised(&twin, new, self.store.now()))
                 }
                 Some(twin) => {
                     let (outcome, folded) = (SaveStatus::Duplicate, fold(&twin, new));
@@ -200,22 +203,22 @@ impl Store {
                         return Ok(saved(twin.id, outcome, None));
                     }
                     folded.check_tags()?;
-                    (outcome, revised(&twin, folded, self.now()))
+                    (outcome, revised(&twin, folded, self.store.now()))
                 }
             };
-            let (id, superseded) = self.put_over_topic(memory, by)?;
+            let (id, superseded) = self.store.put_over_topic(memory, by)?;
             Ok(saved(id, outcome, superseded))
         })
     }
 
     /// For `last_save`. What a hook captures is nobody's choice.
     pub(super) fn record_save(&self, memory: &Memory, by: &Origin) -> Result<()> {
-        if by.source != "hook" {
-            self.allow_text(memory)?;
-            let project_key = self.ensure_project_key(memory.project.as_deref())?;
-            self.run(
+        if by.source != Source::Hook {
+            self.store.allow_text(memory)?;
+            let project_key = self.store.ensure_project_key(memory.project.as_ref())?;
+            self.store.run(
                 "REPLACE INTO last_saves VALUES (?, ?, ?)",
-                (project_key, &by.agent, self.now().0),
+                (project_key, &by.agent, self.store.now().0),
             )?;
         }
         Ok(())

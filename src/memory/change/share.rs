@@ -1,46 +1,53 @@
 //! Moving a memory into a file of the team's and back, and changing one that is there.
 
-use std::rc::Rc;
-
 use anyhow::{Context, Result, ensure};
 
-use super::corrections;
+use super::Change;
 use crate::base::problem::Problem;
 use crate::memory::checkout::Checkout;
 use crate::memory::store::rows::digest;
 use crate::memory::store::types;
 use crate::memory::store::types::changes::revised;
+use crate::memory::team::corrections;
 use crate::memory::team::note::TeamNote;
-use crate::memory::{Edit, Memory, MemoryKind, Origin, Store, team};
+use crate::memory::{Draft, Edit, Memory, MemoryId, MemoryKind, Origin, ProjectMemory, team};
 
-impl Store {
+impl ProjectMemory {
     /// Fails as `share` would, and writes nothing.
-    pub fn check_sharing(&self, project: &str, id: i64) -> Result<()> {
-        let memory = self.get_live(project, id)?;
+    pub fn check_sharing(&self, id: MemoryId) -> Result<()> {
+        let memory = self.get_live(id)?;
         let refusal = |cause: &str| Problem::new(cause, "save what the team should know anew");
         let check = || {
             ensure!(memory.project.is_some(), refusal("it is personal"));
             ensure!(memory.kind != MemoryKind::Summary, refusal("it is a session's summary"));
-            self.checkout_to_share_in(project)?;
+            self.checkout_to_share_in()?;
             note_of(&memory).render().map(drop)
         };
         check().with_context(|| format!("cannot share #{id}"))
     }
 
+    fn checkout_to_share_in(&self) -> Result<&Checkout> {
+        self.checkout
+            .as_ref()
+            .context(Problem::new("no checkout of this project is known", "run this inside one"))
+    }
+}
+
+impl Change<'_> {
     /// Moves a memory to a new file, unless a file has its text already or is what it corrects.
-    pub fn share(&self, project: &str, id: i64) -> Result<Memory> {
-        self.write(|| {
-            self.check_sharing(project, id)?;
-            let memory = self.get(project, id)?;
+    pub fn share(&self, id: MemoryId) -> Result<Memory> {
+        self.commit(|| {
+            self.check_sharing(id)?;
+            let memory = self.get(id)?;
             if memory.kind == MemoryKind::Shared {
                 return Ok(memory);
             }
-            if let Some(new) = self.join_file(project, &memory)? {
-                self.supersede(&memory, &new)?;
-                return self.pin(project, new.id, new.pinned || memory.pinned);
+            if let Some(new) = self.join_file(&memory)? {
+                self.store.supersede(&memory, &new)?;
+                return self.pin(new.id, new.pinned || memory.pinned);
             }
             ensure!(
-                self.count_team(project)? < team::listing::MOST_FILES,
+                self.checkout_to_share_in()?.team.count()? < team::listing::MOST_FILES,
                 Problem::new(
                     format!(
                         "{} holds {} files, which is the limit",
@@ -51,21 +58,21 @@ impl Store {
                 )
             );
             let note = note_of(&memory);
-            let path = note.new_path(&self.checkout_to_share_in(project)?.place.tree);
-            self.write_team_file(project, &path, &note, &memory)
+            let path = note.new_path(&self.checkout_to_share_in()?.place.tree);
+            self.write_team_file(&path, &note, &memory)
         })
     }
 
     /// Deletes a memory's file, and keeps it as a local one. Any other is returned as it is.
-    pub fn unshare(&self, project: &str, id: i64) -> Result<Memory> {
-        self.write(|| {
-            let old = self.get(project, id)?;
-            let new = self.take_from_team(project, &old)?;
+    pub fn unshare(&self, id: MemoryId) -> Result<Memory> {
+        self.commit(|| {
+            let old = self.get(id)?;
+            let new = self.take_from_team(&old)?;
             // A run that was cut off before it deleted the file has made this copy already.
-            match self.identical(&new)? {
+            match self.store.identical(&new)? {
                 Some(twin) if old.kind == MemoryKind::Shared => {
-                    self.supersede(&new, &twin)?;
-                    self.pin(project, twin.id, twin.pinned || new.pinned)
+                    self.store.supersede(&new, &twin)?;
+                    self.pin(twin.id, twin.pinned || new.pinned)
                 }
                 _ => Ok(new),
             }
@@ -73,37 +80,31 @@ impl Store {
     }
 
     /// Makes a memory a local one. Its file goes only once that is committed, so a copy always exists.
-    pub(super) fn take_from_team(&self, project: &str, old: &Memory) -> Result<Memory> {
+    pub(super) fn take_from_team(&self, old: &Memory) -> Result<Memory> {
         let Some(path) = &old.standing.team_file else { return Ok(old.clone()) };
-        let tree = &self.checkout_to_share_in(project)?.place.tree;
+        let Checkout { place, team, .. } = self.checkout_to_share_in()?;
         let mut new = Memory { kind: MemoryKind::Saved, origin: Origin::person(), ..old.clone() };
-        if self.detach_team_file(project, tree, path)? {
-            (new.id, new.uid) = (0, types::new_uid());
+        if team.detach_file(path)? {
+            (new.id, new.uid) = (MemoryId::UNSTORED, types::new_uid());
         }
-        let id = self.put(&revised(old, new, self.now()))?;
-        if let Some(tie) = self.tie(old.id)? {
-            self.tie_to_file(id, path, &tie.digest)?;
+        let id = self.store.put(&revised(old, new, self.store.now()))?;
+        if let Some(tie) = self.store.tie(old.id)? {
+            self.store.tie_to_file(id, path, &tie.digest)?;
         }
-        self.spent_files.borrow_mut().push(tree.join(path));
-        self.get(project, id)
+        self.spent_files.borrow_mut().push(place.tree.join(path));
+        self.get(id)
     }
 
     /// A person's edit changes the file. An agent's leaves it, and is saved as a correction.
-    pub(super) fn edit_shared(
-        &self,
-        project: &str,
-        old: &Memory,
-        edit: Edit,
-        by: &Origin,
-    ) -> Result<Memory> {
+    pub(super) fn edit_shared(&self, old: &Memory, edit: Edit, by: &Origin) -> Result<Memory> {
         if !by.is_person() {
-            return self.correct(project, old, edit, by);
+            return self.correct(old, edit, by);
         }
         ensure!(
             edit.topic_key.is_none_or(|key| key.is_empty()),
             Problem::new("the team's memories have no topic keys", "unshare it first")
         );
-        self.rewrite(project, old, |mut note| {
+        self.rewrite(old, |mut note| {
             note.title = edit.title.unwrap_or(note.title);
             note.content = edit.content.unwrap_or(note.content);
             note.category = edit.category.unwrap_or(note.category);
@@ -117,10 +118,12 @@ impl Store {
     }
 
     /// The team's memory in this checkout that has a local one's title and content.
-    fn team_twin(&self, memory: &Memory) -> Result<Option<i64>> {
+    fn team_twin(&self, memory: &Memory) -> Result<Option<MemoryId>> {
         let condition = "m.project = ? AND digest = ? AND title = ? AND +kind = 'shared'";
-        let project_key = self.project_key(memory.project.as_deref())?;
-        for twin in self.select(condition, (project_key, digest(&memory.content), &memory.title))? {
+        let project_key = self.store.project_key(memory.project.as_ref())?;
+        for twin in
+            self.store.select(condition, (project_key, digest(&memory.content), &memory.title))?
+        {
             if let Some(twin) = self.if_present(twin)? {
                 return Ok(Some(twin.id));
             }
@@ -129,10 +132,10 @@ impl Store {
     }
 
     /// The team's memory that takes a local one in, if it is a correction or a copy.
-    fn join_file(&self, project: &str, memory: &Memory) -> Result<Option<Memory>> {
+    fn join_file(&self, memory: &Memory) -> Result<Option<Memory>> {
         let twin = self.team_twin(memory)?;
         let Some(id) = memory.standing.corrects.or(twin) else { return Ok(None) };
-        let old = self.get(project, id)?;
+        let old = self.get(id)?;
         let path = old.standing.team_file.as_deref().unwrap_or_default();
         let change = |note: TeamNote| {
             if corrections::is_based_on(memory, path, &note) {
@@ -149,42 +152,54 @@ impl Store {
             );
             Ok(joined(note, &old, memory))
         };
-        self.rewrite(project, &old, change).map(Some)
+        self.rewrite(&old, change).map(Some)
     }
 
     fn rewrite(
         &self,
-        project: &str,
         old: &Memory,
         change: impl FnOnce(TeamNote) -> Result<TeamNote>,
     ) -> Result<Memory> {
         let path = old.standing.team_file.as_deref().unwrap_or_default();
         let rewrite = || {
-            let before = TeamNote::read(&self.checkout_to_share_in(project)?.place.tree, path)?;
+            let before = TeamNote::read(&self.checkout_to_share_in()?.place.tree, path)?;
             match change(before.clone())? {
                 note if note == before => Ok(old.clone()),
-                note => self.write_team_file(project, path, &note, old),
+                note => self.write_team_file(path, &note, old),
             }
         };
         rewrite().with_context(|| format!("cannot change {path}"))
     }
 
-    fn write_team_file(
-        &self,
-        project: &str,
-        path: &str,
-        note: &TeamNote,
-        own: &Memory,
-    ) -> Result<Memory> {
-        let place = &self.checkout_to_share_in(project)?.place;
+    fn write_team_file(&self, path: &str, note: &TeamNote, own: &Memory) -> Result<Memory> {
+        let Checkout { place, team, .. } = self.checkout_to_share_in()?;
         note.write(&place.tree, path)?;
-        let id = self.index_team_file(project, &place.tree, path, None, Some(own))?;
-        self.get(project, id.unwrap_or(own.id))
+        let id = team.index_file(path, None, Some(own))?;
+        self.get(id.unwrap_or(own.id))
     }
 
-    fn checkout_to_share_in(&self, project: &str) -> Result<Rc<Checkout>> {
-        self.checkout_of(Some(project))
-            .context(Problem::new("no checkout of this project is known", "run this inside one"))
+    /// A correction of the same text is edited, so that a second loses nothing of the first.
+    fn correct(&self, old: &Memory, edit: Edit, by: &Origin) -> Result<Memory> {
+        let path = old.standing.team_file.as_deref().unwrap_or_default();
+        let seen = self.store.tie(old.id)?.map(|tie| tie.digest).unwrap_or_default();
+        let topic_key = Some(corrections::key(path, &seen));
+        let earlier =
+            self.store.topic_holders(&Memory { topic_key: topic_key.clone(), ..old.clone() })?;
+        let edit = Edit { topic_key: None, ..edit };
+        for correction in earlier {
+            let correction = self.with_standing(correction)?;
+            if correction.standing.other_branch.is_none() {
+                return self.edit(correction.id, edit, by);
+            }
+        }
+        let new = edit.applied_to(old).checked()?;
+        let files = edit.files.unwrap_or_else(|| old.standing.files.clone());
+        if new == *old && files == old.standing.files {
+            return Ok(new);
+        }
+        let Memory { title, content, category, tags, .. } = new;
+        let draft = Draft { title, content, category, tags, files, topic_key, ..Draft::default() };
+        self.get(self.save(draft, by)?.id)
     }
 }
 

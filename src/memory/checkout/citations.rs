@@ -5,9 +5,10 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::Checkout;
-use crate::memory::search::lookup::LONG_TEXT;
+use crate::memory::store::rows::folder_entry;
+use crate::memory::store::types::LONG_TEXT;
 use crate::memory::store::types::anchor::{is_plain_path, is_within};
-use crate::memory::{Memory, MemoryKind, Store};
+use crate::memory::{Memory, MemoryId, MemoryKind, ProjectMemory};
 
 /// A chain of renames is followed for so many names.
 const MOST_NAMES: usize = 16;
@@ -25,37 +26,21 @@ pub(super) enum Fate {
     Unknown,
 }
 
-impl Store {
-    /// Lists a live memory under its files, under the paths in its text, and under its folder.
-    pub(in crate::memory) fn add_citations(
-        &self,
-        project_key: i64,
-        id: i64,
-        memory: &Memory,
-    ) -> Result<()> {
-        if memory.project.is_none() || memory.kind == MemoryKind::Summary {
-            return Ok(());
-        }
-        let named = memory.named_paths().into_iter().filter(|path| is_plain_path(path));
-        let folder = memory.anchor.folder.as_deref().map(folder_entry);
-        for path in memory.anchor.files.iter().cloned().chain(named).chain(folder) {
-            self.run("INSERT OR IGNORE INTO citations VALUES (?, ?, ?)", (project_key, path, id))?;
-        }
-        Ok(())
-    }
-
+impl ProjectMemory {
     /// The paths in a memory's text, and perhaps others that it is listed under. A hook has no time
     /// to search many long texts again.
     pub(super) fn paths_named_by(&self, memory: &Memory) -> Result<Vec<String>> {
-        if memory.content.len() <= LONG_TEXT || memory.id == 0 || !memory.is_live() {
+        if memory.content.len() <= LONG_TEXT || memory.id == MemoryId::UNSTORED || !memory.is_live()
+        {
             return Ok(memory.named_paths());
         }
-        self.all("SELECT path FROM citations WHERE memory = ?1", [memory.id], |row| row.get(0))
+        self.store
+            .all("SELECT path FROM citations WHERE memory = ?1", [memory.id], |row| row.get(0))
     }
 
     /// The ids that may cite this file, the surest first. For most files there are none, and this is
     /// all that is read.
-    fn maybe_citing(&self, checkout: &Checkout, key: i64, file: &str) -> Result<Vec<i64>> {
+    fn maybe_citing(&self, checkout: &Checkout, key: i64, file: &str) -> Result<Vec<MemoryId>> {
         let slashes = || file.match_indices('/').map(|(at, _)| at);
         let endings = slashes().map(|at| file[at + 1..].to_owned());
         let folders = slashes().rev().map(|at| file[..at].to_owned());
@@ -63,20 +48,22 @@ impl Store {
         for path in self.earlier_names(checkout, file)?.into_iter().chain(endings).chain(folders) {
             let sql = "SELECT memory FROM citations WHERE project = ?1 AND path = ?2
                        ORDER BY memory DESC LIMIT ?3";
-            ids.extend(self.all(sql, (key, path, MOST_CITING), |row| row.get::<_, i64>(0))?);
+            ids.extend(
+                self.store.all(sql, (key, path, MOST_CITING), |row| row.get::<_, MemoryId>(0))?,
+            );
         }
         Ok(ids)
     }
 
     /// The memories that cite the file at this absolute path, the surest and newest first.
-    pub fn citing(&self, project: &str, file: &Path) -> Result<Vec<Memory>> {
-        let Some(checkout) = self.checkout_of(Some(project)) else { return Ok(Vec::new()) };
+    pub fn citing(&self, file: &Path) -> Result<Vec<Memory>> {
+        let Some(checkout) = self.checkout.as_ref() else { return Ok(Vec::new()) };
         let Some(file) = checkout.relative(file) else { return Ok(Vec::new()) };
-        self.read(|| {
+        self.store.read(|| {
             let mut found = Vec::<Memory>::new();
-            for id in self.maybe_citing(&checkout, self.project_key(Some(project))?, &file)? {
+            for id in self.maybe_citing(checkout, self.key()?, &file)? {
                 if found.iter().all(|known| known.id != id) {
-                    found.extend(self.served(id)?.filter(|it| cites(&checkout, it, &file)));
+                    found.extend(self.served(id)?.filter(|it| cites(checkout, it, &file)));
                 }
             }
             found.sort_by_key(|it| {
@@ -87,10 +74,10 @@ impl Store {
     }
 
     /// The ids of the newest memories that may belong to the current folder.
-    pub(in crate::memory) fn maybe_near(&self, project: &str, limit: usize) -> Result<Vec<i64>> {
-        let folder = self.checkout_of(Some(project)).and_then(|here| here.folder.clone());
+    pub(in crate::memory) fn maybe_near(&self, limit: usize) -> Result<Vec<MemoryId>> {
+        let folder = self.checkout.as_ref().and_then(|here| here.folder.clone());
         let Some(folder) = folder else { return Ok(Vec::new()) };
-        let (project_key, mut ids) = (self.project_key(Some(project))?, Vec::new());
+        let (project_key, mut ids) = (self.key()?, Vec::new());
         let above = folder.rmatch_indices('/').map(|(at, _)| folder_entry(&folder[..at]));
         // `0` is the character after `/`.
         let below = (format!("{folder}/"), format!("{folder}0"));
@@ -98,7 +85,7 @@ impl Store {
             let sql = "SELECT memory FROM citations WHERE project = ?1 AND path BETWEEN ?2 AND ?3
                        ORDER BY memory DESC LIMIT ?4";
             let range = (project_key, first, last, limit as i64);
-            ids.extend(self.all(sql, range, |row| row.get::<_, i64>(0))?);
+            ids.extend(self.store.all(sql, range, |row| row.get::<_, MemoryId>(0))?);
         }
         ids.dedup();
         ids.truncate(limit);
@@ -109,8 +96,8 @@ impl Store {
         let names = follow(path, |name| {
             let sql = "SELECT renamed_to FROM removals
                        WHERE project = (SELECT key FROM projects WHERE id = ?1) AND path = ?2";
-            let mut names = self.all(sql, (&here.project, name), |row| row.get(0))?;
-            let unstored = here.survey.unstored.borrow();
+            let mut names = self.store.all(sql, (&self.project, name), |row| row.get(0))?;
+            let unstored = here.git.unstored.borrow();
             let unstored = unstored.iter().filter(|removal| removal.path == name);
             names.extend(unstored.map(|removal| removal.renamed_to.clone().unwrap_or_default()));
             Ok(names)
@@ -128,8 +115,8 @@ impl Store {
         follow(path, |name| {
             let sql = "SELECT path FROM removals
                        WHERE project = (SELECT key FROM projects WHERE id = ?1) AND renamed_to = ?2";
-            let mut names = self.all(sql, (&here.project, name), |row| row.get(0))?;
-            let unstored = here.survey.unstored.borrow();
+            let mut names = self.store.all(sql, (&self.project, name), |row| row.get(0))?;
+            let unstored = here.git.unstored.borrow();
             let unstored =
                 unstored.iter().filter(|removal| removal.renamed_to.as_deref() == Some(name));
             names.extend(unstored.map(|removal| removal.path.clone()));
@@ -153,11 +140,6 @@ fn follow(first: &str, next: impl Fn(&str) -> Result<Vec<String>>) -> Result<Vec
         }
     }
     Ok(names)
-}
-
-/// No file has this path, so a memory is not taken to cite the folder that it was saved in.
-fn folder_entry(folder: &str) -> String {
-    format!("{folder}/.")
 }
 
 /// Text often gives only the end of a path, which counts if it leads to no file by itself.

@@ -1,97 +1,47 @@
-//! The checkout that a store is seen from: it anchors what is saved, and judges what is served.
+//! The checkout that memory is seen from: it anchors what is saved, and judges what is served.
 
 mod citations;
 mod git_answers;
-pub mod standing;
+mod standing;
 
-use std::cell::{LazyCell, RefCell};
-use std::collections::HashSet;
+use std::cell::LazyCell;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
 use crate::base::fs;
 use crate::base::problem::Problem;
 use crate::memory::store::types::anchor::{MOST_FILES, is_plain_path};
-use crate::memory::team::follow::TeamView;
-use crate::memory::{Anchor, Memory, MemoryKind, Store};
-use crate::project::{Commits, Head, Place};
+use crate::memory::team::index::TeamIndex;
+use crate::memory::{Anchor, Memory, MemoryId, MemoryKind, ProjectMemory, Store};
+use crate::project::{Commits, Head, Place, ProjectId};
 use git_answers::GitAnswers;
 
 pub(super) struct Checkout {
-    pub project: String,
     pub place: Place,
     pub head: Head,
     /// Where the work goes on; `None` at the root.
     pub folder: Option<String>,
-    pub survey: GitAnswers,
-    pub team: TeamView,
+    pub git: GitAnswers,
+    pub team: TeamIndex,
     /// The memories whose topic key a memory of an unmerged branch holds here.
-    pub overruled: Vec<i64>,
-    /// Those that the reader has from elsewhere.
-    pub withheld: RefCell<HashSet<i64>>,
+    pub overruled: Vec<MemoryId>,
 }
 
-impl Store {
-    /// From now on, the project's memories are saved in this checkout and seen from it. The current
-    /// folder is the first of `folders` that lies in it.
-    pub fn enter(&self, project: &str, place: &Place, folders: &[PathBuf]) -> Result<()> {
-        let head = place.head();
-        let mut checkout = Checkout {
-            project: project.into(),
-            team: self.follow_team(project, &place.tree)?,
-            survey: self.survey(project, place, &head)?,
-            place: place.clone(),
-            head,
-            folder: None,
-            overruled: Vec::new(),
-            withheld: RefCell::default(),
-        };
-        self.drop_gone_checkouts(project)?;
-        let folder = folders.iter().find_map(|folder| checkout.relative(folder));
-        checkout.folder = folder.filter(|folder| is_plain_path(folder));
-        checkout.overruled = self.read(|| self.overruled_in(&checkout))?;
-        self.checkout.replace(Some(Rc::new(checkout)));
-        Ok(())
-    }
-
-    /// Leaves these memories out of what is served in the checkout that was entered.
-    pub fn withhold(&self, ids: Vec<i64>) {
-        if let Some(checkout) = self.checkout.borrow().as_ref() {
-            checkout.withheld.borrow_mut().extend(ids);
-        }
-    }
-
-    /// Does some work as seen from another checkout's root.
-    pub fn visit<T>(
-        &self,
-        project: &str,
-        place: &Place,
-        work: impl FnOnce() -> Result<T>,
-    ) -> Result<T> {
-        let before = self.checkout.take();
-        let result = self.enter(project, place, &[]).and_then(|()| work());
-        self.checkout.replace(before);
-        result
-    }
-
-    /// The root of the checkout that was entered.
-    pub fn tree(&self, project: &str) -> Option<PathBuf> {
-        self.checkout_of(Some(project)).map(|checkout| checkout.place.tree.clone())
-    }
-
-    /// `None` for personal memories, and for a project that was not entered.
-    pub(super) fn checkout_of(&self, project: Option<&str>) -> Option<Rc<Checkout>> {
-        self.checkout.borrow().clone().filter(|checkout| Some(&*checkout.project) == project)
+impl ProjectMemory {
+    /// `None` for a personal memory.
+    pub(super) fn checkout_of(&self, memory: &Memory) -> Option<&Checkout> {
+        memory.project.as_ref().and(self.checkout.as_ref())
     }
 
     /// Notes where a new memory is saved.
     pub(super) fn anchor(&self, memory: &Memory) -> Anchor {
-        let Some(checkout) = self.checkout_of(memory.project.as_deref()) else {
+        let Some(checkout) = self.checkout_of(memory) else {
             return Anchor::default();
         };
-        let Checkout { place, head, folder, .. } = &*checkout;
+        let Checkout { place, head, folder, .. } = checkout;
         let fork = || {
             let trunk = place.trunk().filter(|trunk| Some(&trunk.name) != head.branch.as_ref())?;
             Commits::of(place)?.fork(head.commit.as_ref()?, &trunk.tips)
@@ -120,7 +70,7 @@ impl Store {
             given.len() <= MOST_FILES,
             Problem::new(format!("a memory cites at most {MOST_FILES} files"), "cite their folder")
         );
-        let checkout = self.checkout_of(memory.project.as_deref());
+        let checkout = self.checkout_of(memory);
         let locate = |given: &&str| {
             let path = match &checkout {
                 Some(checkout) => checkout.locate(given),
@@ -139,7 +89,7 @@ impl Store {
     /// The files that a memory's text names, and that exist. One that git ignores, such as a build's
     /// output, comes and goes without making a memory stale.
     pub(super) fn named_files(&self, memory: &Memory) -> Vec<String> {
-        let Some(checkout) = self.checkout_of(memory.project.as_deref()) else { return Vec::new() };
+        let Some(checkout) = self.checkout_of(memory) else { return Vec::new() };
         if memory.kind == MemoryKind::Summary {
             return Vec::new();
         }
@@ -152,6 +102,52 @@ impl Store {
 }
 
 impl Checkout {
+    /// Catches up with its team's files and its commits. The current folder is the first of
+    /// `folders` that lies in it.
+    pub fn open(
+        store: &Rc<Store>,
+        project: &ProjectId,
+        place: &Place,
+        folders: &[PathBuf],
+        deadline: Option<Instant>,
+    ) -> Result<Checkout> {
+        let (team, head) = (TeamIndex::open(store, project, &place.tree, deadline)?, place.head());
+        let git = GitAnswers::of(store, project, place, &head, deadline)?;
+        let mut checkout =
+            Checkout { place: place.clone(), head, folder: None, git, team, overruled: Vec::new() };
+        let folder = folders.iter().find_map(|folder| checkout.relative(folder));
+        checkout.folder = folder.filter(|folder| is_plain_path(folder));
+        checkout.overruled = store.read(|| checkout.find_overruled(store, project))?;
+        Ok(checkout)
+    }
+
+    /// The memories that give way in this checkout, and stay as they are in the others.
+    fn find_overruled(&self, store: &Store, project: &ProjectId) -> Result<Vec<MemoryId>> {
+        let sql = "SELECT memory, branch FROM unmerged
+                   WHERE project = (SELECT key FROM projects WHERE id = ?1) AND has_topic
+                   ORDER BY memory DESC";
+        let mut overruled = Vec::new();
+        for (id, branch) in store.all(sql, [project], |row| <(_, String)>::try_from(row))? {
+            if !self.holds(id, &branch) || overruled.contains(&id) {
+                continue;
+            }
+            let Some(winner) = store.by_id(id)? else { continue };
+            for rival in store.topic_holders(&winner)? {
+                let branch = rival.anchor.unmerged_branch();
+                let is_here = branch.is_none_or(|branch| self.holds(rival.id, branch));
+                if is_here && (winner.pinned || !rival.pinned) {
+                    overruled.push(rival.id);
+                }
+            }
+        }
+        Ok(overruled)
+    }
+
+    /// Whether a memory of this unmerged branch is at home here.
+    pub fn holds(&self, id: MemoryId, branch: &str) -> bool {
+        self.head.branch.as_deref() == Some(branch) || self.git.merged_here.contains(&id)
+    }
+
     pub fn has(&self, path: &str) -> bool {
         self.place.tree.join(path).symlink_metadata().is_ok()
     }

@@ -1,65 +1,47 @@
-//! How a memory stands in the checkout that it is seen from.
+//! Which memories a checkout sees, and how each stands there.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::Checkout;
 use super::citations::Fate;
-use crate::base::text::clip;
+use crate::base::problem::Problem;
 use crate::memory::store::types::anchor::{is_plain_path, is_within};
-use crate::memory::store::types::frame::name_in_label;
-use crate::memory::{Memory, MemoryKind, Store};
+use crate::memory::{Memory, MemoryId, MemoryKind, ProjectMemory, Standing};
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Standing {
-    /// The files that it cites and that are here, by their present names.
-    pub files: Vec<String>,
-    /// Those of them that had another name, by that name.
-    pub renamed: Vec<(String, String)>,
-    pub gone: Vec<String>,
-    /// The branch that it comes from, if this checkout has not merged that.
-    pub other_branch: Option<String>,
-    /// It was saved in the current folder, or cites a file there.
-    pub is_near: bool,
-    /// The file that holds it, if it is the team's.
-    pub team_file: Option<String>,
-    /// The team's memory that it would change.
-    pub corrects: Option<i64>,
-}
-
-impl Standing {
-    /// Memories are shown in this order before any other.
-    pub fn tier(&self) -> (bool, bool) {
-        (!self.gone.is_empty(), self.other_branch.is_some())
+impl ProjectMemory {
+    /// A memory in any state, if this project may see it.
+    pub fn get(&self, id: MemoryId) -> Result<Memory> {
+        let found = self.store.read(|| {
+            let is_seen =
+                |memory: &Memory| memory.project.is_none() || memory.project == self.project;
+            let found = self.store.by_id(id)?.filter(is_seen);
+            found.map_or(Ok(None), |memory| self.if_present(memory))
+        })?;
+        found.with_context(|| {
+            Problem::new(
+                format!("this project has no memory #{id}"),
+                "search or list to find the right number",
+            )
+        })
     }
 
-    pub fn is_in_doubt(&self) -> bool {
-        self.tier() != (false, false)
+    /// As `get`, but a superseded or forgotten memory is an error.
+    pub fn get_live(&self, id: MemoryId) -> Result<Memory> {
+        let memory = self.get(id)?;
+        let state = memory.state.name();
+        anyhow::ensure!(
+            memory.is_live(),
+            Problem::new(format!("memory #{id} is {state}"), "search for what holds now")
+        );
+        Ok(memory)
     }
 
-    /// What a reader should know before trusting the memory.
-    pub fn warnings(&self) -> Vec<String> {
-        let gone = self.gone.first().map(|first| match self.gone.len() - 1 {
-            0 => format!("stale: {} is gone", name_in_label(&clip(first, 60))),
-            more => format!("stale: {} and {more} more are gone", name_in_label(&clip(first, 60))),
-        });
-        let branch = self
-            .other_branch
-            .as_ref()
-            .map(|name| format!("from branch {}", name_in_label(&clip(name, 40))));
-        let corrects = self.corrects.map(|id| format!("corrects #{id}"));
-        gone.into_iter().chain(branch).chain(corrects).collect()
-    }
-}
-
-impl Store {
     /// A memory with its standing, unless it is withheld or another has its topic key in this checkout.
-    pub(in crate::memory) fn served(&self, id: i64) -> Result<Option<Memory>> {
-        if let Some(here) = self.checkout.borrow().as_ref()
-            && (here.overruled.contains(&id) || here.withheld.borrow().contains(&id))
-        {
+    pub(in crate::memory) fn served(&self, id: MemoryId) -> Result<Option<Memory>> {
+        let is_overruled = self.checkout.as_ref().is_some_and(|here| here.overruled.contains(&id));
+        if is_overruled || self.withheld.contains(&id) {
             return Ok(None);
         }
-        self.by_id(id)?.map_or(Ok(None), |memory| self.if_present(memory))
+        self.store.by_id(id)?.map_or(Ok(None), |memory| self.if_present(memory))
     }
 
     /// A memory with its standing, unless it is the team's in another checkout only.
@@ -70,7 +52,7 @@ impl Store {
     }
 
     pub(in crate::memory) fn with_standing(&self, memory: Memory) -> Result<Memory> {
-        let Some(checkout) = self.checkout_of(memory.project.as_deref()) else { return Ok(memory) };
+        let Some(checkout) = self.checkout_of(&memory) else { return Ok(memory) };
         let (anchor, mut standing) = (&memory.anchor, Standing::default());
         // Nobody has checked the paths in a text that came without a commit, as from an import.
         let is_unchecked = anchor.commit.is_none() && memory.kind != MemoryKind::Summary;
@@ -81,8 +63,8 @@ impl Store {
                 standing.files.push(path.clone());
                 continue;
             }
-            self.survey_work_tree(&checkout, path);
-            match self.fate(&checkout, path)? {
+            self.find_uncommitted_renames(checkout, path);
+            match self.fate(checkout, path)? {
                 Fate::Renamed(name) => {
                     standing.files.push(name.clone());
                     standing.renamed.push((path.clone(), name));
@@ -100,16 +82,9 @@ impl Store {
             standing.is_near = anchor.folder.iter().chain(&standing.files).any(is_around);
         }
         if memory.kind == MemoryKind::Shared {
-            standing.team_file = self.team_file(&checkout.team, memory.id)?;
+            standing.team_file = checkout.team.file_of(memory.id)?;
         }
-        standing.corrects = self.corrected_by(&checkout, &memory)?;
+        standing.corrects = checkout.team.corrected_by(&memory)?;
         Ok(Memory { standing, ..memory })
-    }
-}
-
-impl Checkout {
-    /// Whether a memory of this unmerged branch is at home here.
-    pub fn holds(&self, id: i64, branch: &str) -> bool {
-        self.head.branch.as_deref() == Some(branch) || self.survey.merged_here.contains(&id)
     }
 }

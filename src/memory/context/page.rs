@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::base::text::{self, clip};
-use crate::memory::{Memory, MemoryKind, defuse};
+use crate::memory::{Memory, MemoryId, MemoryKind, defuse};
 
 const FRAME_START: &str = "<mnemo-memory>";
 const FRAME_END: &str = "</mnemo-memory>";
@@ -45,17 +45,17 @@ pub struct Block {
     /// Whole lines, from `FRAME_START` to `FRAME_END`. Empty if even those are over the budget.
     pub text: String,
     /// The memories that it names.
-    pub ids: Vec<i64>,
+    pub ids: Vec<MemoryId>,
     /// Those of them whose whole text it has.
     #[serde(skip)]
-    pub in_full: Vec<i64>,
+    pub in_full: Vec<MemoryId>,
     pub omitted: usize,
 }
 
 pub struct Page {
     head: String,
     lines: Vec<Line>,
-    ids: HashSet<i64>,
+    ids: HashSet<MemoryId>,
     /// `None` if the frame itself does not fit.
     room: Option<Budget>,
     /// How much of that the team's memories may take.
@@ -90,7 +90,7 @@ impl Page {
         self.lines.len()
     }
 
-    pub fn holds(&self, id: i64) -> bool {
+    pub fn holds(&self, id: MemoryId) -> bool {
         self.ids.contains(&id)
     }
 

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use crate::memory::store::projects::PERSONAL;
-use crate::memory::{MemoryKind, Store};
+use crate::memory::{MemoryId, MemoryKind, ProjectMemory};
 
 const YEAR: i64 = 365 * 24 * 60 * 60;
 /// The types that hold until someone changes them. The index `by_lasting_type` lists the same.
@@ -28,23 +28,23 @@ pub const LOCAL: Kinds =
 const USE: i64 = YEAR;
 const MOST_USES: i64 = 4;
 
-impl Store {
+impl ProjectMemory {
     /// Notes that an agent was given these memories for a task, or asked for them. It is not worth
     /// a wait or an error, so a store that is busy or read-only misses the use.
-    pub fn note_uses(&self, project: &str, ids: &[i64]) {
+    pub fn note_uses(&self, ids: &[MemoryId]) {
         let sql = "
             INSERT INTO uses SELECT id, project, 1, ?3 FROM memories
             WHERE id = ?1 AND project IN (?2, 0) AND state = 'live'
             ON CONFLICT DO UPDATE SET count = count + 1, at = ?3";
         let note = || {
-            let project_key = self.project_key(Some(project))?;
+            let project_key = self.key()?;
             for id in ids {
-                self.run(sql, (id, project_key, self.now().0))?;
+                self.store.run(sql, (id, project_key, self.store.now().0))?;
             }
             Ok(())
         };
         if !ids.is_empty() {
-            let _ = self.waiting_briefly(|| self.write(note));
+            let _ = self.store.waiting_briefly(|| self.store.write(note));
         }
     }
 
@@ -54,9 +54,9 @@ impl Store {
         project_key: i64,
         kinds: Kinds,
         limit: usize,
-    ) -> Result<Vec<i64>> {
+    ) -> Result<Vec<MemoryId>> {
         let mut worths = HashMap::new();
-        let mut offer = |id: i64, worth: i64| {
+        let mut offer = |id: MemoryId, worth: i64| {
             let known = worths.entry(id).or_insert(worth);
             *known = worth.max(*known);
         };
@@ -74,7 +74,7 @@ impl Store {
                       AND type IN ('convention', 'preference', 'decision', 'architecture')
                       AND project = ?1 AND kind = ?4 AND type = ?2
                     ORDER BY updated_at DESC, id DESC LIMIT ?3";
-                for (at, id) in self.all(sql, (key, category, limit as i64, first), dated)? {
+                for (at, id) in self.store.all(sql, (key, category, limit as i64, first), dated)? {
                     offer(id, at + lead);
                 }
             }
@@ -84,8 +84,10 @@ impl Store {
                 WHERE uses.project = ?1 AND state = 'live' AND kind != 'summary'
                   AND (kind = 'shared') = (?3 = 'shared')
                 ORDER BY at DESC LIMIT ?2";
-            let read = |row: &rusqlite::Row| <(i64, String, i64, i64)>::try_from(row);
-            for (id, category, at, uses) in self.all(sql, (key, 2 * limit as i64, first), read)? {
+            let read = |row: &rusqlite::Row| <(MemoryId, String, i64, i64)>::try_from(row);
+            for (id, category, at, uses) in
+                self.store.all(sql, (key, 2 * limit as i64, first), read)?
+            {
                 let lasting = LASTING.iter().find(|lasting| lasting.0 == category);
                 offer(id, at + lasting.map_or(0, |lasting| lasting.1) + USE * uses.min(MOST_USES));
             }
@@ -101,17 +103,17 @@ impl Store {
         project_key: i64,
         group: &str,
         limit: usize,
-    ) -> Result<Vec<(i64, i64)>> {
+    ) -> Result<Vec<(i64, MemoryId)>> {
         let sql = "
             SELECT updated_at, id FROM memories
             WHERE project = ?1 AND state = 'live' AND iif(pinned, 'pinned', kind) = ?2
             UNION ALL SELECT updated_at, id FROM memories
             WHERE project = 0 AND state = 'live' AND iif(pinned, 'pinned', kind) = ?2
             ORDER BY 1 DESC, 2 DESC LIMIT ?3";
-        self.all(sql, (project_key, group, limit as i64), dated)
+        self.store.all(sql, (project_key, group, limit as i64), dated)
     }
 }
 
-fn dated(row: &rusqlite::Row) -> rusqlite::Result<(i64, i64)> {
+fn dated(row: &rusqlite::Row) -> rusqlite::Result<(i64, MemoryId)> {
     row.try_into()
 }

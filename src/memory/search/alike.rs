@@ -2,28 +2,22 @@
 
 use anyhow::Result;
 
+use super::embedding;
 use super::lookup::Ranked;
 use super::query::Query;
-use super::{embedding, vectors};
-use crate::memory::{Memory, MemoryKind, Store};
+use crate::memory::{Memory, MemoryKind, ProjectMemory};
 
 /// Either is enough: this share of the text's words, by weight, or this cosine.
 const WORDS: f64 = 0.4;
 const COSINE: f64 = 0.7;
 
-impl Store {
-    /// At most `limit` live memories that are close to a title and its content, the closest first.
-    /// A memory with that very text is one of them. Summaries are not.
-    pub fn alike(
-        &self,
-        project: &str,
-        title: &str,
-        content: &str,
-        limit: usize,
-    ) -> Result<Vec<Memory>> {
-        let text = vectors::embedded_text(title, content);
-        let vectors = embedding::of_query(&self.env, [text.as_str()].into_iter(), None);
-        let mut ranked = self.rank_unasked(project, &Query::of_prompt(&text), &vectors, limit)?;
+impl ProjectMemory {
+    /// At most `limit` live memories that are close to this one, the closest first. It is one of
+    /// them itself. Summaries are not.
+    pub(in crate::memory) fn alike(&self, memory: &Memory, limit: usize) -> Result<Vec<Memory>> {
+        let text = memory.embedded_text();
+        let vectors = embedding::of_query(&self.store.env, [text.as_str()].into_iter(), None);
+        let mut ranked = self.rank_unasked(&Query::of_prompt(&text), &vectors, limit)?;
         let likeness =
             |it: &Ranked<Memory>| (it.share / WORDS).max(it.cosine.unwrap_or(0.0) / COSINE);
         ranked.retain(|it| likeness(it) >= 1.0 && it.found.kind != MemoryKind::Summary);
@@ -34,6 +28,7 @@ impl Store {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
     use crate::base::env::{Env, Os};
     use crate::memory::{Draft, Origin, Store};
 
@@ -41,17 +36,15 @@ mod tests {
     fn a_contradiction_is_alike_and_a_neighbour_is_not() {
         let home = tempfile::tempdir().unwrap();
         let store = Store::open(&Env::bare(Os::Linux, home.path())).unwrap();
-        for (title, content) in [
-            ("Pool size is 32", "Postgres allows the order service 32 connections."),
-            ("Postgres needs vacuuming", "A nightly job does it, since autovacuum lags."),
-        ] {
+        let memory = ProjectMemory::without_checkout(store, Some(&"p".into())).unwrap();
+        let alike = |title: &str, content: &str| {
             let draft = Draft { title: title.into(), content: content.into(), ..Draft::default() };
-            store.save("p", draft, &Origin::person()).unwrap();
-        }
-        let alike = |title, content| {
-            Vec::from_iter(store.alike("p", title, content, 5).unwrap().iter().map(|it| it.id))
+            let saved = memory.change(None, drop, |change| change.save(draft, &Origin::person()));
+            Vec::from_iter(memory.with_alike(saved.unwrap()).alike.iter().map(|other| other.id.0))
         };
-        assert_eq!(alike("Pool size is 64", "Postgres now takes 64 connections."), [1]);
+        alike("Pool size is 32", "Postgres allows the order service 32 connections.");
+        alike("Postgres needs vacuuming", "A nightly job does it, since autovacuum lags.");
         assert!(alike("Postgres backups", "They go to the archive bucket weekly.").is_empty());
+        assert_eq!(alike("Pool size is 64", "Postgres now takes 64 connections."), [1]);
     }
 }

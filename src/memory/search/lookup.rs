@@ -1,7 +1,7 @@
 //! What search and recall share: the index and the vectors give a shortlist, which is then read
 //! and put in order.
 
-use std::collections::{BinaryHeap, HashSet};
+use std::collections::HashSet;
 
 use anyhow::Result;
 
@@ -10,17 +10,17 @@ use super::matches::Matcher;
 use super::query::{Query, Sentence};
 use super::rank;
 use super::rank::{Score, TermWeights};
-use super::vectors::{Closeness, FLOOR};
+use super::vectors::{Closeness, FLOOR, Order};
 use crate::base::text::{clip, squeeze};
 use crate::memory::store::index::{Index, MEMORIES};
 use crate::memory::store::rows::heading;
-use crate::memory::{Memory, MemoryKind, Store, Turn};
+use crate::memory::store::types::LONG_TEXT;
+use crate::memory::{Memory, MemoryKind, ProjectMemory, Turn};
 
 /// How many more rows are read than were asked for, and how many for each of several sentences.
 const SHORTLIST: usize = 40;
 const SENTENCE_SHORTLIST: usize = 6;
 /// In bytes. Of the long texts on its shortlist, a hook has time to read only the first few.
-pub const LONG_TEXT: usize = 4096;
 const LONG_TEXTS_IN_A_HOOK: usize = 384 << 10;
 /// A captured memory's share of the score that a deliberate one would get.
 const CAPTURED: f64 = 0.7;
@@ -108,7 +108,7 @@ impl<T: Text> Ranked<T> {
 
 /// One look into an index.
 pub struct Lookup<'a> {
-    pub store: &'a Store,
+    pub memory: &'a ProjectMemory,
     pub index: Index,
     pub project_keys: Vec<i64>,
     /// How many rows those projects hold.
@@ -126,11 +126,12 @@ struct Holders {
 
 impl<'a> Lookup<'a> {
     /// Among the memories that a project sees, by every term.
-    pub fn of_memories(store: &'a Store, project: &str, vectors: &[Vector]) -> Result<Lookup<'a>> {
+    pub fn of_memories(memory: &'a ProjectMemory, vectors: &[Vector]) -> Result<Lookup<'a>> {
         let sql = "SELECT key FROM projects WHERE id IN (?1, '') AND live > 0";
-        let project_keys = store.all(sql, [project], |row| row.get(0))?;
-        let (rows, closeness) = (store.count(project)?, store.closeness(&project_keys, vectors)?);
-        Ok(Lookup { store, index: MEMORIES, project_keys, rows, commonest: u32::MAX, closeness })
+        let project_keys = memory.store.all(sql, [&memory.project], |row| row.get(0))?;
+        let (rows, closeness) =
+            (memory.count()?, Closeness::to(vectors, &memory.store, &project_keys)?);
+        Ok(Lookup { memory, index: MEMORIES, project_keys, rows, commonest: u32::MAX, closeness })
     }
 
     /// At least `limit` of the rows that `load` lets through, if so many match; the best first.
@@ -151,7 +152,7 @@ impl<'a> Lookup<'a> {
             sources.extend(orders.map(|order| (order, SENTENCE_SHORTLIST)));
         }
         let mut shortlist = shortlist(sources, load)?;
-        if self.store.deadline.get().is_some() {
+        if self.memory.deadline.get().is_some() {
             let mut room = LONG_TEXTS_IN_A_HOOK;
             shortlist.retain(|(_, text)| {
                 if text.body().len() <= LONG_TEXT {
@@ -197,8 +198,8 @@ impl<'a> Lookup<'a> {
     }
 
     fn holders(&self, query: &Query, term: &str) -> Result<Holders> {
-        let Lookup { store, index, project_keys, rows, commonest, .. } = self;
-        let ids = index.holders(store, project_keys, term, commonest.saturating_add(1))?;
+        let Lookup { memory, index, project_keys, rows, commonest, .. } = self;
+        let ids = index.holders(&memory.store, project_keys, term, commonest.saturating_add(1))?;
         if ids.len() > *commonest as usize {
             return Ok(Holders { count: *rows, credits: Vec::new() });
         }
@@ -207,7 +208,7 @@ impl<'a> Lookup<'a> {
         let credit = (weight * 1000.0) as i64 + 2;
         let mut credits: Vec<_> = ids.iter().map(|&id| (id, credit)).collect();
         if !ids.is_empty() {
-            let prominent = index.prominent_holders(store, project_keys, term)?;
+            let prominent = index.prominent_holders(&memory.store, project_keys, term)?;
             credits.extend(prominent.iter().map(|&id| (id, credit / 2)));
         }
         Ok(Holders { count: ids.len(), credits })
@@ -221,9 +222,6 @@ fn merit(words: f64, cosine: Option<f64>, length: usize) -> f64 {
     let meaning = cosine.map_or(0.0, |cosine| read * cosine.max(0.0) + (1.0 - read) * FLOOR);
     words / WORD_BAR + meaning / MEANING_BAR
 }
-
-/// Rough scores, each with its row's id, so that of two equal rows the newer comes first.
-pub type Order = BinaryHeap<(i64, i64)>;
 
 fn rough_order(holders: &[Holders], sentence: &Sentence) -> Order {
     let mut credits: Vec<_> =

@@ -14,14 +14,13 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 
-use lookup::{Hit, Lookup, Ranked, best_memories};
-use query::Query;
-use vectors::Closeness;
-
 use crate::memory::store::index::TURNS;
 use crate::memory::store::types;
 use crate::memory::store::types::changes::MemoryField;
-use crate::memory::{Audience, Memory, Store, Time, Turn};
+use crate::memory::{Audience, Memory, MemoryId, ProjectMemory, Time, Turn};
+use lookup::{Hit, Lookup, Ranked, best_memories};
+use query::Query;
+use vectors::Closeness;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {
@@ -56,21 +55,15 @@ impl Filter {
     }
 }
 
-impl Store {
+impl ProjectMemory {
     /// Live memories that hold any word of the query, or with the model are close to it; best first.
-    pub fn search(
-        &self,
-        project: &str,
-        query: &str,
-        filter: &Filter,
-        limit: usize,
-    ) -> Result<Vec<Hit<Memory>>> {
+    pub fn search(&self, query: &str, filter: &Filter, limit: usize) -> Result<Vec<Hit<Memory>>> {
         let query = Query::of_search(query);
-        let vectors = embedding::of_query(&self.env, query.texts(), None);
-        self.read(|| {
-            let lookup = Lookup::of_memories(self, project, &vectors)?;
+        let vectors = embedding::of_query(&self.store.env, query.texts(), None);
+        self.store.read(|| {
+            let lookup = Lookup::of_memories(self, &vectors)?;
             let test = filter.test();
-            let load = |id| Ok(self.served(id)?.filter(&test));
+            let load = |id| Ok(self.served(MemoryId(id))?.filter(&test));
             Ok(best_memories(lookup.rank(&query, limit, load)?.into_iter(), limit))
         })
     }
@@ -78,33 +71,31 @@ impl Store {
     /// As `search`, in what was said in the project's sessions.
     pub fn search_history(
         &self,
-        project: &str,
         query: &str,
         agent: Option<&str>,
         limit: usize,
     ) -> Result<Vec<Hit<Turn>>> {
-        self.read(|| {
+        self.store.read(|| {
             let lookup = Lookup {
-                store: self,
+                memory: self,
                 index: TURNS,
-                project_keys: vec![self.project_key(Some(project))?],
-                rows: self.count_turns(project)?,
+                project_keys: vec![self.key()?],
+                rows: self.store.count_turns(self.id()?)?,
                 commonest: u32::MAX,
                 closeness: Closeness::default(),
             };
-            let cutoff = self.history_cutoff()?;
+            let cutoff = self.store.history_cutoff()?;
             let condition = "t.id = ?1 AND agent = ifnull(?2, agent) COLLATE NOCASE AND at >= ?3";
-            let load = |id| Ok(self.select_turns(condition, (id, agent, cutoff))?.pop());
+            let load = |id| Ok(self.store.select_turns(condition, (id, agent, cutoff))?.pop());
             let ranked = lookup.rank(&Query::of_search(query), limit, load)?;
             Ok(ranked.into_iter().take(limit).map(Ranked::hit).collect())
         })
     }
 
     /// The memories that `restore` can bring back, the last to be forgotten first.
-    pub fn forgotten(&self, project: &str, filter: &Filter, limit: usize) -> Result<Vec<Memory>> {
+    pub fn forgotten(&self, filter: &Filter, limit: usize) -> Result<Vec<Memory>> {
         let condition = "m.project IN (?1, 0) AND state = 'forgotten' AND content != ''";
-        let mut memories =
-            self.read(|| self.select(condition, [self.project_key(Some(project))?]))?;
+        let mut memories = self.store.read(|| self.store.select(condition, [self.key()?]))?;
         memories.retain(filter.test());
         memories.sort_by_key(|memory| {
             let stamps = memory.changes.get(&MemoryField::State);
@@ -115,12 +106,11 @@ impl Store {
     }
 
     /// Live memories, newest first.
-    pub fn list(&self, project: &str, filter: &Filter, limit: usize) -> Result<Vec<Memory>> {
-        self.read(|| {
+    pub fn list(&self, filter: &Filter, limit: usize) -> Result<Vec<Memory>> {
+        self.store.read(|| {
             let sql = "SELECT id FROM memories WHERE project IN (?1, 0) AND state = 'live'
                        ORDER BY updated_at DESC, id DESC";
-            let ids =
-                self.all(sql, [self.project_key(Some(project))?], |row| row.get::<_, i64>(0))?;
+            let ids = self.store.all(sql, [self.key()?], |row| row.get(0))?;
             let test = filter.test();
             let load = |id| Ok(self.served(id)?.filter(&test));
             ids.into_iter().map(load).filter_map(Result::transpose).take(limit).collect()

@@ -8,7 +8,7 @@ use super::embedding;
 use super::embedding::Vector;
 use super::lookup::{Lookup, Ranked, best_memories};
 use super::query::Query;
-use crate::memory::{Hit, Memory, Store};
+use crate::memory::{Hit, Memory, MemoryId, ProjectMemory};
 
 const RECALLED: usize = 5;
 /// A term that more memories hold says little, and would take long to look up.
@@ -20,19 +20,18 @@ const FEWEST_ROWS: usize = 50;
 const COMPANION: f64 = 0.5;
 const FAR_BEHIND: f64 = 4.0;
 
-impl Store {
+impl ProjectMemory {
     /// At most five memories that fit a prompt, leaving out those that the model has `seen`; often
     /// none. If the embedding model has not answered by the deadline, words decide alone.
     pub fn recall(
         &self,
-        project: &str,
         prompt: &str,
-        seen: &[i64],
+        seen: &[MemoryId],
         deadline: Instant,
     ) -> Result<Vec<Hit<Memory>>> {
         let query = Query::of_prompt(prompt);
-        let vectors = embedding::of_query(&self.env, query.texts(), Some(deadline));
-        let ranked = self.rank_unasked(project, &query, &vectors, RECALLED)?;
+        let vectors = embedding::of_query(&self.store.env, query.texts(), Some(deadline));
+        let ranked = self.rank_unasked(&query, &vectors, RECALLED)?;
         let best = ranked.iter().map(|ranked| ranked.fit).fold(0.0, f64::max);
         let for_companions = if best >= 1.0 { COMPANION.max(best / FAR_BEHIND) } else { 1.0 };
         let is_recalled = |(place, Ranked { found, fit, .. }): &(usize, Ranked<Memory>)| {
@@ -47,15 +46,14 @@ impl Store {
     /// store of any size.
     pub(super) fn rank_unasked(
         &self,
-        project: &str,
         query: &Query,
         vectors: &[Vector],
         limit: usize,
     ) -> Result<Vec<Ranked<Memory>>> {
-        self.read(|| {
-            let all = Lookup::of_memories(self, project, vectors)?;
+        self.store.read(|| {
+            let all = Lookup::of_memories(self, vectors)?;
             let lookup = Lookup { rows: all.rows.max(FEWEST_ROWS), commonest: COMMONEST, ..all };
-            lookup.rank(query, limit, |id| self.served(id))
+            lookup.rank(query, limit, |id| self.served(MemoryId(id)))
         })
     }
 }

@@ -1,49 +1,37 @@
 //! The cache of the memories' vectors. A memory that has none yet is ranked by its words alone.
 
-use std::time::Instant;
+use std::collections::BinaryHeap;
 
 use anyhow::Result;
 
 use super::embedding;
 use super::embedding::{Model, Vector};
-use super::lookup::Order;
-use crate::base::text::first_bytes;
 use crate::memory::store::rows::digest;
-use crate::memory::{Memory, Store};
+use crate::memory::{Memory, MemoryId, Store};
+use crate::project::ProjectId;
 
 /// Below this cosine, meaning alone finds nothing.
 pub const FLOOR: f64 = 0.25;
-/// More than the model reads of a text.
-const TEXT_BYTES: usize = 2048;
 /// How many memories share a commit.
 const BATCH: usize = 8;
+
+/// Rough scores, each with its row's id, so that of two equal rows the newer comes first.
+pub type Order = BinaryHeap<(i64, i64)>;
 
 /// How close each memory is in meaning to a query, in the order of their ids.
 #[derive(Default)]
 pub struct Closeness(Vec<(i64, f64)>);
 
 impl Closeness {
-    pub fn of(&self, id: i64) -> Option<f64> {
-        let found = self.0.binary_search_by_key(&id, |&(id, _)| id).ok()?;
-        Some(self.0[found].1)
-    }
-
-    pub fn order(&self) -> Order {
-        let close = self.0.iter().filter(|(_, cosine)| *cosine >= FLOOR);
-        close.map(|&(id, cosine)| ((cosine * 1e6) as i64, id)).collect()
-    }
-}
-
-impl Store {
     /// Each memory's cosine with the closest of these vectors.
-    pub(super) fn closeness(&self, project_keys: &[i64], asked: &[Vector]) -> Result<Closeness> {
+    pub fn to(asked: &[Vector], store: &Store, project_keys: &[i64]) -> Result<Closeness> {
         let mut cosines = Vec::new();
         if asked.is_empty() {
             return Ok(Closeness(cosines));
         }
         let sql = "SELECT memory, vector FROM vectors WHERE project = ?1 AND model = ?2";
         for key in project_keys {
-            let rows = self.all(sql, (key, embedding::MODEL_KEY), |row| {
+            let rows = store.all(sql, (key, embedding::MODEL_KEY), |row| {
                 let stored = Vector::from_bytes(row.get_ref(1)?.as_blob().unwrap_or_default());
                 let best = |stored: Vector| {
                     asked.iter().map(|vector| vector.cosine(&stored)).fold(-1.0, f64::max)
@@ -57,8 +45,20 @@ impl Store {
         Ok(Closeness(cosines))
     }
 
+    pub fn of(&self, id: i64) -> Option<f64> {
+        let found = self.0.binary_search_by_key(&id, |&(id, _)| id).ok()?;
+        Some(self.0[found].1)
+    }
+
+    pub fn order(&self) -> Order {
+        let close = self.0.iter().filter(|(_, cosine)| *cosine >= FLOOR);
+        close.map(|&(id, cosine)| ((cosine * 1e6) as i64, id)).collect()
+    }
+}
+
+impl Store {
     /// The live memories that have no vector, newest first, in one project or in all.
-    pub fn without_vectors(&self, project: Option<&str>) -> Result<Vec<i64>> {
+    pub fn without_vectors(&self, project: Option<&ProjectId>) -> Result<Vec<MemoryId>> {
         let sql = "
             SELECT m.id FROM projects p CROSS JOIN memories m ON m.project = p.key
             WHERE (?1 IS NULL OR p.id IN (?1, '')) AND state = 'live' AND NOT EXISTS (
@@ -78,14 +78,14 @@ impl Store {
     pub fn make_vectors(
         &self,
         model: &Model,
-        ids: &[i64],
+        ids: &[MemoryId],
         goes_on: impl Fn(usize) -> bool,
     ) -> Result<()> {
         let mut done = 0;
         for batch in ids.chunks(BATCH) {
             let load = || batch.iter().filter_map(|&id| self.by_id(id).transpose()).collect();
             let memories: Vec<Memory> = self.read(load)?;
-            let texts: Vec<_> = memories.iter().map(text_of).collect();
+            let texts: Vec<_> = memories.iter().map(Memory::embedded_text).collect();
             let vectors = model.embed(&texts)?;
             self.write(|| {
                 for ((memory, text), vector) in memories.iter().zip(&texts).zip(&vectors) {
@@ -101,23 +101,13 @@ impl Store {
         Ok(())
     }
 
-    /// Makes vectors for the newest memories that have none, starting no batch after the deadline
-    /// but the first. A failure costs nothing but meaning, and doctor reports what is left.
-    pub fn catch_up(&self, project: Option<&str>, deadline: Instant) {
-        if let Ok(Some(model)) = Model::open(&self.env)
-            && let Ok(ids) = self.without_vectors(project)
-        {
-            let _ = self.make_vectors(&model, &ids, |_| Instant::now() < deadline);
-        }
-    }
-
     pub fn remove_vectors(&self) -> Result<()> {
         self.write(|| self.run("DELETE FROM vectors", []).map(drop))
     }
 
     /// Does nothing if the memory has changed or gone since its text was read.
-    fn put_vector(&self, id: i64, text: &str, vector: &Vector) -> Result<()> {
-        let is_current = |now: Memory| now.is_live() && text_of(&now) == text;
+    fn put_vector(&self, id: MemoryId, text: &str, vector: &Vector) -> Result<()> {
+        let is_current = |now: Memory| now.is_live() && now.embedded_text() == text;
         if self.by_id(id)?.is_some_and(is_current) {
             let sql =
                 "REPLACE INTO vectors SELECT project, id, ?2, ?3, ?4 FROM memories WHERE id = ?1";
@@ -125,24 +115,4 @@ impl Store {
         }
         Ok(())
     }
-
-    /// Drops a memory's vector, unless it fits what the memory has become.
-    pub(in crate::memory) fn outdate_vector(
-        &self,
-        project_key: i64,
-        memory: &Memory,
-    ) -> Result<()> {
-        let fitting = memory.is_live().then(|| digest(&text_of(memory)));
-        let sql =
-            "DELETE FROM vectors WHERE project = ?1 AND memory = ?2 AND text_digest IS NOT ?3";
-        self.run(sql, (project_key, memory.id, fitting)).map(drop)
-    }
-}
-
-fn text_of(memory: &Memory) -> String {
-    embedded_text(&memory.title, &memory.content)
-}
-
-pub(super) fn embedded_text(title: &str, content: &str) -> String {
-    format!("{}. {}", first_bytes(title, TEXT_BYTES), first_bytes(content, TEXT_BYTES))
 }

@@ -5,6 +5,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use strum::VariantArray;
 
 use super::index::{MEMORIES, TURNS};
 use super::{Store, background, explain, staging};
@@ -21,43 +22,25 @@ const SMALL_STORE: i64 = 16 << 20;
 /// Chores are not worth a long wait for another writer.
 pub const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
 
-/// In the order in which they are done.
-#[derive(Clone, Copy, PartialEq)]
+/// In the order in which they are done, and by their names in the table.
+#[derive(Clone, Copy, PartialEq, VariantArray, strum::AsRefStr)]
 pub enum Chore {
+    #[strum(to_string = "delete backup")]
     DeleteBackup,
+    #[strum(to_string = "index memories")]
     IndexMemories,
+    #[strum(to_string = "expire")]
     Expire,
+    #[strum(to_string = "purge memory index")]
     PurgeMemoryIndex,
+    #[strum(to_string = "purge turn index")]
     PurgeTurnIndex,
+    #[strum(to_string = "index turns")]
     IndexTurns,
+    #[strum(to_string = "vacuum")]
     Vacuum,
+    #[strum(to_string = "empty log")]
     EmptyLog,
-}
-
-impl Chore {
-    const ALL: [Chore; 8] = [
-        Chore::DeleteBackup,
-        Chore::IndexMemories,
-        Chore::Expire,
-        Chore::PurgeMemoryIndex,
-        Chore::PurgeTurnIndex,
-        Chore::IndexTurns,
-        Chore::Vacuum,
-        Chore::EmptyLog,
-    ];
-
-    fn name(self) -> &'static str {
-        match self {
-            Chore::DeleteBackup => "delete backup",
-            Chore::IndexMemories => "index memories",
-            Chore::Expire => "expire",
-            Chore::PurgeMemoryIndex => "purge memory index",
-            Chore::PurgeTurnIndex => "purge turn index",
-            Chore::IndexTurns => "index turns",
-            Chore::Vacuum => "vacuum",
-            Chore::EmptyLog => "empty log",
-        }
-    }
 }
 
 /// A row of `chores`. Scheduling a chore again gives it a new id.
@@ -95,7 +78,7 @@ impl Store {
 
     fn due(&self, chore: Chore) -> Result<Option<Due>> {
         let sql = "SELECT id, position FROM chores WHERE name = ?1";
-        self.first(sql, [chore.name()], |row| {
+        self.first(sql, [chore.as_ref()], |row| {
             Ok(Due { chore, id: row.get(0)?, position: row.get(1)? })
         })
     }
@@ -145,7 +128,7 @@ impl Store {
         let erases = [Chore::PurgeMemoryIndex, Chore::PurgeTurnIndex];
         let backup = erases.iter().any(|purge| chores.contains(purge));
         for chore in chores.iter().chain(if backup { Some(&Chore::DeleteBackup) } else { None }) {
-            self.run("REPLACE INTO chores (name) VALUES (?1)", [chore.name()])?;
+            self.run("REPLACE INTO chores (name) VALUES (?1)", [chore.as_ref()])?;
         }
         Ok(())
     }
@@ -174,7 +157,7 @@ impl Store {
         let sql = "SELECT name, id, position FROM chores";
         let rows = self.all(sql, [], |row| <(String, i64, i64)>::try_from(row))?;
         let find = |chore: Chore| {
-            let &(_, id, position) = rows.iter().find(|row| row.0 == chore.name())?;
+            let &(_, id, position) = rows.iter().find(|row| row.0 == chore.as_ref())?;
             Some(Due { chore, id, position })
         };
         // More deletions would make a purge that is under way start again.
@@ -183,7 +166,7 @@ impl Store {
             self.schedule(&[Chore::Expire])?;
             return self.next_chore(has_time);
         }
-        for due in Chore::ALL.into_iter().filter_map(find) {
+        for due in Chore::VARIANTS.iter().copied().filter_map(find) {
             if due.chore != Chore::Vacuum || has_time || self.is_small()? {
                 return Ok(Some(due));
             }

@@ -1,4 +1,4 @@
-//! Erasing a memory with all its versions, and keeping it from coming back.
+//! Keeping an erased memory from coming back.
 //!
 //! Each erased row leaves two fingerprints: a hash of its uid, and 32 bits of a hash of its text.
 
@@ -9,50 +9,12 @@ use anyhow::Result;
 use super::Store;
 use super::chores::Chore;
 use super::rows::digest;
-use super::types::permit::permit;
-use crate::memory::{Memory, MemoryKind, Origin};
+use crate::memory::{Memory, MemoryId};
+use crate::project::ProjectId;
 
 impl Store {
-    /// Deletes these memories and all their versions. `scrub`, or else a later run, clears their
-    /// text from the files.
-    pub(in crate::memory) fn erase(&self, mut due: Vec<Memory>, by: &Origin) -> Result<()> {
-        let mut seen: HashSet<_> = due.iter().map(|memory| memory.id).collect();
-        while let Some(memory) = due.pop() {
-            permit(&memory, by)?;
-            for version in self.versions_next_to(&memory)? {
-                let version = self.with_standing(version)?;
-                // A file in this checkout is its own memory, and only a person touches the others.
-                let stays = version.kind == MemoryKind::Shared
-                    && (version.standing.team_file.is_some() || !by.is_person());
-                if !stays && seen.insert(version.id) {
-                    due.push(version);
-                }
-            }
-            self.leave_fingerprints(&memory)?;
-            self.unlist_everywhere(memory.id)?;
-            self.remove(memory.id)?;
-        }
-        self.schedule(&[Chore::PurgeMemoryIndex, Chore::Vacuum, Chore::EmptyLog])
-    }
-
-    /// What it superseded, its retired copies, and what its file has held in any checkout.
-    fn versions_next_to(&self, memory: &Memory) -> Result<Vec<Memory>> {
-        let condition = "m.id IN (
-            SELECT id FROM memories WHERE project = ?1 AND superseded_by IN (?2, ?6)
-            UNION SELECT id FROM memories
-              WHERE project = ?1 AND digest = ?3 AND title = ?4 AND state != 'live' AND content != ''
-            UNION SELECT id FROM team_ties own
-              CROSS JOIN team_ties other ON (other.project, other.path) = (own.project, own.path)
-              CROSS JOIN memories ON id = other.memory
-              WHERE own.memory = ?5 AND (state != 'live' OR kind = 'shared'))";
-        let project_key = self.project_key(memory.project.as_deref())?;
-        let Memory { uid, content, title, id, .. } = memory;
-        let file_uid = self.tie(*id)?.map(|tie| tie.file_uid());
-        self.select(condition, (project_key, uid, digest(content), title, id, file_uid))
-    }
-
-    fn leave_fingerprints(&self, memory: &Memory) -> Result<()> {
-        let project_key = self.project_key(memory.project.as_deref())?;
+    pub(in crate::memory) fn leave_fingerprints(&self, memory: &Memory) -> Result<()> {
+        let project_key = self.project_key(memory.project.as_ref())?;
         for fingerprint in [digest(&memory.uid), text_fingerprint(memory)] {
             let sql = "REPLACE INTO erased_memories VALUES (?, ?, ?)";
             self.run(sql, (fingerprint, project_key, self.now().0))?;
@@ -66,14 +28,14 @@ impl Store {
             return Ok(None);
         }
         let sql = "SELECT at FROM erased_memories WHERE fingerprint = ?1 AND project = ?2";
-        let key = (text_fingerprint(memory), self.project_key(memory.project.as_deref())?);
+        let key = (text_fingerprint(memory), self.project_key(memory.project.as_ref())?);
         self.first(sql, key, |row| row.get(0))
     }
 
     /// For a text that someone writes again on purpose.
     pub(in crate::memory) fn allow_text(&self, memory: &Memory) -> Result<()> {
         let sql = "DELETE FROM erased_memories WHERE fingerprint = ?1 AND project = ?2";
-        let key = (text_fingerprint(memory), self.project_key(memory.project.as_deref())?);
+        let key = (text_fingerprint(memory), self.project_key(memory.project.as_ref())?);
         self.run(sql, key).map(drop)
     }
 
@@ -98,7 +60,7 @@ impl Store {
         // The successor may be one that was erased, although it does not arrive.
         for (project, uid) in earlier.keys() {
             let sql = "SELECT 1 FROM erased_memories WHERE fingerprint = ?1 AND project = ?2";
-            if self.exists(sql, (digest(uid), self.project_key(project.as_deref())?))? {
+            if self.exists(sql, (digest(uid), self.project_key(project.as_ref())?))? {
                 due.push((project.clone(), uid.clone()));
             }
         }
@@ -115,21 +77,25 @@ impl Store {
 
     fn has_tombstone(&self, memory: &Memory) -> Result<bool> {
         // A file may name a project that has since been merged into another.
-        let is_from_file = memory.id == 0;
+        let is_from_file = memory.id == MemoryId::UNSTORED;
         let sql = "SELECT 1 FROM erased_memories WHERE fingerprint = ?1 AND (?2 OR project = ?3)";
-        let project_key = self.project_key(memory.project.as_deref())?;
+        let project_key = self.project_key(memory.project.as_ref())?;
         Ok(self.exists(sql, (digest(&memory.uid), is_from_file, project_key))?
             || self.text_erased_at(memory)?.is_some_and(|at| memory.updated_at.0 <= at))
     }
 
     /// Before a merge: what either project has erased leaves the other too, and `into` gets the
     /// tombstones of both.
-    pub(in crate::memory) fn join_erasures(&self, from: &str, into: &str) -> Result<()> {
+    pub(in crate::memory) fn join_erasures(
+        &self,
+        from: &ProjectId,
+        into: &ProjectId,
+    ) -> Result<()> {
         let mut erased = Vec::new();
         for (holder, other) in [(from, into), (into, from)] {
             let condition = "m.project = ?1 AND kind != 'shared'";
             let mut memories = self.select(condition, [self.project_key(Some(holder))?])?;
-            memories.iter_mut().for_each(|memory| memory.project = Some(other.into()));
+            memories.iter_mut().for_each(|memory| memory.project = Some(other.clone()));
             erased.extend(self.take_erased(&mut memories)?);
         }
         erased.iter().try_for_each(|memory| self.remove(memory.id))?;

@@ -97,14 +97,15 @@ fn private(mut permissions: std::fs::Permissions) -> std::fs::Permissions {
 mod tests {
     use super::*;
     use crate::base::env::Os;
-    use crate::memory::Origin;
+    use crate::memory::{Memory, MemoryKind, Origin, Time};
 
     #[test]
     fn damage_past_the_header_is_found() {
         let home = tempfile::tempdir().unwrap();
         let env = Env::bare(Os::Linux, home.path());
         assert!(Health::check(&env).is_none());
-        Store::open(&env).unwrap().capture("p", "a learning", &Origin::hook("a")).unwrap();
+        let blank = Memory::blank(None, MemoryKind::Saved, Time(0), Origin::person());
+        Store::open(&env).unwrap().put(&blank).unwrap();
         let health = Health::check(&env).unwrap();
         assert_eq!((health.fault, health.memories, health.private), (None, 1, true));
 

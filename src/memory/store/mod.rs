@@ -1,4 +1,4 @@
-//! Opening `memory.db`, and transactions.
+//! `memory.db`: the connection, the schema, transactions and rows. It knows no checkout.
 
 pub mod background;
 mod backup;
@@ -17,10 +17,8 @@ mod topics;
 pub mod types;
 pub mod versions;
 
-use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
-use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use rusqlite::config::DbConfig;
@@ -32,7 +30,6 @@ use rusqlite::{
 use crate::base::env::Env;
 use crate::base::fs::{self, MB, side_file};
 use crate::base::problem::Problem;
-use crate::memory::checkout::Checkout;
 use file::{create_private, read_only};
 use schema::{MIGRATIONS, VERSION};
 use types::time::Time;
@@ -46,11 +43,6 @@ const QUICK_UPGRADE: u64 = 2 * MB;
 pub struct Store {
     pub(super) db: Connection,
     pub(super) env: Env,
-    pub(super) checkout: RefCell<Option<Rc<Checkout>>>,
-    /// When a hook must stop catching up with a checkout. Other callers have none.
-    pub(super) deadline: Cell<Option<Instant>>,
-    /// Files to delete once the transaction under way is committed.
-    pub(super) spent_files: RefCell<Vec<PathBuf>>,
 }
 
 impl Store {
@@ -60,13 +52,7 @@ impl Store {
         // Deleted text is overwritten, not only marked as free.
         db.pragma_update(None, "secure_delete", true)?;
         db.set_prepared_statement_cache_capacity(64);
-        Ok(Store {
-            db,
-            env: env.clone(),
-            checkout: RefCell::default(),
-            deadline: Cell::default(),
-            spent_files: RefCell::default(),
-        })
+        Ok(Store { db, env: env.clone() })
     }
 
     pub fn path(env: &Env) -> PathBuf {
@@ -168,11 +154,6 @@ impl Store {
         open().map_err(|error| explain(env, error))
     }
 
-    /// For a hook: from now on, catching up with a checkout may take this long in all.
-    pub fn hurry(&self, budget: Duration) {
-        self.deadline.set(Some(Instant::now() + budget));
-    }
-
     /// How many of the file's pages this connection keeps in memory.
     pub(super) fn cache_pages(&self, pages: i64) -> Result<()> {
         let set = self.db.pragma_update(None, "cache_size", pages);
@@ -180,7 +161,7 @@ impl Store {
     }
 
     /// Does all of `work` or none of it. Calls nest, so several writes can share one commit.
-    pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(super) fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.transaction(TransactionBehavior::Immediate, work)
     }
 
@@ -203,19 +184,7 @@ impl Store {
             transaction.commit()?;
             Ok(value)
         };
-        let result = run().map_err(|error| explain(&self.env, error));
-        let spent = self.spent_files.take();
-        let value = result?;
-        for path in spent {
-            fs::remove_leftovers(&path);
-            fs::step().and_then(|()| fs::remove_file(&path)).with_context(|| {
-                Problem::new(
-                    format!("cannot delete {}", self.env.show(&path)),
-                    "delete it yourself",
-                )
-            })?;
-        }
-        Ok(value)
+        run().map_err(|error| explain(&self.env, error))
     }
 
     pub(super) fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
@@ -250,6 +219,11 @@ impl Store {
 
     pub(super) fn shown(&self) -> String {
         self.env.show(&Store::path(&self.env))
+    }
+
+    /// False where it was opened for a dry run.
+    pub(super) fn keeps_changes(&self) -> Result<bool> {
+        Ok(self.db.path() != Some("") && !self.db.is_readonly("main")?)
     }
 }
 

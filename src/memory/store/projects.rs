@@ -7,6 +7,7 @@ use super::Store;
 use super::chores::Chore;
 use crate::base::problem::Problem;
 use crate::base::text::squeeze;
+use crate::project::ProjectId;
 
 pub const PERSONAL: i64 = 0;
 /// The key of a project that has stored nothing yet.
@@ -18,7 +19,7 @@ const LOCAL: &str =
 
 #[derive(Clone, Debug, Serialize)]
 pub struct ProjectInfo {
-    pub id: String,
+    pub id: ProjectId,
     pub name: String,
     /// Live ones, without the team's.
     pub memories: u32,
@@ -38,14 +39,14 @@ impl Store {
     }
 
     /// Gives a project its name, unless it has one.
-    pub fn ensure_name(&self, project: &str, name: &str) -> Result<()> {
+    pub fn ensure_name(&self, project: &ProjectId, name: &str) -> Result<()> {
         let sql = "UPDATE projects SET name = nullif(?2, '') WHERE key = ?1 AND name IS NULL";
         self.write(|| {
             self.run(sql, (self.ensure_project_key(Some(project))?, squeeze(name))).map(drop)
         })
     }
 
-    pub fn rename(&self, project: &str, name: &str) -> Result<()> {
+    pub fn rename(&self, project: &ProjectId, name: &str) -> Result<()> {
         let name = squeeze(name);
         ensure!(!name.is_empty(), Problem::new("the new name is empty", "give one"));
         let sql = "UPDATE projects SET name = ?2 WHERE key = ?1";
@@ -53,7 +54,7 @@ impl Store {
     }
 
     /// Erases a project's memories and history. `scrub` then clears their text from the files.
-    pub fn delete_project(&self, project: &str) -> Result<()> {
+    pub(in crate::memory) fn delete_project(&self, project: &ProjectId) -> Result<()> {
         self.write(|| {
             let project_key = self.project_key(Some(project))?;
             let sql = "SELECT id FROM memories WHERE project = ?1";
@@ -82,20 +83,20 @@ impl Store {
         self.run("DELETE FROM projects WHERE key = ?1", [project_key]).map(drop)
     }
 
-    /// How many live memories a project sees, the personal ones included.
-    pub fn count(&self, project: &str) -> Result<usize> {
+    /// How many live memories a project has, with the personal ones and without the team's.
+    pub fn count(&self, project: Option<&ProjectId>) -> Result<usize> {
         let sql = &format!("SELECT sum({LOCAL}) FROM projects WHERE id IN (?1, '')");
         let count = self.read(|| self.first(sql, [project], |row| row.get::<_, u32>(0)))?;
-        Ok(count.unwrap_or(0) as usize + self.count_team(project)?)
+        Ok(count.unwrap_or(0) as usize)
     }
 
-    pub(in crate::memory) fn project_key(&self, project: Option<&str>) -> Result<i64> {
+    pub(in crate::memory) fn project_key(&self, project: Option<&ProjectId>) -> Result<i64> {
         let Some(project) = project else { return Ok(PERSONAL) };
         let sql = "SELECT key FROM projects WHERE id = ?1 AND key > 0";
         Ok(self.first(sql, [project], |row| row.get(0))?.unwrap_or(EMPTY))
     }
 
-    pub(in crate::memory) fn ensure_project_key(&self, project: Option<&str>) -> Result<i64> {
+    pub(in crate::memory) fn ensure_project_key(&self, project: Option<&ProjectId>) -> Result<i64> {
         let project_key = self.project_key(project)?;
         if project_key != EMPTY {
             return Ok(project_key);

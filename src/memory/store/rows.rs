@@ -1,13 +1,13 @@
 //! Memories as rows. `put` and `remove` are the only writers, so the index and the counts keep step.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rusqlite::{Params, Row, params};
 
 use super::Store;
 use super::index::MEMORIES;
-use crate::base::problem::Problem;
+use super::types::anchor::is_plain_path;
 use crate::base::text::{short_digest, squeeze};
-use crate::memory::{Memory, MemoryKind, MemoryState, Origin, Time};
+use crate::memory::{Memory, MemoryId, MemoryKind, MemoryState, Origin, Time};
 
 pub(super) const SELECT: &str = "
     SELECT m.id, uid, nullif(p.id, ''), title, content, type, tags, topic, kind, pinned, state,
@@ -36,7 +36,7 @@ pub fn memory(row: &Row) -> rusqlite::Result<Memory> {
         updated_at: Time(row.get(14)?),
         origin: Origin {
             agent: row.get(15)?,
-            source: row.get(16)?,
+            source: row.get_ref(16)?.as_str()?.into(),
             mcp_client: row.get(17)?,
             mcp_transport: row.get(18)?,
         },
@@ -52,32 +52,6 @@ pub fn digest(text: &str) -> String {
 }
 
 impl Store {
-    /// A memory in any state, if this project may see it.
-    pub fn get(&self, project: &str, id: i64) -> Result<Memory> {
-        let found = self.read(|| {
-            let is_seen = |memory: &Memory| memory.project.as_ref().is_none_or(|it| it == project);
-            let found = self.by_id(id)?.filter(is_seen);
-            found.map_or(Ok(None), |memory| self.if_present(memory))
-        })?;
-        found.with_context(|| {
-            Problem::new(
-                format!("this project has no memory #{id}"),
-                "search or list to find the right number",
-            )
-        })
-    }
-
-    /// As `get`, but a superseded or forgotten memory is an error.
-    pub fn get_live(&self, project: &str, id: i64) -> Result<Memory> {
-        let memory = self.get(project, id)?;
-        let state = memory.state.name();
-        anyhow::ensure!(
-            memory.is_live(),
-            Problem::new(format!("memory #{id} is {state}"), "search for what holds now")
-        );
-        Ok(memory)
-    }
-
     /// All that a memory has superseded, newest first.
     pub fn earlier_versions(&self, memory: &Memory) -> Result<Vec<Memory>> {
         let condition = "m.project = ?1 AND uid != ?2 AND uid IN (
@@ -87,7 +61,7 @@ impl Store {
               ) SELECT uid FROM line
             ) ORDER BY updated_at DESC, m.id DESC";
         self.read(|| {
-            self.select(condition, (self.project_key(memory.project.as_deref())?, &memory.uid))
+            self.select(condition, (self.project_key(memory.project.as_ref())?, &memory.uid))
         })
     }
 
@@ -99,11 +73,11 @@ impl Store {
 
     /// The stored copy of this memory.
     pub(in crate::memory) fn by_uid(&self, memory: &Memory) -> Result<Option<Memory>> {
-        let key = (self.project_key(memory.project.as_deref())?, &memory.uid);
+        let key = (self.project_key(memory.project.as_ref())?, &memory.uid);
         Ok(self.select("m.project = ?1 AND uid = ?2", key)?.pop())
     }
 
-    pub(in crate::memory) fn by_id(&self, id: i64) -> Result<Option<Memory>> {
+    pub(in crate::memory) fn by_id(&self, id: MemoryId) -> Result<Option<Memory>> {
         Ok(self.select("m.id = ?1", [id])?.pop())
     }
 
@@ -118,7 +92,7 @@ impl Store {
     /// The local memories beside this one, in any state, that have its content.
     pub(in crate::memory) fn same_content(&self, memory: &Memory) -> Result<Vec<Memory>> {
         let key =
-            (self.project_key(memory.project.as_deref())?, digest(&memory.content), &memory.uid);
+            (self.project_key(memory.project.as_ref())?, digest(&memory.content), &memory.uid);
         self.select("m.project = ?1 AND digest = ?2 AND uid != ?3 AND kind != 'shared'", key)
     }
 
@@ -127,17 +101,17 @@ impl Store {
         let Memory { uid, title, content, topic_key, .. } = memory;
         let condition = "m.project = ? AND digest = ? AND title = ? AND topic IS ?
                          AND content = ? AND uid != ? AND +state = 'live' AND kind != 'shared'";
-        let project_key = self.project_key(memory.project.as_deref())?;
+        let project_key = self.project_key(memory.project.as_ref())?;
         let key = (project_key, digest(content), title, topic_key, content, uid);
         Ok(self.select(condition, key)?.pop())
     }
 
     /// Stores a cleaned memory, in place of the one with its id if there is one. Returns the id.
-    pub(in crate::memory) fn put(&self, memory: &Memory) -> Result<i64> {
+    pub(in crate::memory) fn put(&self, memory: &Memory) -> Result<MemoryId> {
         if let Some(project_key) = self.take_out(memory.id)? {
             self.outdate_vector(project_key, memory)?;
         }
-        let project_key = self.ensure_project_key(memory.project.as_deref())?;
+        let project_key = self.ensure_project_key(memory.project.as_ref())?;
         self.run(
             "INSERT INTO memories (id, uid, project, origin, kind, state, superseded_by, pinned,
                revision, created_at, updated_at, digest, type, topic, tags, title, content,
@@ -165,14 +139,14 @@ impl Store {
                 serde_json::to_string(&memory.anchor)?,
             ],
         )?;
-        let id = self.db.last_insert_rowid();
+        let id = MemoryId(self.db.last_insert_rowid());
         if memory.is_live() {
-            MEMORIES.add(self, project_key, id, &heading(memory), &memory.content)?;
+            MEMORIES.add(self, project_key, id.0, &heading(memory), &memory.content)?;
             self.add_citations(project_key, id, memory)?;
             if let Some(branch) = memory.anchor.unmerged_branch() {
                 let row = (project_key, id, branch, memory.topic_key.is_some());
                 self.run("INSERT INTO unmerged VALUES (?, ?, ?, ?)", row)?;
-                // No survey has asked about it yet.
+                // git has not been asked about it yet.
                 self.run(
                     "UPDATE surveys SET merged_here = NULL WHERE project = ?1",
                     [project_key],
@@ -183,9 +157,9 @@ impl Store {
         Ok(id)
     }
 
-    pub(in crate::memory) fn remove(&self, id: i64) -> Result<()> {
+    pub(in crate::memory) fn remove(&self, id: MemoryId) -> Result<()> {
         if let Some(project_key) = self.take_out(id)? {
-            self.run("DELETE FROM vectors WHERE project = ?1 AND memory = ?2", [project_key, id])?;
+            self.run("DELETE FROM vectors WHERE project = ?1 AND memory = ?2", (project_key, id))?;
             self.run("DELETE FROM uses WHERE memory = ?1", [id])?;
             self.run("DELETE FROM kept WHERE memory = ?1", [id])?;
             self.run("DELETE FROM team_ties WHERE memory = ?1", [id])?;
@@ -194,14 +168,14 @@ impl Store {
     }
 
     /// Deletes a row but not what outlasts a change to it. Returns its project's key.
-    pub(in crate::memory) fn take_out(&self, id: i64) -> Result<Option<i64>> {
+    pub(in crate::memory) fn take_out(&self, id: MemoryId) -> Result<Option<i64>> {
         let sql = "SELECT project, state FROM memories WHERE id = ?1";
         let found = self.first(sql, [id], |row| <(i64, MemoryState)>::try_from(row))?;
         let Some((project_key, state)) = found else { return Ok(None) };
         if state == MemoryState::Live {
-            MEMORIES.remove(self, project_key, id)?;
+            MEMORIES.remove(self, project_key, id.0)?;
             self.run("DELETE FROM citations WHERE memory = ?1", [id])?;
-            self.run("DELETE FROM unmerged WHERE project = ?1 AND memory = ?2", [project_key, id])?;
+            self.run("DELETE FROM unmerged WHERE project = ?1 AND memory = ?2", (project_key, id))?;
             self.run("UPDATE projects SET live = live - 1 WHERE key = ?1", [project_key])?;
         }
         self.run("DELETE FROM memories WHERE id = ?1", [id])?;
@@ -212,21 +186,43 @@ impl Store {
     pub(super) fn index_memory_after(&self, id: i64) -> Result<Option<i64>> {
         let condition = "m.id > ?1 AND +state = 'live' ORDER BY m.id LIMIT 1";
         let Some(memory) = self.select(condition, [id])?.pop() else { return Ok(None) };
-        let project_key = self.project_key(memory.project.as_deref())?;
-        MEMORIES.remove(self, project_key, memory.id)?;
-        MEMORIES.add(self, project_key, memory.id, &heading(&memory), &memory.content)?;
+        let project_key = self.project_key(memory.project.as_ref())?;
+        MEMORIES.remove(self, project_key, memory.id.0)?;
+        MEMORIES.add(self, project_key, memory.id.0, &heading(&memory), &memory.content)?;
         self.add_citations(project_key, memory.id, &memory)?;
-        Ok(Some(memory.id))
+        Ok(Some(memory.id.0))
     }
 
     fn origin_key(&self, origin: &Origin) -> Result<i64> {
-        let values = [&origin.agent, &origin.source, &origin.mcp_client, &origin.mcp_transport];
+        let source = origin.source.to_string();
+        let values = [&origin.agent, &source, &origin.mcp_client, &origin.mcp_transport];
         let sql = "SELECT key FROM origins WHERE (agent, source, client, transport) = (?, ?, ?, ?)";
         if let Some(key) = self.first(sql, values, |row| row.get(0))? {
             return Ok(key);
         }
         self.run("INSERT INTO origins VALUES (NULL, ?, ?, ?, ?)", values)?;
         Ok(self.db.last_insert_rowid())
+    }
+
+    /// Lists a live memory under its files, under the paths in its text, and under its folder.
+    fn add_citations(&self, project_key: i64, id: MemoryId, memory: &Memory) -> Result<()> {
+        if memory.project.is_none() || memory.kind == MemoryKind::Summary {
+            return Ok(());
+        }
+        let named = memory.named_paths().into_iter().filter(|path| is_plain_path(path));
+        let folder = memory.anchor.folder.as_deref().map(folder_entry);
+        for path in memory.anchor.files.iter().cloned().chain(named).chain(folder) {
+            self.run("INSERT OR IGNORE INTO citations VALUES (?, ?, ?)", (project_key, path, id))?;
+        }
+        Ok(())
+    }
+
+    /// Drops a memory's vector, unless it fits what the memory has become.
+    fn outdate_vector(&self, project_key: i64, memory: &Memory) -> Result<()> {
+        let fitting = memory.is_live().then(|| digest(&memory.embedded_text()));
+        let sql =
+            "DELETE FROM vectors WHERE project = ?1 AND memory = ?2 AND text_digest IS NOT ?3";
+        self.run(sql, (project_key, memory.id, fitting)).map(drop)
     }
 }
 
@@ -236,4 +232,9 @@ pub fn heading(memory: &Memory) -> String {
     let files = memory.anchor.files.iter().filter(|file| !memory.content.contains(*file));
     let files: String = files.flat_map(|file| [" ", file]).collect();
     format!("{} {} {}{files}", memory.title, memory.tags.join(" "), topic.unwrap_or_default())
+}
+
+/// No file has this path, so a memory is not taken to cite the folder that it was saved in.
+pub fn folder_entry(folder: &str) -> String {
+    format!("{folder}/.")
 }

@@ -134,7 +134,7 @@ mod tests {
     fn a_failed_migration_changes_nothing() {
         let home = tempfile::tempdir().unwrap();
         let store = Store::open(&Env::bare(Os::Linux, home.path())).unwrap();
-        store.ensure_name("shop", "Shop").unwrap();
+        store.ensure_name(&"shop".into(), "Shop").unwrap();
 
         let broken = [MIGRATIONS, &["DELETE FROM projects; nonsense"]].concat();
         assert!(store.migrate(&broken, Duration::ZERO).is_err());

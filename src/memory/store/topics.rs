@@ -6,8 +6,7 @@ use anyhow::Result;
 use super::Store;
 use super::types::changes::revised;
 use super::types::permit::permit;
-use crate::memory::checkout::Checkout;
-use crate::memory::{Memory, MemoryState, Origin};
+use crate::memory::{Memory, MemoryId, MemoryState, Origin};
 
 impl Store {
     /// Stores a memory, which takes the place, and the pin, of the one that held its topic key.
@@ -16,7 +15,7 @@ impl Store {
         &self,
         mut memory: Memory,
         by: &Origin,
-    ) -> Result<(i64, Option<i64>)> {
+    ) -> Result<(MemoryId, Option<MemoryId>)> {
         let mut superseded = None;
         for holder in self.topic_holders(&memory)? {
             let branch = holder.anchor.unmerged_branch();
@@ -37,7 +36,7 @@ impl Store {
     /// The other live memories that have this one's topic key.
     pub(in crate::memory) fn topic_holders(&self, memory: &Memory) -> Result<Vec<Memory>> {
         let Some(topic) = &memory.topic_key else { return Ok(Vec::new()) };
-        let key = (self.project_key(memory.project.as_deref())?, topic, &memory.uid);
+        let key = (self.project_key(memory.project.as_ref())?, topic, &memory.uid);
         self.select("m.project = ?1 AND topic = ?2 AND uid != ?3 AND +state = 'live'", key)
     }
 
@@ -47,7 +46,7 @@ impl Store {
         &self,
         project_key: i64,
         topic: &str,
-    ) -> Result<Vec<(Memory, i64)>> {
+    ) -> Result<Vec<(Memory, MemoryId)>> {
         let condition = "m.project = ?1 AND topic = ?2 AND +state = 'live'";
         let mut rivals = self.select(condition, (project_key, topic))?;
         rivals.sort_by_key(|memory| (memory.pinned, memory.updated_at, memory.uid.clone()));
@@ -63,7 +62,7 @@ impl Store {
     }
 
     /// Frees a memory of its branch. It takes its topic key, unless a later or pinned one has that.
-    pub(in crate::memory) fn count_as_merged(&self, id: i64) -> Result<()> {
+    pub(in crate::memory) fn count_as_merged(&self, id: MemoryId) -> Result<()> {
         let Some(old) = self.by_id(id)? else { return Ok(()) };
         if !old.is_live() || old.anchor.forked_at.is_none() {
             return Ok(());
@@ -79,30 +78,6 @@ impl Store {
             Some(holder) => self.supersede(&holder, &merged),
             None => Ok(()),
         }
-    }
-
-    /// The memories that give way in this checkout, and stay as they are in the others.
-    pub(in crate::memory) fn overruled_in(&self, checkout: &Checkout) -> Result<Vec<i64>> {
-        let sql = "SELECT memory, branch FROM unmerged
-                   WHERE project = (SELECT key FROM projects WHERE id = ?1) AND has_topic
-                   ORDER BY memory DESC";
-        let mut overruled = Vec::new();
-        for (id, branch) in
-            self.all(sql, [&checkout.project], |row| <(_, String)>::try_from(row))?
-        {
-            if !checkout.holds(id, &branch) || overruled.contains(&id) {
-                continue;
-            }
-            let Some(winner) = self.by_id(id)? else { continue };
-            for rival in self.topic_holders(&winner)? {
-                let branch = rival.anchor.unmerged_branch();
-                let is_here = branch.is_none_or(|branch| checkout.holds(rival.id, branch));
-                if is_here && (winner.pinned || !rival.pinned) {
-                    overruled.push(rival.id);
-                }
-            }
-        }
-        Ok(overruled)
     }
 
     pub(in crate::memory) fn supersede(&self, old: &Memory, by: &Memory) -> Result<()> {

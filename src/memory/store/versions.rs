@@ -6,7 +6,7 @@ use super::Store;
 use super::rows::digest;
 use super::types::changes::Changes;
 use crate::base::text::sha256;
-use crate::memory::{Memory, MemoryState};
+use crate::memory::{Memory, MemoryId, MemoryState};
 
 impl Store {
     /// Whether the text changes; if so, the old text is stored as a superseded memory.
@@ -22,7 +22,7 @@ impl Store {
             held = self.by_uid(&copy)?;
         }
         if !held.as_ref().is_some_and(Memory::has_text) {
-            self.put(&Memory { id: held.map_or(0, |held| held.id), ..copy })?;
+            self.put(&Memory { id: held.map_or(MemoryId::UNSTORED, |held| held.id), ..copy })?;
         }
         Ok(true)
     }
@@ -36,7 +36,7 @@ fn same_text(a: &Memory, b: &Memory) -> bool {
 /// keeping the same text keep it once.
 pub fn earlier_version(memory: &Memory) -> Memory {
     Memory {
-        id: 0,
+        id: MemoryId::UNSTORED,
         uid: digest(&format!("{} {} {}", memory.uid, memory.title, memory.content)),
         state: MemoryState::Superseded,
         superseded_by: Some(memory.uid.clone()),

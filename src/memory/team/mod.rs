@@ -1,9 +1,11 @@
 //! The team's memories as files in a checkout. The files are the truth; the store only indexes them.
 
-pub mod follow;
+pub mod corrections;
+mod follow;
+pub mod index;
 pub mod listing;
 pub mod note;
-pub mod rows;
+mod ties;
 
 use std::path::Path;
 

@@ -8,12 +8,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::base::problem::Problem;
-use crate::memory::team::rows::FROM_FILE;
-use crate::memory::{Bundle, Filter, IMPORT_LIMIT, Memory, MemoryKind, ProjectInfo, Store};
-use crate::project::Fingerprint;
+use crate::memory::{Bundle, Filter, IMPORT_LIMIT, Memory, MemoryKind, ProjectInfo, Source, Store};
+use crate::project::{Fingerprint, ProjectId};
 
 /// By project id.
-pub type Fingerprints = BTreeMap<String, Fingerprint>;
+pub type Fingerprints = BTreeMap<ProjectId, Fingerprint>;
 
 const FORMAT: u32 = 1;
 
@@ -28,7 +27,7 @@ struct Header {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Name {
-    project: String,
+    project: ProjectId,
     name: String,
 }
 
@@ -48,7 +47,7 @@ impl Store {
         projects: &[ProjectInfo],
         extent: Extent,
         filter: &Filter,
-        fingerprint: impl Fn(&str) -> Fingerprint,
+        fingerprint: impl Fn(&ProjectId) -> Fingerprint,
     ) -> Result<(Vec<u8>, usize)> {
         let personal = (extent == Extent::Full).then_some(None);
         let mut groups: Vec<_> = projects.iter().map(Some).chain(personal).collect();
@@ -57,11 +56,11 @@ impl Store {
         let (mut fingerprints, test) = (Fingerprints::new(), filter.test());
         self.read(|| {
             for project in groups {
-                let project_key = self.project_key(project.map(|project| project.id.as_str()))?;
+                let project_key = self.project_key(project.map(|project| &project.id))?;
                 let mut memories =
                     self.select("m.project = ?1 AND kind != 'shared'", [project_key])?;
                 // What teammates wrote is no more ours to export once its file has gone.
-                memories.retain(|memory| memory.is_live() || memory.origin.source != FROM_FILE);
+                memories.retain(|memory| memory.is_live() || memory.origin.source != Source::File);
                 if *filter != Filter::default() {
                     memories.retain(|memory| memory.is_live() && test(memory));
                 }

@@ -15,6 +15,7 @@ use crate::memory::store::rows::digest;
 use crate::memory::{
     Bundle, Memory, MemoryKind, MemoryState, Origin, Role, Time, Turn, read_foreign,
 };
+use crate::project::ProjectId;
 
 /// Go writes an empty list as `null`.
 #[derive(Deserialize)]
@@ -87,7 +88,7 @@ struct GoProvenance {
 /// What only the database holds.
 #[derive(Default)]
 struct Tables {
-    names: Vec<(String, String)>,
+    names: Vec<(ProjectId, String)>,
     tags: HashMap<i64, Vec<String>>,
     /// Superseded observations, each with its successor if that is known.
     superseded: HashMap<i64, Option<i64>>,
@@ -128,7 +129,7 @@ impl Tables {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let mut tables = Tables::default();
         for project in rows("projects")? {
-            tables.names.push((text(&project["id"]), text(&project["name"])));
+            tables.names.push((text(&project["id"]).into(), text(&project["name"])));
         }
         for tag in rows("observation_tags")? {
             let id = tag["observation_id"].as_i64().unwrap_or_default();
@@ -151,15 +152,11 @@ impl Tables {
     fn origin(&self, source: &GoSource) -> Origin {
         let by_id = || self.provenance.get(&source.provenance_id?);
         let Some(found) = source.provenance.as_ref().or_else(by_id).cloned() else {
-            return Origin {
-                agent: "unknown".into(),
-                source: "unknown".into(),
-                ..Origin::default()
-            };
+            return Origin::new("unknown", "unknown".into());
         };
         Origin {
             agent: found.agent_id,
-            source: found.source_kind_id,
+            source: found.source_kind_id.as_str().into(),
             mcp_client: Some(found.mcp_client_id).filter(|id| id != "none").unwrap_or_default(),
             mcp_transport: found.mcp_client_transport,
         }
@@ -195,7 +192,7 @@ fn convert(export: Export, tables: Tables) -> Result<Bundle> {
     let homes: HashMap<_, _> = sessions.iter().map(|s| (&s.id, s.project.as_str())).collect();
     let project = |own: Option<&str>, session: &String| {
         let mut known = own.into_iter().chain(homes.get(session).copied());
-        known.find(|id| !id.is_empty()).unwrap_or("unknown").to_owned()
+        ProjectId::from(known.find(|id| !id.is_empty()).unwrap_or("unknown"))
     };
     let mut bundle = Bundle { names: tables.names.clone(), ..Bundle::default() };
     for old in observations {
@@ -226,7 +223,7 @@ fn convert(export: Export, tables: Tables) -> Result<Bundle> {
                 .unwrap_or(1)
                 .saturating_add((state != MemoryState::Live).into()),
             updated_at: old.updated_at.unwrap_or(old.created_at),
-            ..Memory::blank(home.as_deref(), kind, old.created_at, tables.origin(&old.source))
+            ..Memory::blank(home.as_ref(), kind, old.created_at, tables.origin(&old.source))
         };
         bundle.add(memory).with_context(|| format!("observation {}", old.id))?;
     }

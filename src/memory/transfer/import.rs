@@ -5,11 +5,13 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
+use super::merge::merge;
 use crate::base::problem::Problem;
 use crate::memory::change::save::fold;
-use crate::memory::store::types::changes::{MemoryField, merge, revised};
+use crate::memory::store::types::changes::{MemoryField, revised};
 use crate::memory::store::versions::earlier_version;
-use crate::memory::{Bundle, Memory, MemoryKind, Session, Store};
+use crate::memory::{Bundle, Change, Memory, MemoryId, MemoryKind, Session};
+use crate::project::ProjectId;
 
 /// In pages, of 4 KB. An import writes all over the indexes, and comes back to each page often.
 const IMPORT_CACHE: i64 = 16_000;
@@ -34,12 +36,12 @@ pub struct Tally {
 /// A field that both sides changed, neither knowing of the other.
 #[derive(Debug, Serialize)]
 pub struct Conflict {
-    pub id: i64,
-    pub project: Option<String>,
+    pub id: MemoryId,
+    pub project: Option<ProjectId>,
     pub title: String,
     pub field: MemoryField,
     /// The memory that won, where two had one topic key.
-    pub superseded_by: Option<i64>,
+    pub superseded_by: Option<MemoryId>,
 }
 
 impl Conflict {
@@ -50,7 +52,7 @@ impl Conflict {
 
     /// What happened, and how it was settled.
     pub fn sentence(&self) -> String {
-        let changed = format!("Both sides changed its {}", self.field.name());
+        let changed = format!("Both sides changed its {}", self.field);
         match (self.superseded_by, self.field) {
             (Some(winner), _) => format!("#{winner} has the same topic key, and supersedes it."),
             (_, MemoryField::State) => "One side changed it, and the other retired it.".into(),
@@ -79,27 +81,33 @@ impl Tally {
     }
 }
 
-impl Store {
+impl Change<'_> {
     /// All or nothing. `progress` is called for each memory.
     pub fn import(&self, bundle: Bundle, progress: impl FnMut()) -> Result<Tally> {
-        self.cache_pages(IMPORT_CACHE)?;
-        self.write(|| {
-            for (id, name) in bundle.names.iter().filter(|(id, name)| !id.is_empty() && id != name)
+        self.store.cache_pages(IMPORT_CACHE)?;
+        self.commit(|| {
+            for (id, name) in
+                bundle.names.iter().filter(|(id, name)| !id.is_empty() && **id != **name)
             {
-                self.ensure_name(id, name)?;
+                self.store.ensure_name(id, name)?;
             }
             let mut memories = bundle.memories;
-            let erased =
-                self.take_erased(&mut memories)?.iter().filter(|memory| memory.is_live()).count();
+            let erased = self
+                .store
+                .take_erased(&mut memories)?
+                .iter()
+                .filter(|memory| memory.is_live())
+                .count();
             let mut tally = Tally { erased, ..self.absorb_all(memories, progress)? };
-            let cutoff = if bundle.turns.is_empty() { 0 } else { self.history_cutoff()? };
+            let cutoff = if bundle.turns.is_empty() { 0 } else { self.store.history_cutoff()? };
             for (project, turn) in &bundle.turns {
                 if turn.created_at.0 < cutoff {
                     tally.expired += 1;
                     continue;
                 }
                 let session = Session { project, agent: &turn.agent, id: &turn.session };
-                let new = self.archive_at(&session, turn.role, &turn.content, turn.created_at)?;
+                let new =
+                    self.store.archive_at(&session, turn.role, &turn.content, turn.created_at)?;
                 tally.history += usize::from(new);
             }
             Ok(tally)
@@ -107,52 +115,56 @@ impl Store {
     }
 
     /// Moves one project's memories and history into another. Memories keep their numbers.
-    pub fn merge(&self, from: &str, into: &str) -> Result<Tally> {
+    pub fn merge(&self, from: &ProjectId, into: &ProjectId) -> Result<Tally> {
         ensure!(from != into, Problem::new("both name the same project", "name two"));
-        self.write(|| {
-            let project_key = [self.project_key(Some(from))?];
+        self.commit(|| {
+            let project_key = [self.store.project_key(Some(from))?];
             // The team's files are read again when their checkout is next used.
-            self.drop_team_folders(project_key[0])?;
-            self.join_erasures(from, into)?;
-            let memories = self.select("m.project = ?1 ORDER BY m.id", project_key)?;
-            memories.iter().try_for_each(|memory| self.take_out(memory.id).map(drop))?;
-            let moved = |memory| Memory { project: Some(into.into()), ..memory };
+            self.store.drop_team_folders(project_key[0])?;
+            self.store.join_erasures(from, into)?;
+            let memories = self.store.select("m.project = ?1 ORDER BY m.id", project_key)?;
+            memories.iter().try_for_each(|memory| self.store.take_out(memory.id).map(drop))?;
+            let moved = |memory| Memory { project: Some(into.clone()), ..memory };
             let tally = self.absorb_all(memories.into_iter().map(moved).collect(), || ())?;
-            self.move_history(from, into)?;
-            let keys = [project_key[0], self.ensure_project_key(Some(into))?];
-            self.run("UPDATE OR REPLACE imported_notes SET project = ?2 WHERE project = ?1", keys)?;
+            self.store.move_history(from, into)?;
+            let keys = [project_key[0], self.store.ensure_project_key(Some(into))?];
+            self.store.run(
+                "UPDATE OR REPLACE imported_notes SET project = ?2 WHERE project = ?1",
+                keys,
+            )?;
             for table in ["uses", "kept", "team_ties"] {
                 // A memory that was folded into its twin is gone.
                 let moved = "project = ?1 AND memory IN (SELECT id FROM memories)";
-                self.run(&format!("UPDATE {table} SET project = ?2 WHERE {moved}"), keys)?;
+                self.store.run(&format!("UPDATE {table} SET project = ?2 WHERE {moved}"), keys)?;
             }
-            self.delete_project_rows(project_key[0])?;
+            self.store.delete_project_rows(project_key[0])?;
             Ok(tally)
         })
     }
 
     fn absorb_all(&self, memories: Vec<Memory>, mut progress: impl FnMut()) -> Result<Tally> {
         // Finds a duplicate at once, however many memories share its content.
-        self.db
+        self.store
+            .db
             .execute_batch("CREATE INDEX by_text ON memories (project, digest, title, topic)")?;
         let arriving: HashSet<_> = memories.iter().map(|memory| memory.uid.clone()).collect();
         let (mut tally, mut topics, mut folded) = (Tally::default(), BTreeSet::new(), Vec::new());
         for memory in memories {
             progress();
-            let project_key = self.ensure_project_key(memory.project.as_deref())?;
-            let (held, new) = if let Some(held) = self.by_uid(&memory)? {
+            let project_key = self.store.ensure_project_key(memory.project.as_ref())?;
+            let (held, new) = if let Some(held) = self.store.by_uid(&memory)? {
                 let merged = match held.kind {
                     MemoryKind::Shared => held.clone(),
                     _ => self.merge_copies(&held, &memory, &arriving, &mut tally.conflicts)?,
                 };
                 (Some(held), merged)
             } else if memory.is_live()
-                && let Some(twin) = self.identical(&memory)?
+                && let Some(twin) = self.store.identical(&memory)?
             {
                 folded.push((project_key, memory.uid.clone(), twin.uid.clone()));
                 let mut new = fold(&twin, memory);
                 if new != twin {
-                    new = revised(&twin, new, self.now());
+                    new = revised(&twin, new, self.store.now());
                 }
                 (Some(twin), new)
             } else {
@@ -160,7 +172,7 @@ impl Store {
             };
             tally.count(held.as_ref(), &new);
             if held.as_ref() != Some(&new) {
-                self.put(&new)?;
+                self.store.put(&new)?;
                 topics.extend(new.topic_key.map(|topic| (project_key, topic)));
             }
         }
@@ -168,16 +180,16 @@ impl Store {
         let sql =
             "UPDATE memories SET superseded_by = ?3 WHERE project = ?1 AND superseded_by = ?2";
         for uids in folded {
-            self.run(sql, uids)?;
+            self.store.run(sql, uids)?;
         }
         // Only now is it known which of the old holders are still live.
         for (project_key, topic) in topics {
-            for (loser, winner) in self.settle_topic(project_key, &topic)? {
+            for (loser, winner) in self.store.settle_topic(project_key, &topic)? {
                 let conflict = Conflict::new(&loser, MemoryField::TopicKey);
                 tally.conflicts.push(Conflict { superseded_by: Some(winner), ..conflict });
             }
         }
-        self.db.execute_batch("DROP INDEX by_text")?;
+        self.store.db.execute_batch("DROP INDEX by_text")?;
         Ok(tally)
     }
 
@@ -193,14 +205,14 @@ impl Store {
         // A text that one side has as an earlier version is no news to it.
         if !fields.is_empty()
             && (arriving.contains(&earlier_version(ours).uid)
-                || self.by_uid(&earlier_version(theirs))?.is_some())
+                || self.store.by_uid(&earlier_version(theirs))?.is_some())
         {
             fields.retain(|field| !field.is_text());
         }
         conflicts.extend(fields.into_iter().map(|field| Conflict::new(&merged, field)));
         for side in [ours, theirs] {
-            if self.text_erased_at(side)?.is_none() {
-                self.keep_earlier_text(side, &merged)?;
+            if self.store.text_erased_at(side)?.is_none() {
+                self.store.keep_earlier_text(side, &merged)?;
             }
         }
         Ok(merged)

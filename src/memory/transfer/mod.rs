@@ -4,5 +4,45 @@ pub mod bundle;
 pub mod export;
 mod go;
 pub mod import;
+mod merge;
 pub mod notes;
 mod same_repository;
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use crate::base::problem::Problem;
+use crate::base::{fs, text};
+use crate::memory::is_database;
+use bundle::{Bundle, IMPORT_LIMIT};
+
+impl Bundle {
+    /// An export of ours, or the Go mnemo's export or database.
+    pub fn read(path: &Path) -> Result<Bundle> {
+        ensure!(
+            path.exists(),
+            Problem::new("there is no such file", "name one that `mnemo export` wrote")
+        );
+        ensure!(
+            path.is_file(),
+            Problem::new("it is not a plain file", "name one, or `-` for standard input")
+        );
+        if is_database(path) {
+            return go::read_database(path);
+        }
+        Bundle::parse(&fs::read(path, IMPORT_LIMIT)?.unwrap_or_default())
+    }
+
+    pub fn parse(bytes: &[u8]) -> Result<Bundle> {
+        ensure!(
+            !matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]),
+            Problem::new(
+                "it is UTF-16, as PowerShell's `>` writes",
+                "make it again with `mnemo export FILE`"
+            )
+        );
+        let bytes = text::without_bom(bytes);
+        export::parse(bytes).unwrap_or_else(|| go::parse_export(bytes))
+    }
+}

@@ -8,9 +8,10 @@ use anyhow::Result;
 use crate::base::text::sha256;
 use crate::memory::store::rows::digest;
 use crate::memory::store::types::changes::revised;
-use crate::memory::{Memory, MemoryKind, Origin, Store, Time};
-
-const ROUTE: &str = "import";
+use crate::memory::{
+    Change, Memory, MemoryId, MemoryKind, Origin, ProjectMemory, Source, Store, Time,
+};
+use crate::project::ProjectId;
 
 pub struct ImportedNote {
     /// The same at every import, such as its file's path.
@@ -43,7 +44,7 @@ enum NoteAction {
     /// The memory has the note's earlier text.
     Update(Box<Memory>),
     /// The memory with this id stands for it, or did until it was forgotten or erased.
-    Keep(i64),
+    Keep(MemoryId),
 }
 
 impl NoteAction {
@@ -59,18 +60,18 @@ impl NoteAction {
 impl ImportedNote {
     /// Whether it can be a memory.
     pub fn check(&self) -> Result<()> {
-        self.memory("", self.at)?.check_tags()
+        self.memory(None, self.at)?.check_tags()
     }
 
-    fn memory(&self, project: &str, now: Time) -> Result<Memory> {
-        let by = Origin { agent: self.source.clone(), source: ROUTE.into(), ..Origin::default() };
+    fn memory(&self, project: Option<&ProjectId>, now: Time) -> Result<Memory> {
+        let by = Origin::new(&self.source, Source::Import);
         let memory = Memory {
             title: self.title.clone(),
             content: self.content.clone(),
             category: self.category.clone(),
             tags: self.tags.clone(),
             topic_key: self.topic_key.clone(),
-            ..Memory::blank(Some(project), self.kind, self.at.min(now), by)
+            ..Memory::blank(project, self.kind, self.at.min(now), by)
         };
         memory.cleaned()
     }
@@ -80,29 +81,24 @@ impl ImportedNote {
     }
 }
 
-impl Store {
-    /// What `take_note` would do.
-    pub fn preview_note(&self, project: &str, note: &ImportedNote) -> Result<NoteOutcome> {
-        let new = note.memory(project, self.now())?;
-        Ok(self.read(|| self.action_for(note, &new))?.outcome())
-    }
-
-    pub fn take_note(&self, project: &str, note: &ImportedNote) -> Result<NoteOutcome> {
-        let mut new = note.memory(project, self.now())?;
+impl Change<'_> {
+    pub fn take_note(&self, note: &ImportedNote) -> Result<NoteOutcome> {
+        let project = self.id()?;
+        let mut new = note.memory(Some(project), self.store.now())?;
         let text_digest = digest(&new.content);
-        self.write(|| {
-            let action = self.action_for(note, &new)?;
+        self.commit(|| {
+            let action = self.store.action_for(note, &new)?;
             let outcome = action.outcome();
             let id = match action {
                 NoteAction::Keep(id) => id,
                 NoteAction::Add => {
                     // Another note's name is no reason to retire a memory.
-                    if !self.topic_holders(&new)?.is_empty() {
+                    if !self.store.topic_holders(&new)?.is_empty() {
                         new.topic_key = None;
                     }
-                    let id = self.put(&new)?;
+                    let id = self.store.put(&new)?;
                     if let Some(session) = &note.session {
-                        self.link_to_session(project, session, id, None)?;
+                        self.store.link_to_session(project, session, id, None)?;
                     }
                     id
                 }
@@ -110,8 +106,8 @@ impl Store {
                     let Memory { title, content, category, updated_at, .. } = new;
                     let updated_at = updated_at.max(old.updated_at);
                     let new = Memory { title, content, category, updated_at, ..*old.clone() };
-                    self.keep_earlier_text(&old, &new)?;
-                    self.put(&revised(&old, new, self.now()))?
+                    self.store.keep_earlier_text(&old, &new)?;
+                    self.store.put(&revised(&old, new, self.store.now()))?
                 }
             };
             let sql = "
@@ -120,34 +116,47 @@ impl Store {
                   agent = ifnull(?5, agent), file = ifnull(?6, file)";
             let file = note.loaded_from.as_ref().map(|file| file.to_string_lossy());
             let agent = file.as_ref().map(|_| &note.source);
-            let project_key = self.ensure_project_key(Some(project))?;
-            self.run(sql, (project_key, note.key_digest(), id, &text_digest, agent, &file))?;
+            let project_key = self.store.ensure_project_key(Some(project))?;
+            self.store
+                .run(sql, (project_key, note.key_digest(), id, &text_digest, agent, &file))?;
             Ok(outcome)
         })
     }
+}
 
+impl ProjectMemory {
     /// The live memories whose text an agent has in files of its own, each with the file.
-    pub fn notes_of(&self, project: &str, agent: &str) -> Result<Vec<(i64, PathBuf)>> {
+    pub fn notes_of(&self, agent: &str) -> Result<Vec<(MemoryId, PathBuf)>> {
         let sql =
             "SELECT m.id, n.file FROM imported_notes n CROSS JOIN memories m ON m.id = n.memory
                    WHERE (n.project, n.agent) = (?, ?) AND m.digest = n.digest AND state = 'live'";
         let read = |row: &rusqlite::Row| Ok((row.get(0)?, row.get::<_, String>(1)?.into()));
-        self.read(|| self.all(sql, (self.project_key(Some(project))?, agent), read))
+        self.store.read(|| self.store.all(sql, (self.key()?, agent), read))
+    }
+}
+
+impl Store {
+    /// What `take_note` would do.
+    pub fn preview_note(&self, project: &ProjectId, note: &ImportedNote) -> Result<NoteOutcome> {
+        let new = note.memory(Some(project), self.now())?;
+        Ok(self.read(|| self.action_for(note, &new))?.outcome())
     }
 
     fn action_for(&self, note: &ImportedNote, new: &Memory) -> Result<NoteAction> {
         if self.text_erased_at(new)?.is_some() {
-            return Ok(NoteAction::Keep(0));
+            return Ok(NoteAction::Keep(MemoryId::UNSTORED));
         }
         let sql = "SELECT memory, digest FROM imported_notes WHERE (project, key) = (?, ?)";
-        let key = (self.project_key(new.project.as_deref())?, note.key_digest());
-        if let Some((id, taken)) = self.first(sql, key, |row| <(i64, String)>::try_from(row))? {
+        let key = (self.project_key(new.project.as_ref())?, note.key_digest());
+        if let Some((id, taken)) =
+            self.first(sql, key, |row| <(MemoryId, String)>::try_from(row))?
+        {
             let live = self.by_id(id)?.filter(Memory::is_live);
             let Some(old) = live.filter(|_| taken != digest(&new.content)) else {
                 return Ok(NoteAction::Keep(id));
             };
             // What someone has edited or pinned since is theirs, and the new text goes beside it.
-            if old.origin.source == ROUTE && !old.pinned && digest(&old.content) == taken {
+            if old.origin.source == Source::Import && !old.pinned && digest(&old.content) == taken {
                 return Ok(NoteAction::Update(Box::new(old)));
             }
         }

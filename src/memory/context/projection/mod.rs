@@ -5,6 +5,8 @@ mod write;
 
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::Instant;
 
 use anyhow::Result;
 
@@ -12,32 +14,9 @@ use crate::agent::spec::{Registry, Rule};
 use crate::base::config::Config;
 use crate::base::env::Env;
 use crate::base::problem::Problem;
-use crate::memory::{Budget, Store};
-use crate::project::{Folders, Marker, Place, Project, ProjectionFile};
+use crate::memory::{Budget, ProjectMemory, Store};
+use crate::project::{Folders, Marker, Place, Project, ProjectId, ProjectionFile};
 use write::Writer;
-
-/// Whose block a change may have altered.
-pub enum Affected {
-    Nobody,
-    /// By id.
-    Project(String),
-    Everyone,
-}
-
-impl Affected {
-    /// For a memory of this project, or with `None` a personal one.
-    pub fn by(project: Option<&str>) -> Affected {
-        project.map_or(Affected::Everyone, |id| Affected::Project(id.into()))
-    }
-
-    fn includes(&self, id: &str) -> bool {
-        match self {
-            Affected::Nobody => false,
-            Affected::Project(affected) => affected == id,
-            Affected::Everyone => true,
-        }
-    }
-}
 
 /// What a refresh did.
 #[derive(Default)]
@@ -49,38 +28,29 @@ pub struct Refreshed {
 }
 
 pub struct Projections<'a> {
-    pub env: &'a Env,
-    pub store: &'a Store,
+    pub store: &'a Rc<Store>,
+    /// For catching up with each checkout.
+    pub deadline: Option<Instant>,
     /// The checkout in use gets its files. Any other is kept fresh only if it has them.
     pub here: Option<&'a Project>,
 }
 
 impl Projections<'_> {
-    /// The one way to change memory. Once the change is stored, no projection can make it fail.
-    pub fn change<T>(
-        &self,
-        work: impl FnOnce() -> Result<(T, Affected)>,
-    ) -> Result<(T, Vec<Problem>)> {
-        let (value, affected) = work()?;
-        Ok((value, self.refresh(&affected).problems))
-    }
-
-    pub fn refresh(&self, affected: &Affected) -> Refreshed {
-        let mut writer = Writer::new(self.env);
-        if matches!(affected, Affected::Nobody) {
-            return writer.finish();
-        }
-        let here = self.here.filter(|project| affected.includes(project.id()));
+    /// Those of one project, or of all.
+    pub fn refresh(&self, only: Option<&ProjectId>) -> Refreshed {
+        let (env, mut writer) = (&self.store.env, Writer::new(&self.store.env));
+        let is_affected = |id: &str| only.is_none_or(|only| **only == *id);
+        let here = self.here.filter(|project| is_affected(project.id()));
         if let Some(project) = here {
             self.refresh_project(project, &mut writer);
         }
-        let folders = Folders::load(self.env).unwrap_or_else(|error| {
+        let folders = Folders::load(env).unwrap_or_else(|error| {
             writer.report(&error);
             Folders::default()
         });
-        let every_spec = LazyCell::new(|| Registry::load(self.env));
+        let every_spec = LazyCell::new(|| Registry::load(env));
         for (folder, id) in folders.opted_in() {
-            if !affected.includes(id) {
+            if !is_affected(id) {
                 continue;
             }
             // A moved project may have left a link.
@@ -88,7 +58,7 @@ impl Projections<'_> {
             if here.is_some_and(|here| here.place.root == *folder) {
                 continue;
             }
-            match Project::peek_with(self.env, folder, &folders) {
+            match Project::peek_with(env, folder, &folders) {
                 Ok(project) if project.place.root == *folder => {
                     self.refresh_project(&project, &mut writer)
                 }
@@ -99,7 +69,7 @@ impl Projections<'_> {
     }
 
     fn refresh_project(&self, project: &Project, writer: &mut Writer) {
-        let registry = Registry::load_only(self.env, &project.marker.projections);
+        let registry = Registry::load_only(&self.store.env, &project.marker.projections);
         if rules(&registry).next().is_none() {
             return;
         }
@@ -109,7 +79,7 @@ impl Projections<'_> {
         }
         for place in project.place.checkouts() {
             let in_use = self.here.is_some_and(|here| here.place == place);
-            let block = LazyCell::new(|| block(self.env, self.store, project.id(), &place));
+            let block = LazyCell::new(|| block(self.store, project.id(), &place, self.deadline));
             for rule in rules(&registry) {
                 let file = ProjectionFile::new(&place, rule);
                 if in_use || file.real.exists() {
@@ -134,21 +104,28 @@ pub fn preview(env: &Env, marker: &Marker) -> Result<Option<String>> {
     if marker.projections.is_empty() {
         return Ok(None);
     }
-    block(env, &Store::open_read_only(env)?, &marker.id, &Place::here(env)?).map(Some)
+    block(&Store::open_read_only(env)?.into(), &marker.id, &Place::here(env)?, None).map(Some)
 }
 
-fn block(env: &Env, store: &Store, project: &str, place: &Place) -> Result<String> {
-    let budget = Budget::chars(Config::load(env)?.context_budget);
-    store.visit(project, place, || Ok(store.context(project, budget)?.text))
+fn block(
+    store: &Rc<Store>,
+    id: &ProjectId,
+    place: &Place,
+    deadline: Option<Instant>,
+) -> Result<String> {
+    let budget = Budget::chars(Config::load(&store.env)?.context_budget);
+    Ok(ProjectMemory::in_checkout(store.clone(), id, place, &[], deadline)?.context(budget)?.text)
 }
 
 /// Whether this agent's file in this checkout shows the block as it is now.
-pub fn is_current(env: &Env, store: &Store, project: &Project, agent: &str) -> bool {
+pub fn is_current(memory: &ProjectMemory, project: &Project, agent: &str) -> bool {
     if !project.marker.projections.iter().any(|id| id == agent) {
         return false;
     }
-    let rule = Registry::load_one(env, agent).and_then(|spec| spec.project.projection);
-    let (Some(rule), Ok(block)) = (rule, block(env, store, project.id(), &project.place)) else {
+    let rule =
+        Registry::load_one(&memory.store.env, agent).and_then(|spec| spec.project.projection);
+    let block = block(&memory.store, project.id(), &project.place, memory.deadline.get());
+    let (Some(rule), Ok(block)) = (rule, block) else {
         return false;
     };
     let file = ProjectionFile::new(&project.place, &rule);

@@ -1,41 +1,22 @@
 //! The archive of what was said in sessions.
 
 use anyhow::Result;
-use serde::Serialize;
 
 use super::Session;
-use super::withheld::EXPIRED_DIGITS;
+use super::turn::EXPIRED_DIGITS;
 use crate::base::config::Config;
 use crate::base::env::DAY;
 use crate::memory::store::chores::Chore;
 use crate::memory::store::index;
 use crate::memory::store::index::TURNS;
-use crate::memory::store::rows::digest;
-use crate::memory::{Marks, PreparedTurn, Role, Store, Time, redacted_start};
+use crate::memory::{Marks, PreparedTurn, Role, Store, Time, Turn, redacted_start};
+use crate::project::ProjectId;
 
 /// How long, in seconds, expired turns may gather. Each round of expiry rewrites the index.
 const EXPIRY_INTERVAL: i64 = 3600;
 
-#[derive(Clone, Debug, Serialize)]
-pub struct Turn {
-    pub id: i64,
-    pub session: String,
-    pub agent: String,
-    pub role: Role,
-    pub content: String,
-    pub created_at: Time,
-}
-
-impl Turn {
-    /// When, who and where.
-    pub fn title(&self) -> String {
-        let Turn { created_at, role, agent, session, .. } = self;
-        format!("{}, {}, {agent} session {session}", created_at.date(), role.name())
-    }
-}
-
 impl Store {
-    pub fn count_turns(&self, project: &str) -> Result<usize> {
+    pub fn count_turns(&self, project: &ProjectId) -> Result<usize> {
         let sql = &format!("SELECT count(*) {FROM} WHERE project = ?1");
         let count = || self.first(sql, [self.project_key(Some(project))?], |row| row.get(0));
         Ok(self.read(count)?.map_or(0, |count: u32| count as usize))
@@ -141,7 +122,7 @@ impl Store {
     }
 
     /// Hands one project's history to another.
-    pub(in crate::memory) fn move_history(&self, from: &str, into: &str) -> Result<()> {
+    pub(in crate::memory) fn move_history(&self, from: &ProjectId, into: &ProjectId) -> Result<()> {
         let project_key = [self.project_key(Some(from))?];
         for turn in self.select_turns("s.project = ?1", project_key)? {
             let session = Session { project: into, agent: &turn.agent, id: &turn.session };
@@ -189,10 +170,6 @@ const FROM: &str = "FROM turns t JOIN sessions s ON s.key = t.session";
 const SPENT: &str =
     "started_at < ?1 AND NOT EXISTS (SELECT 1 FROM turns WHERE session = sessions.key)
      AND NOT EXISTS (SELECT 1 FROM journal WHERE session = sessions.key)";
-
-pub fn turn_digest(role: Role, text: &str) -> String {
-    digest(&format!("{} {text}", role.name()))
-}
 
 /// Names such as `C++`, and the scripts from Greek to Khmer with their variant forms.
 fn has_new_terms(text: &str) -> bool {

@@ -4,7 +4,8 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::Session;
-use crate::memory::{EntryKind, Store, Time};
+use crate::memory::{EntryKind, MemoryId, Store, Time};
+use crate::project::ProjectId;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct JournalEntry {
@@ -12,7 +13,7 @@ pub struct JournalEntry {
     pub kind: EntryKind,
     /// Each kind says what this is. `None` while history is off.
     pub subject: Option<String>,
-    pub memories: Vec<i64>,
+    pub memories: Vec<MemoryId>,
     /// How many characters the model was sent.
     pub chars: usize,
 }
@@ -52,6 +53,22 @@ impl Store {
                 let memories = serde_json::from_str(&memories).unwrap_or_default();
                 Ok(JournalEntry { at: Time(at), kind, subject, memories, chars: chars as usize })
             })
+        })
+    }
+
+    /// Notes that a memory was taken from a session. `opening` is the fingerprint of the first
+    /// prompt in its transcript, which in a fork is another session's.
+    pub fn link_to_session(
+        &self,
+        project: &ProjectId,
+        session: &str,
+        memory: MemoryId,
+        opening: Option<&str>,
+    ) -> Result<()> {
+        let sql = "INSERT OR IGNORE INTO session_memories VALUES (?, ?, ?, ?)";
+        self.write(|| {
+            let project_key = self.ensure_project_key(Some(project))?;
+            self.run(sql, (project_key, session, memory, opening)).map(drop)
         })
     }
 }

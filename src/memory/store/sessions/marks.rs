@@ -4,6 +4,7 @@
 
 use std::fs::File;
 use std::io::{self, Write};
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -12,6 +13,7 @@ use crate::base::env::Env;
 use crate::base::fs;
 use crate::base::problem::Problem;
 use crate::base::text::{sha256, short_digest};
+use crate::project::ProjectId;
 
 /// It has a folder for each project. There, a session's file lists the fingerprints of its turns.
 const FOLDER: &str = "off-the-record";
@@ -23,18 +25,18 @@ const FILE_LIMIT: u64 = 64 * fs::MB;
 
 pub struct Marks<'a> {
     env: &'a Env,
-    projects: Vec<String>,
+    projects: Vec<ProjectId>,
 }
 
 impl<'a> Marks<'a> {
-    pub fn of(env: &'a Env, project: &str) -> Result<Marks<'a>> {
+    pub fn of(env: &'a Env, project: &ProjectId) -> Result<Marks<'a>> {
         let mut projects = vec![project.to_owned()];
-        projects.extend(read(env, &folder(env, project).join(MERGED))?);
+        projects.extend(read(env, &folder(env, project).join(MERGED))?.into_iter().map(ProjectId));
         Ok(Marks { env, projects })
     }
 
     /// The project's id, then those that were merged into it.
-    pub fn projects(&self) -> &[String] {
+    pub fn projects(&self) -> &[ProjectId] {
         &self.projects
     }
 
@@ -55,7 +57,7 @@ impl<'a> Marks<'a> {
 
     /// Notes that a summary of the session would retell something private. Its turns stay on record.
     pub fn add_private(&self, session: &str) -> Result<()> {
-        self.append(&private_name(session), &[])
+        self.append(&private_name(session), &Vec::<String>::new())
     }
 
     pub fn has_private(&self, session: &str) -> bool {
@@ -93,7 +95,7 @@ impl<'a> Marks<'a> {
         self.projects.iter().any(|project| folder(self.env, project).join(name).exists())
     }
 
-    fn append(&self, name: &str, lines: &[String]) -> Result<()> {
+    fn append(&self, name: &str, lines: &[impl Deref<Target = str>]) -> Result<()> {
         let folder = folder(self.env, &self.projects[0]);
         // The line end comes first, so that a torn write spoils no later one.
         let text: String = lines.iter().flat_map(|line| ["\n", line]).collect();
@@ -108,7 +110,7 @@ impl<'a> Marks<'a> {
     }
 }
 
-fn folder(env: &Env, project: &str) -> PathBuf {
+fn folder(env: &Env, project: &ProjectId) -> PathBuf {
     env.data_dir.join(FOLDER).join(short_digest(project))
 }
 

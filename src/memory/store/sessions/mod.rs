@@ -1,9 +1,10 @@
 //! Where each session ran and how it stands.
 
-pub mod history;
+mod history;
 pub mod journal;
 pub mod marks;
 pub mod past_turns;
+pub mod turn;
 pub mod withheld;
 
 use std::path::Path;
@@ -11,15 +12,15 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use history::Turn;
-
 use super::Store;
 use crate::memory::{Role, Time};
+use crate::project::ProjectId;
+use turn::Turn;
 
 /// One conversation with one agent.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Session<'a> {
-    pub project: &'a str,
+    pub project: &'a ProjectId,
     pub agent: &'a str,
     /// The agent's own id for it.
     pub id: &'a str,
@@ -57,7 +58,7 @@ pub struct SessionInfo {
 }
 
 impl SessionInfo {
-    pub fn session<'a>(&'a self, project: &'a str) -> Session<'a> {
+    pub fn session<'a>(&'a self, project: &'a ProjectId) -> Session<'a> {
         Session { project, agent: &self.agent, id: &self.id }
     }
 
@@ -107,7 +108,7 @@ impl Store {
     }
 
     /// The agents that have had a session with this id in the project.
-    pub fn agents_of_session(&self, project: &str, session: &str) -> Result<Vec<String>> {
+    pub fn agents_of_session(&self, project: &ProjectId, session: &str) -> Result<Vec<String>> {
         // The index has the agent before the id, so this steps from agent to agent.
         let sql = "WITH RECURSIVE agents (name) AS (
               SELECT min(agent) FROM sessions WHERE project = ?1 UNION ALL
@@ -118,14 +119,14 @@ impl Store {
     }
 
     /// Those that were active since then, the latest first.
-    pub fn sessions(&self, project: &str, since: Time) -> Result<Vec<SessionInfo>> {
+    pub fn sessions(&self, project: &ProjectId, since: Time) -> Result<Vec<SessionInfo>> {
         self.select_sessions(project, since, "true", usize::MAX)
     }
 
     /// As `sessions`, but only the first `limit` of those in which something was said.
     pub fn sessions_with_turns(
         &self,
-        project: &str,
+        project: &ProjectId,
         since: Time,
         limit: usize,
     ) -> Result<Vec<SessionInfo>> {
@@ -135,7 +136,7 @@ impl Store {
 
     fn select_sessions(
         &self,
-        project: &str,
+        project: &ProjectId,
         since: Time,
         condition: &str,
         limit: usize,
@@ -206,7 +207,7 @@ impl Store {
     }
 
     /// Hands one project's sessions to another, with their journals but not their turns.
-    pub(super) fn move_sessions(&self, from: &str, into: &str) -> Result<()> {
+    pub(super) fn move_sessions(&self, from: &ProjectId, into: &ProjectId) -> Result<()> {
         for SessionInfo { agent, id, started_at, status, .. } in
             self.sessions(from, Time(i64::MIN))?
         {
@@ -220,5 +221,12 @@ impl Store {
             self.run("DELETE FROM sessions WHERE key = ?1", [keys.0])?;
         }
         Ok(())
+    }
+
+    /// When someone, or this agent, last chose to save or update a memory in the project.
+    pub fn last_save(&self, project: &ProjectId, agent: Option<&str>) -> Result<Option<i64>> {
+        let sql = "SELECT max(at) FROM last_saves WHERE project = ?1 AND agent = ifnull(?2, agent)";
+        let last = || self.first(sql, (self.project_key(Some(project))?, agent), |row| row.get(0));
+        Ok(self.read(last)?.flatten())
     }
 }

@@ -1,33 +1,12 @@
-//! Turns that arrive in bulk: what can be done before the store is locked, and which it lacks.
+//! Which of the turns that arrive in bulk the store lacks.
 
 use std::collections::HashSet;
 
 use anyhow::Result;
 
 use super::Session;
-use crate::base::text::first_bytes;
-use crate::memory::store::index;
-use crate::memory::{Role, Store, TEXT_LIMIT, Time, turn_digest};
-
-pub struct PreparedTurn {
-    pub(in crate::memory) role: Role,
-    pub(in crate::memory) text: String,
-    pub at: Time,
-    pub(in crate::memory) digest: String,
-    pub(in crate::memory) terms: Option<String>,
-}
-
-impl PreparedTurn {
-    pub fn of_redacted(role: Role, text: &str, at: Time) -> PreparedTurn {
-        let text = first_bytes(text, TEXT_LIMIT);
-        PreparedTurn { role, text: text.into(), at, digest: turn_digest(role, text), terms: None }
-    }
-
-    /// Does now what would otherwise be most of the write.
-    pub fn find_terms(&mut self) {
-        self.terms = Some(index::entries("", &self.text));
-    }
-}
+use crate::memory::{PreparedTurn, Role, Store};
+use crate::project::ProjectId;
 
 /// What the store has of one session, under whichever agent's name.
 #[derive(Default)]
@@ -68,7 +47,7 @@ impl HeldTurns {
 }
 
 impl Store {
-    pub fn held_turns(&self, project: &str, session: &str) -> Result<HeldTurns> {
+    pub fn held_turns(&self, project: &ProjectId, session: &str) -> Result<HeldTurns> {
         self.read(|| {
             let mut held = HeldTurns::default();
             for agent in self.agents_of_session(project, session)? {
@@ -88,7 +67,7 @@ impl Store {
         })
     }
 
-    pub fn session_ids(&self, project: &str) -> Result<HashSet<String>> {
+    pub fn session_ids(&self, project: &ProjectId) -> Result<HashSet<String>> {
         let sql = "SELECT id FROM sessions WHERE project = ?";
         let ids =
             self.read(|| self.all(sql, [self.project_key(Some(project))?], |row| row.get(0)))?;

@@ -6,22 +6,17 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
+use super::turn::{ERASED_DIGITS, EXPIRED_DIGITS};
 use crate::base::text::first_bytes;
 use crate::memory::{Marks, Role, Store, TEXT_LIMIT, turn_digest};
+use crate::project::ProjectId;
 
-/// How many digits of a turn's digest are kept. Expired turns are many, and need more to differ.
-pub const ERASED_DIGITS: usize = 8;
-pub(super) const EXPIRED_DIGITS: usize = 16;
 /// In bytes. A shorter turn may come up in unrelated sessions.
 pub const DISTINCTIVE: usize = 16;
 /// A turn of only these words tells nothing, and unrelated sessions often begin with one.
 const COMMONPLACE: &str = "hi hello hey there yes no ok okay sure thanks thank you please continue go \
     on ahead proceed do it done noted again try run fix the a all tests test build commit push and \
     review init this changes how can i help today what next";
-
-pub fn turn_fingerprint(role: Role, text: &str) -> String {
-    turn_digest(role, first_bytes(text, TEXT_LIMIT))[..ERASED_DIGITS].into()
-}
 
 fn is_commonplace(text: &str) -> bool {
     let mut words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
@@ -83,7 +78,7 @@ impl Withheld {
 
 impl Store {
     /// The marks of the session `except` are left out.
-    pub fn withheld(&self, project: &str, except: Option<&str>) -> Result<Withheld> {
+    pub fn withheld(&self, project: &ProjectId, except: Option<&str>) -> Result<Withheld> {
         let mut erased = HashSet::from_iter(Marks::of(&self.env, project)?.fingerprints(except)?);
         self.read(|| {
             let project_key = self.project_key(Some(project))?;
@@ -97,14 +92,14 @@ impl Store {
     }
 
     /// Whether the session was erased, or any of it was said while hooks, capture or history were off.
-    pub fn is_off_the_record(&self, project: &str, session: &str) -> Result<bool> {
+    pub fn is_off_the_record(&self, project: &ProjectId, session: &str) -> Result<bool> {
         let sql = "SELECT 1 FROM erased_turns WHERE (project, session) = (?, ?)";
         Ok(Marks::of(&self.env, project)?.has(session)
             || self.read(|| self.exists(sql, (self.project_key(Some(project))?, session)))?)
     }
 
     /// Before a project's rows are deleted: marks all that it has heard, since the transcripts stay.
-    pub(in crate::memory) fn mark_all_sessions(&self, project: &str) -> Result<()> {
+    pub(in crate::memory) fn mark_all_sessions(&self, project: &ProjectId) -> Result<()> {
         let sql = format!(
             "SELECT session, group_concat(substr(digest, 1, {ERASED_DIGITS})) FROM (
                SELECT s.id AS session, digest FROM sessions s LEFT JOIN turns ON session = key

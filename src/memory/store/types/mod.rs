@@ -3,7 +3,10 @@
 pub mod anchor;
 pub mod changes;
 pub mod frame;
+pub mod id;
+pub mod origin;
 pub mod permit;
+pub mod standing;
 pub mod time;
 
 use anyhow::{Result, ensure};
@@ -13,22 +16,26 @@ use serde::{Deserialize, Serialize};
 use crate::base::problem::Problem;
 use crate::base::redact;
 use crate::base::text::{first_bytes, squeeze};
-use crate::memory::Standing;
+use crate::project::ProjectId;
 use anchor::Anchor;
 use changes::Changes;
+use id::MemoryId;
+use origin::Origin;
+use standing::Standing;
 use time::Time;
 
 /// The most text that one memory may hold, in bytes.
 pub const TEXT_LIMIT: usize = 64 * 1024;
+/// In bytes. A hook has time to read only a few longer texts.
+pub const LONG_TEXT: usize = 4096;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Memory {
-    /// Its number in this store; 0 until it is stored.
     #[serde(skip)]
-    pub id: i64,
+    pub id: MemoryId,
     pub uid: String,
     /// `None` for a personal memory.
-    pub project: Option<String>,
+    pub project: Option<ProjectId>,
     pub title: String,
     pub content: String,
     #[serde(rename = "type")]
@@ -59,15 +66,15 @@ pub struct Memory {
 impl Memory {
     /// A live one with no text yet.
     pub(in crate::memory) fn blank(
-        project: Option<&str>,
+        project: Option<&ProjectId>,
         kind: MemoryKind,
         at: Time,
         by: Origin,
     ) -> Memory {
         Memory {
-            id: 0,
+            id: MemoryId::UNSTORED,
             uid: new_uid(),
-            project: project.map(String::from),
+            project: project.cloned(),
             title: String::new(),
             content: String::new(),
             category: String::new(),
@@ -152,6 +159,11 @@ impl Memory {
         let labels = self.tags.iter().chain(&self.topic_key).chain([&self.title, &self.category]);
         check_size(labels.map(|label| size(label)).sum())
     }
+
+    /// What its vector is made from: more than the embedding model reads.
+    pub(in crate::memory) fn embedded_text(&self) -> String {
+        format!("{}. {}", first_bytes(&self.title, 2048), first_bytes(&self.content, 2048))
+    }
 }
 
 pub fn new_uid() -> String {
@@ -198,53 +210,25 @@ pub fn tags(lists: &[String]) -> Vec<String> {
     tags
 }
 
-/// Who wrote a memory, and by which route.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Origin {
-    pub agent: String,
-    /// `cli`, `mcp`, `hook` or `import`.
-    pub source: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub mcp_client: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub mcp_transport: String,
-}
-
-impl Origin {
-    /// Someone at the command line: the only one who may change personal and pinned memories.
-    pub fn person() -> Origin {
-        Origin { agent: "cli".into(), source: "cli".into(), ..Origin::default() }
-    }
-
-    pub fn hook(agent: &str) -> Origin {
-        Origin { agent: agent.into(), source: "hook".into(), ..Origin::default() }
-    }
-
-    pub(in crate::memory) fn is_person(&self) -> bool {
-        self.source == "cli"
-    }
-}
-
-/// An enum that is spelt the same in SQL, in JSON and on the command line.
+/// An enum that is spelt the same in SQL, in JSON and on the command line: in lower case.
 macro_rules! named {
-    ($(#[$doc:meta])* $name:ident { $($(#[$note:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
+    ($(#[$doc:meta])* $name:ident $variants:tt) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-        pub enum $name { $($(#[$note])* #[serde(rename = $word)] $variant),+ }
+        #[derive(strum::EnumString, strum::IntoStaticStr)]
+        #[serde(rename_all = "lowercase")]
+        #[strum(serialize_all = "lowercase")]
+        pub enum $name $variants
 
         impl $name {
             pub fn name(self) -> &'static str {
-                match self { $($name::$variant => $word),+ }
+                self.into()
             }
         }
 
         impl FromSql for $name {
             fn column_result(value: ValueRef) -> FromSqlResult<Self> {
-                match value.as_str()? {
-                    $($word => Ok($name::$variant),)+
-                    _ => Err(FromSqlError::InvalidType),
-                }
+                value.as_str()?.parse().map_err(FromSqlError::other)
             }
         }
     };
@@ -252,31 +236,31 @@ macro_rules! named {
 
 named!(MemoryKind {
     /// Someone chose to save it.
-    Saved = "saved",
+    Saved,
     /// A hook took it from an agent's reply.
-    Captured = "captured",
-    Summary = "summary",
+    Captured,
+    Summary,
     /// It is a copy of a file of the team's.
-    Shared = "shared",
+    Shared,
 });
-named!(MemoryState { Live = "live", Superseded = "superseded", Forgotten = "forgotten" });
-named!(Audience { Project = "project", Personal = "personal" });
+named!(MemoryState { Live, Superseded, Forgotten });
+named!(Audience { Project, Personal });
 named!(
     /// What a line of a session's journal tells of.
     EntryKind {
         /// The block was given, at the start or again after a compaction.
-        Start = "start",
+        Start,
         /// The subject is the session that was handed over in full.
-        Handover = "handover",
+        Handover,
         /// A prompt recalled memories. The subject is its turn's digest.
-        Prompt = "prompt",
+        Prompt,
         /// The subject is a file that brought the memories that cite it.
-        File = "file",
-        Reminder = "reminder",
+        File,
+        Reminder,
         /// The subject is a file that the agent edited.
-        Edit = "edit",
-        Save = "save",
-        Summary = "summary",
+        Edit,
+        Save,
+        Summary,
     }
 );
-named!(Role { User = "user", Assistant = "assistant" });
+named!(Role { User, Assistant });

@@ -2,8 +2,9 @@
 
 use anyhow::{Result, ensure};
 
-use super::{Memory, MemoryKind, Origin};
+use super::{Memory, MemoryKind};
 use crate::base::problem::Problem;
+use crate::memory::Origin;
 
 /// Text in one repository must not steer the others, nor undo what a person pinned.
 pub fn permit(memory: &Memory, by: &Origin) -> Result<()> {

@@ -97,7 +97,7 @@ impl Rules<'_> {
     }
 
     fn install(&self, pieces: Vec<Piece>) -> Install {
-        let project = Some(self.marker.id.clone());
+        let project = Some(self.marker.id.to_string());
         Install { project, pieces, ..Install::new(self.owner(), Choices::default()) }
     }
 

@@ -67,7 +67,7 @@ impl Record {
             return self.relocate(&old, &place.tree);
         }
         // A move to another disk makes a new folder, so then only the marker tells.
-        let project = marker.map(|marker| marker.id);
+        let project = marker.map(|marker| marker.id.0);
         let installs =
             self.installs.iter().filter(|old| project.is_some() && old.project == project);
         let mut roots = installs.filter_map(|install| install.owner.scope.root());
