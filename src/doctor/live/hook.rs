@@ -4,8 +4,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::process::Process;
-use super::scratch::{MEMORY, Scratch};
+use crate::base::process::{Process};
+use crate::doctor::scratch::{MEMORY, Scratch};
 use crate::agent::spec::{AgentSpec, Moment};
 use crate::hook::{Activity, Probe, reply_text};
 use crate::wiring::install::Wiring;

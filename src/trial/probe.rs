@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::dialect::Dialect;
+use crate::hook::dialect::{Dialect};
 use crate::agent::spec::{AgentSpec, Moment, OneOrMore, Reply, template};
 
 /// An event as the agent would send it. Run the hook in the same folder.

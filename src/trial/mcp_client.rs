@@ -5,7 +5,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
-use super::process::Process;
+use crate::base::process::{Process};
 use crate::package::kinds::permissions::TOOLS;
 
 /// Says what the server did.
