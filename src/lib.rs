@@ -14,6 +14,7 @@ mod memory;
 mod package;
 mod project;
 mod session;
+mod trial;
 mod wiring;
 
 pub use cli::run;

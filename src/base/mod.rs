@@ -5,6 +5,7 @@ pub mod env;
 pub mod fs;
 pub mod markdown;
 pub mod problem;
+pub mod process;
 pub mod record;
 pub mod redact;
 pub mod refusal;

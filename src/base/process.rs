@@ -1,108 +1,125 @@
-//! A child process that cannot keep doctor waiting, fill its memory or outlive it.
+//! A child process that cannot keep us waiting, fill our memory or outlive us.
 
-use std::fmt;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::io::{self, Read, Write};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
+use std::{fmt, iter, thread};
 
 use anyhow::{Context, Result, bail};
 use wait_timeout::ChildExt;
 
-use crate::base::fs::MB;
-use crate::base::text;
+use super::fs::MB;
 
-/// As long as the agents are told to wait for a hook.
-const PATIENCE: Duration = Duration::from_secs(10);
+/// A program that the child left running may hold its outputs open.
+const LAST_OUTPUT_TIMEOUT: Duration = Duration::from_millis(500);
 
 #[derive(Debug)]
-pub struct TimedOut;
+pub struct TimedOut(Duration);
 
 impl fmt::Display for TimedOut {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "it gave no answer in {} seconds", PATIENCE.as_secs())
+        write!(f, "it ran past its timeout of {} s", self.0.as_secs())
     }
 }
 
-impl std::error::Error for TimedOut {}
-
-pub struct Process<'a> {
-    hide: &'a dyn Fn(&str) -> String,
-    child: Child,
-    stdout: Receiver<String>,
-    stderr: Receiver<String>,
-    deadline: Instant,
+pub struct Ended {
+    pub status: ExitStatus,
+    pub stdout: String,
+    pub stderr: String,
 }
 
-impl<'a> Process<'a> {
-    pub fn start(mut command: Command) -> Result<Self> {
+/// Gives a command its whole input, and waits for its end.
+pub fn run(command: Command, input: &str, timeout: Duration) -> Result<Ended> {
+    let mut process = Process::start(command, timeout)?;
+    process.send(input);
+    process.finish()
+}
+
+pub struct Process {
+    child: Child,
+    stdin: Option<Sender<String>>,
+    stdout: Receiver<Vec<u8>>,
+    stderr: Receiver<Vec<u8>>,
+    /// What has come of `stdout` beyond the last line that was asked for.
+    unread: Vec<u8>,
+    started: Instant,
+    timeout: Duration,
+}
+
+impl Process {
+    pub fn start(mut command: Command, timeout: Duration) -> Result<Process> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().context("it cannot be started")?;
-        let (stdout, stderr) = (lines(child.stdout.take()), lines(child.stderr.take()));
-        Ok(Process {
-            hide: &str::to_owned,
-            child,
-            stdout,
-            stderr,
-            deadline: Instant::now() + PATIENCE,
-        })
-    }
-
-    /// With this going over whatever an error quotes of its output.
-    pub fn hiding(mut self, hide: &'a dyn Fn(&str) -> String) -> Self {
-        self.hide = hide;
-        self
-    }
-
-    /// A process that has stopped reading is found out by what it prints.
-    pub fn send(&mut self, message: &serde_json::Value) {
-        if let Some(stdin) = &mut self.child.stdin {
-            let _ = stdin.write_all(format!("{message}\n").as_bytes());
-        }
-    }
-
-    /// `None` at the end of its output.
-    pub fn line(&self) -> Result<Option<String>> {
-        match self.stdout.recv_timeout(self.time_left()) {
-            Ok(line) => Ok(Some(line)),
-            Err(RecvTimeoutError::Disconnected) => Ok(None),
-            Err(RecvTimeoutError::Timeout) => bail!(TimedOut),
-        }
-    }
-
-    /// Ends its input, and gives the rest of its output if it exits with 0.
-    pub fn finish(&mut self) -> Result<String> {
-        drop(self.child.stdin.take());
-        let output: Result<Vec<String>> = std::iter::from_fn(|| self.line().transpose()).collect();
-        let output = output?.join("\n");
-        let status = self.child.wait_timeout(self.time_left())?.ok_or(TimedOut)?;
-        if !status.success() {
-            let complaint = self.stderr.recv_timeout(self.time_left()).ok();
-            let complaint = complaint.map(|it| {
-                format!(", saying: {}", text::clip(&text::one_line(&(self.hide)(&it)), 200))
+        let (sender, lines) = mpsc::channel::<String>();
+        if let Some(mut pipe) = child.stdin.take() {
+            thread::spawn(move || {
+                lines.iter().try_for_each(|line| pipe.write_all(line.as_bytes()))
             });
-            bail!("it ended with {status}{}", complaint.unwrap_or_default());
         }
-        Ok(output)
+        let (stdout, stderr) = (chunks(child.stdout.take()), chunks(child.stderr.take()));
+        let (stdin, started) = (Some(sender), Instant::now());
+        Ok(Process { child, stdin, stdout, stderr, unread: Vec::new(), started, timeout })
+    }
+
+    pub fn send(&self, line: &str) {
+        if let Some(stdin) = &self.stdin {
+            // A process that has stopped reading is found out by how it ends.
+            let _ = stdin.send(format!("{line}\n"));
+        }
+    }
+
+    /// Empty at the end of its output.
+    pub fn line(&mut self) -> Result<Vec<u8>> {
+        while !self.unread.contains(&b'\n') {
+            match self.stdout.recv_timeout(self.time_left()) {
+                Ok(chunk) => self.unread.extend(chunk),
+                Err(RecvTimeoutError::Disconnected) => break,
+                Err(RecvTimeoutError::Timeout) => bail!(TimedOut(self.timeout)),
+            }
+        }
+        let end = self.unread.iter().position(|&byte| byte == b'\n');
+        Ok(self.unread.drain(..end.map_or(self.unread.len(), |at| at + 1)).collect())
+    }
+
+    /// Ends its input, and waits for its end.
+    pub fn finish(&mut self) -> Result<Ended> {
+        self.stdin = None;
+        let Some(status) = self.child.wait_timeout(self.time_left())? else {
+            bail!(TimedOut(self.timeout));
+        };
+        let [stdout, stderr] = [&self.stdout, &self.stderr].map(|chunks| {
+            let deadline = Instant::now() + LAST_OUTPUT_TIMEOUT;
+            let next = || chunks.recv_timeout(deadline.duration_since(Instant::now())).ok();
+            String::from_utf8_lossy(&Vec::from_iter(iter::from_fn(next).flatten())).into_owned()
+        });
+        Ok(Ended { status, stdout, stderr })
     }
 
     fn time_left(&self) -> Duration {
-        self.deadline.saturating_duration_since(Instant::now())
+        self.timeout.saturating_sub(self.started.elapsed())
     }
 }
 
-impl Drop for Process<'_> {
+impl Drop for Process {
     fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        // This fails only if it has ended already.
+        let _ = self.child.kill().and_then(|()| self.child.wait());
     }
 }
 
-fn lines(pipe: Option<impl Read + Send + 'static>) -> Receiver<String> {
+/// The first megabyte of an output, as it comes. The rest is read too, so that the child is not held up.
+fn chunks(pipe: Option<impl Read + Send + 'static>) -> Receiver<Vec<u8>> {
     let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || {
-        let mut lines = BufReader::new(pipe?.take(MB)).split(b'\n').map_while(Result::ok);
-        lines.try_for_each(|line| sender.send(String::from_utf8_lossy(&line).into()).ok())
-    });
+    if let Some(pipe) = pipe {
+        thread::spawn(move || {
+            let (mut start, mut buffer) = (pipe.take(MB), [0; 8192]);
+            while let Ok(length @ 1..) = start.read(&mut buffer)
+                && sender.send(buffer[..length].to_vec()).is_ok()
+            {}
+            drop(sender);
+            io::copy(&mut start.into_inner(), &mut io::sink())
+        });
+    }
     receiver
 }

@@ -1,23 +1,28 @@
 //! `mnemo demo`: the real commands, hooks and server, run on a story in a throwaway home folder.
 
-mod home;
-mod stand_in;
-
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
+use signal_hook::consts::signal;
 
 use super::choose;
-use super::ui::{self, ACCENT, BOLD, DIM, hang, paint};
+use super::ui::{self, ACCENT, BOLD, DIM, Exit, hang, paint};
 use crate::base::problem::Problem;
 use crate::base::text;
-use home::{Home, output};
-use stand_in::StandIn;
+use crate::trial::{ScratchHome, StandIn};
 
-const STORY: &str = include_str!("../../../templates/demo.toml");
+const STORY: &str = include_str!("../../templates/demo.toml");
 const INDENT: &str = "   ";
+const INTERRUPTIONS: &[i32] = &[
+    signal::SIGINT,
+    signal::SIGTERM,
+    #[cfg(unix)]
+    signal::SIGHUP,
+];
 
 /// See it work, in a throwaway home folder
 #[derive(clap::Args)]
@@ -39,10 +44,15 @@ struct Story {
 
 pub fn run() -> Result<()> {
     let story: Story = toml_edit::de::from_str(STORY)?;
-    let home = Home::new(&story.project)?;
-    let told = tell(&home, &story);
+    // A signal only sets the flag, so that the demo ends as after an error, and cleans up.
+    let interrupted = Arc::new(AtomicBool::new(false));
+    for &signal in INTERRUPTIONS {
+        signal_hook::flag::register(signal, Arc::clone(&interrupted))?;
+    }
+    let home = ScratchHome::new(&story.project)?;
+    let told = tell(&home, &story, &interrupted);
     // Ctrl-C also ends the command that is running, which is no failure of its own.
-    home.ensure_uninterrupted()?;
+    ensure!(!interrupted.load(Ordering::SeqCst), Exit::Cancelled);
     told.context(Problem::new("the demo stopped", "try it again, and report this if it stays"))?;
     home.remove()?;
     say!("\nThe throwaway folder is gone again.");
@@ -51,7 +61,12 @@ pub fn run() -> Result<()> {
     Ok(())
 }
 
-fn tell(home: &Home, story: &Story) -> Result<()> {
+fn tell(home: &ScratchHome, story: &Story, interrupted: &AtomicBool) -> Result<()> {
+    let step = |number: usize, text: &str| {
+        ensure!(!interrupted.load(Ordering::SeqCst), Exit::Cancelled);
+        say!("\n{}", paint(BOLD, hang(&format!("{number}. "), text)));
+        Ok(())
+    };
     let ids = [story.first.clone(), story.second.clone()];
     let registry = choose::registry_for(&home.env, &ids);
     let first = StandIn { home, spec: choose::one(&registry, &story.first)? };
@@ -61,13 +76,13 @@ fn tell(home: &Home, story: &Story) -> Result<()> {
         agents. It runs in a throwaway home folder, shown as ~, and touches none of your files.";
     say!("{}", hang("", opening));
 
-    heading(1, &format!("Connect {first_name} and {second_name} to mnemo."));
+    step(1, &format!("Connect {first_name} and {second_name} to mnemo."))?;
     say_files(home, &["setup", &story.first, &story.second])?;
 
-    heading(2, &format!("Give the project ~/{} a memory.", story.project));
+    step(2, &format!("Give the project ~/{} a memory.", story.project))?;
     say_files(home, &["init", "--agent", &ids.join(",")])?;
 
-    heading(3, &format!("Work with {first_name}. Its hooks pass the conversation to mnemo."));
+    step(3, &format!("Work with {first_name}. Its hooks pass the conversation to mnemo."))?;
     first.converse(&story.request, &story.reply)?;
     let saved = first.call("mem_save", &story.memory)?;
     let title = story.memory["title"].as_str().unwrap_or_default();
@@ -75,21 +90,17 @@ fn tell(home: &Home, story: &Story) -> Result<()> {
     say_labelled("It saves", &format!("\"{title}\" ({})", saved.trim_end_matches('.')));
     say_labelled("It replies", &story.reply);
 
-    heading(4, &format!("Switch to {second_name}. Before you type a word, its model is given:"));
+    step(4, &format!("Switch to {second_name}. Before you type a word, its model is given:"))?;
     say_given(&second.start()?);
 
-    heading(5, "Check that mnemo's side of it all works.");
+    step(5, "Check that mnemo's side of it all works.")?;
     say_command(&["doctor"]);
-    let findings = output(home.mnemo(&["doctor"])?, "").context("`mnemo doctor` failed")?;
+    let findings = home.run(&["doctor"]).context("`mnemo doctor` failed")?;
     let below_status = format!("{INDENT}{:9}", "");
     for line in findings.lines().filter(|line| !line.is_empty()) {
         say!("{}", ui::wrap(ui::width(), INDENT, &below_status, line));
     }
     Ok(())
-}
-
-fn heading(number: usize, text: &str) {
-    say!("\n{}", paint(BOLD, hang(&format!("{number}. "), text)));
 }
 
 fn say_command(args: &[&str]) {
@@ -101,9 +112,9 @@ fn say_labelled(label: &str, text: &str) {
 }
 
 /// Runs a command, and names the files that it wrote.
-fn say_files(home: &Home, args: &[&str]) -> Result<()> {
+fn say_files(home: &ScratchHome, args: &[&str]) -> Result<()> {
     say_command(args);
-    let report = output(home.mnemo(&[args, &["--json"]].concat())?, "");
+    let report = home.run(&[args, &["--json"]].concat());
     let report = report.with_context(|| format!("`mnemo {}` failed", args.join(" ")))?;
     let report: Value = serde_json::from_str(&report)?;
     let files = report["files"].as_array().into_iter().flatten();
@@ -120,7 +131,7 @@ fn say_given(given: &str) {
     let mut lines = given.lines();
     while let Some(line) = lines.next() {
         if line == "<mnemo-note>" {
-            let count = lines.by_ref().take_while(|it| *it != "</mnemo-note>").count();
+            let count = lines.by_ref().take_while(|line| *line != "</mnemo-note>").count();
             let gap = format!("[{count} lines on how to search and save are left out here]");
             say!("{lead}{}", paint(DIM, gap));
         } else {

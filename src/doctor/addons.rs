@@ -8,6 +8,7 @@ use crate::hook::Activity;
 use crate::package::kinds::server::Server;
 use crate::package::launch::Launch;
 use crate::package::{AddonFile, Part};
+use crate::trial::mcp_client;
 
 /// So many servers are started at a time.
 const BATCH: usize = 8;
@@ -83,7 +84,7 @@ fn try_out(env: &Env, addon: &Part) -> Option<Finding> {
     // In a project, a launcher such as npx would prefer that project's own programs.
     command.current_dir(&env.home);
     let hide = |text: &str| without_values(env, launch, text);
-    Some(match live::list_tools(command, &hide) {
+    Some(match mcp_client::list_tools(command, &hide) {
         Ok(tools) => {
             let count = text::count(tools.len(), "tool", "tools");
             let names = text::clip(&hide(&tools.join(", ")), 200);

@@ -1,28 +1,23 @@
 //! Checking by doing: each agent's server and hook, run on a scratch project and store.
 
-mod hook;
-mod process;
-mod scratch;
-mod server;
-
 use std::path::PathBuf;
-use std::process::Command;
 use std::thread;
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 
+use super::scratch::{self, MEMORY};
 use super::{Finding, Status, Survey, command};
 use crate::agent::command::{Invocation, nested};
 use crate::agent::spec::Moment;
+use crate::base::process::TimedOut;
 use crate::base::shell::Shell;
 use crate::edit::Item;
+use crate::package::kinds::permissions::TOOLS;
 use crate::package::placing::Surface;
+use crate::trial::{self, Probe, ScratchHome, mcp_client};
 use crate::wiring::install::{Wiring, program};
 use crate::wiring::plan::{Condition, Plan};
-use process::TimedOut;
-use scratch::Scratch;
-pub use server::{call_tool, list_tools};
 
 #[derive(Clone, Copy)]
 enum Subject {
@@ -44,9 +39,7 @@ pub fn examine(survey: &Survey) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut runs = Vec::new();
     for wiring in survey.wirings() {
-        let server =
-            wiring.pieces().iter().any(|it| it.surface == Surface::Mcp).then_some(Subject::Server);
-        for subject in server.into_iter().chain(hook::moment(wiring).map(Subject::Hook)) {
+        for subject in Subject::all_of(wiring) {
             match Run::admit(survey, wiring, subject) {
                 Ok(run) => runs.push(run),
                 Err(why) => findings.push(subject.not_run(why).of(wiring.spec)),
@@ -56,7 +49,7 @@ pub fn examine(survey: &Survey) -> Vec<Finding> {
     if runs.is_empty() {
         return findings;
     }
-    match Scratch::new(survey) {
+    match scratch::home(survey.registry) {
         Ok(scratch) => findings.extend(run_all(&runs, &scratch)),
         Err(error) => {
             let message = format!("no command was tried, for lack of a scratch folder: {error:#}");
@@ -75,7 +68,7 @@ pub fn side_by_side<T: Sync, R: Send>(all: &[T], work: impl Fn(&T) -> R + Sync) 
     })
 }
 
-fn run_all(runs: &[Run], scratch: &Scratch) -> Vec<Finding> {
+fn run_all(runs: &[Run], scratch: &ScratchHome) -> Vec<Finding> {
     let outcomes = side_by_side(runs, |run| run.attempt(scratch));
     let settle = |(run, outcome): (&Run, Option<Result<String>>)| {
         // A hook gives up rather than be late, so one that failed in the crowd gets a turn alone.
@@ -86,6 +79,18 @@ fn run_all(runs: &[Run], scratch: &Scratch) -> Vec<Finding> {
 }
 
 impl Subject {
+    /// The server, and the first hook that brings memory to the model or else the one that ends a turn.
+    fn all_of(wiring: &Wiring) -> Vec<Subject> {
+        let mut subjects = Vec::new();
+        if wiring.pieces().iter().any(|piece| piece.surface == Surface::Mcp) {
+            subjects.push(Subject::Server);
+        }
+        let mut moments = trial::context_moments(wiring.spec).chain([Moment::Stop]);
+        subjects
+            .extend(moments.find(|moment| wiring.hook_for(*moment).is_some()).map(Subject::Hook));
+        subjects
+    }
+
     fn noun(self) -> String {
         match self {
             Subject::Server => "MCP server".into(),
@@ -153,12 +158,26 @@ impl<'a> Run<'a> {
         Ok(Run { wiring, subject, program, invocation, is_line })
     }
 
-    fn attempt(&self, scratch: &Scratch) -> Result<String> {
-        let command = scratch.confine(self.command(), &self.wiring.env);
-        match self.subject {
-            Subject::Server => server::try_out(command),
-            Subject::Hook(moment) => hook::try_out(command, self.wiring.spec, moment, scratch),
+    /// Says what it did.
+    fn attempt(&self, scratch: &ScratchHome) -> Result<String> {
+        let (spec, env, mut command) = (self.wiring.spec, &scratch.env, self.command());
+        scratch.confine(&mut command);
+        command.env("PATH", command::desktop_path(&self.wiring.env));
+        command.env("MNEMO_DATA_DIR", &env.data_dir).env("MNEMO_CONFIG_DIR", &env.config_dir);
+        let Subject::Hook(moment) = self.subject else {
+            let tools = mcp_client::list_tools(command, &str::to_owned)?;
+            if let Some(name) = TOOLS.iter().find(|name| !tools.iter().any(|tool| tool == *name)) {
+                bail!("it does not offer {name}");
+            }
+            return Ok(format!("starts and lists {} tools", tools.len()));
+        };
+        let reply = Probe::new(spec, moment, &env.cwd)?.send(command, env)?;
+        if moment == Moment::Stop {
+            return Ok("handles a test event".into());
         }
+        let text = trial::reply_text(spec, moment, &reply)?;
+        ensure!(text.contains(MEMORY), "its reply lacks the test memory");
+        Ok("brings a test memory back".into())
     }
 
     /// A shell's line is built anew from the words, so that it can hold nothing else.

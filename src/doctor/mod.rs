@@ -8,18 +8,18 @@ mod command;
 mod declared;
 mod files;
 mod finding;
+mod inventory;
 mod live;
 mod machine;
 mod model;
 mod project;
 mod reach;
-mod survey;
+mod scratch;
 mod team;
 mod trust;
 
 pub use crate::agent::spec::Status;
 pub use finding::Finding;
-pub use live::call_tool;
 pub use survey::Survey;
 
 /// The agent's own settings that would silence mnemo in any project. Hooks that are only just being

@@ -1,13 +1,11 @@
 //! `mnemo run`: a hook of the user's, given the same JSON by every agent and answered in each one's dialect.
 
-use std::io::{self, Read, Write};
-use std::process::{Command, ExitCode, Stdio};
-use std::sync::mpsc::{self, Receiver};
+use std::io::{self, Write};
+use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use serde_json::{Value, json};
-use wait_timeout::ChildExt;
 
 use super::dialect::{self, Dialect};
 use super::idle::Idle;
@@ -18,7 +16,7 @@ use crate::agent::payload::{self, Payload};
 use crate::agent::spec::{AgentSpec, Deny, Limit, Registry};
 use crate::base::env::{Env, Overrides};
 use crate::base::problem::{self, Problem};
-use crate::base::text;
+use crate::base::{process, text};
 use crate::package::Addons;
 use crate::package::kinds::hook::{HOOK, Hook};
 use crate::project::Project;
@@ -26,8 +24,6 @@ use crate::project::Project;
 const INPUT_TIMEOUT: Duration = Duration::from_secs(3);
 /// Of each of a hook's two outputs, in bytes.
 const OUTPUT_LIMIT: usize = 10_000;
-/// A program that the hook left running may hold its outputs open.
-const LAST_OUTPUT_TIMEOUT: Duration = Duration::from_millis(500);
 
 pub struct AddonCall {
     pub addon: String,
@@ -154,9 +150,11 @@ fn start(
     event["project"] = project.place.tree.to_string_lossy().into();
     let mut command = launch.command(env)?;
     command.current_dir(&project.place.tree);
-    let (code, stdout, stderr) = converse(command, format!("{event}\n"), *timeout)?;
+    let ended = process::run(command, &event.to_string(), *timeout)?;
+    let [stdout, stderr] = [ended.stdout, ended.stderr]
+        .map(|output| text::first_bytes(&output, OUTPUT_LIMIT).trim().to_owned());
     // The log must hold none of what it printed, which may quote the conversation or a secret.
-    Ok(Some(match code {
+    Ok(Some(match ended.status.code() {
         Some(0) => Verdict::Pass(stdout),
         Some(2) if *on == Trigger::BeforeShell && !stderr.is_empty() => Verdict::Deny(stderr),
         Some(2) if *on == Trigger::BeforeShell => {
@@ -165,42 +163,4 @@ fn start(
         Some(code) => bail!("it ended with the exit code {code}"),
         None => bail!("a signal ended it"),
     }))
-}
-
-fn converse(
-    mut command: Command,
-    input: String,
-    timeout: Duration,
-) -> Result<(Option<i32>, String, String)> {
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().context("it cannot be started")?;
-    if let Some(mut stdin) = child.stdin.take() {
-        std::thread::spawn(move || stdin.write_all(input.as_bytes()));
-    }
-    let outputs = [chunks(child.stdout.take()), chunks(child.stderr.take())];
-    let Some(status) = child.wait_timeout(timeout)? else {
-        let _ = child.kill();
-        bail!("it ran past its timeout of {} s", timeout.as_secs());
-    };
-    let [stdout, stderr] = outputs.map(|chunks| {
-        let all = std::iter::from_fn(|| chunks.recv_timeout(LAST_OUTPUT_TIMEOUT).ok()).flatten();
-        String::from_utf8_lossy(&Vec::from_iter(all)).trim().to_owned()
-    });
-    Ok((status.code(), stdout, stderr))
-}
-
-/// The start of an output, as it comes. The rest is read too, so that the hook is not held up.
-fn chunks(pipe: Option<impl Read + Send + 'static>) -> Receiver<Vec<u8>> {
-    let (sender, receiver) = mpsc::channel();
-    if let Some(pipe) = pipe {
-        std::thread::spawn(move || {
-            let (mut start, mut buffer) = (pipe.take(OUTPUT_LIMIT as u64), [0; 4096]);
-            while let Ok(length @ 1..) = start.read(&mut buffer) {
-                let _ = sender.send(buffer[..length].to_vec());
-            }
-            drop(sender);
-            io::copy(&mut start.into_inner(), &mut io::sink())
-        });
-    }
-    receiver
 }

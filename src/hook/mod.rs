@@ -14,7 +14,6 @@ mod log;
 mod notice;
 mod own_notes;
 mod privacy;
-mod probe;
 mod recorder;
 mod tool_use;
 mod watchdog;
@@ -34,7 +33,6 @@ use crate::project::Project;
 use crate::session::files;
 use crate::session::state_file::StateFile;
 use crate::session::transcript::{Bookmark, Reader, fingerprints};
-use dialect::Dialect;
 use event::HookEvent;
 use gate::Caller;
 use idle::Idle;
@@ -42,8 +40,8 @@ use log::Log;
 use watchdog::Watchdog;
 
 pub use addon::{AddonCall, run_addon};
+pub use dialect::Dialect;
 pub use log::{Activity, LogEntry};
-pub use probe::{Probe, reply_text};
 
 /// The command line of a hook, as far as it could be read.
 #[derive(Debug, Default)]

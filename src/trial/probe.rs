@@ -1,37 +1,57 @@
 //! Trying a hook out without its agent: an event to send, and a reading of the reply.
 
 use std::path::Path;
+use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
-use crate::hook::dialect::{Dialect};
+use super::{TIMEOUT, output};
 use crate::agent::spec::{AgentSpec, Moment, OneOrMore, Reply, template};
+use crate::base::env::Env;
+use crate::base::process;
+use crate::hook::{Activity, Dialect};
 
-/// An event as the agent would send it. Run the hook in the same folder.
-#[derive(Debug)]
-pub struct Probe {
-    pub payload: Value,
-    pub vars: Vec<(String, String)>,
-    /// The reply will hold the context block.
-    pub brings_context: bool,
+/// The moments of a new conversation at which the agent's hooks can bring the context block.
+pub fn context_moments(spec: &AgentSpec) -> impl Iterator<Item = Moment> {
+    let has_reply = |moment: &Moment| {
+        Dialect::of(spec, *moment).is_some_and(|dialect| dialect.shape().is_some())
+    };
+    [Moment::SessionStart, Moment::Prompt].into_iter().filter(has_reply)
 }
 
-impl Probe {
-    /// Each is a new conversation. `None` if the agent has no event for this moment.
-    pub fn new(spec: &AgentSpec, moment: Moment, folder: &Path) -> Option<Probe> {
-        let dialect = Dialect::of(spec, moment)?;
-        let fields = &dialect.hooks.payload;
-        let brings_context = moment.precedes_the_model() && dialect.shape().is_some();
-        let mut probe = Probe { payload: json!({}), vars: Vec::new(), brings_context };
-        // The reply is checked for its exact shape.
-        probe.vars.push(("MNEMO_NOTICES".into(), "0".into()));
+/// An event as the agent would send it.
+pub struct Probe<'a> {
+    spec: &'a AgentSpec,
+    payload: Value,
+    vars: Vec<(String, String)>,
+}
+
+impl<'a> Probe<'a> {
+    /// Each is a new conversation.
+    pub fn new(spec: &'a AgentSpec, moment: Moment, folder: &Path) -> Result<Probe<'a>> {
+        let fields = &spec.hooks.as_ref().context("the agent has no hooks")?.payload;
+        // Without notices, since the reply is checked for its exact shape.
+        let vars = vec![("MNEMO_NOTICES".into(), "0".into())];
+        let mut probe = Probe { spec, payload: json!({}), vars };
         probe.set(&fields.session, &uuid::Uuid::new_v4().to_string());
         probe.set(&fields.folder, &folder.to_string_lossy());
         if moment == Moment::Prompt {
             probe.set(&fields.prompt, "Hello.");
         }
-        Some(probe)
+        Ok(probe)
+    }
+
+    /// Gives what the hook printed. It exits with 0 whatever happens, so its log tells how it went.
+    pub fn send(self, mut hook: Command, env: &Env) -> Result<String> {
+        hook.envs(self.vars);
+        let reply =
+            output(process::run(hook, &self.payload.to_string(), TIMEOUT)?, &str::to_owned)?;
+        let logged = Activity::load(env).last_fired.remove(self.spec.hook_id());
+        match logged.context("it ignored the event")?.error {
+            Some(error) => bail!("{error}"),
+            None => Ok(reply),
+        }
     }
 
     pub fn set(&mut self, sources: &OneOrMore, value: &str) {
@@ -80,9 +100,11 @@ fn text_at<'a>(shape: &Value, reply: &'a Value) -> Option<&'a str> {
             reply.as_str()?.strip_prefix(before)?.strip_suffix(after)
         }
         Value::Array(list) => {
-            list.iter().enumerate().find_map(|(at, it)| text_at(it, reply.get(at)?))
+            list.iter().enumerate().find_map(|(at, item)| text_at(item, reply.get(at)?))
         }
-        Value::Object(object) => object.iter().find_map(|(key, it)| text_at(it, reply.get(key)?)),
+        Value::Object(object) => {
+            object.iter().find_map(|(key, value)| text_at(value, reply.get(key)?))
+        }
         _ => None,
     }
 }
@@ -92,7 +114,7 @@ mod tests {
     use super::*;
     use crate::agent::payload::Payload;
     use crate::agent::spec::Registry;
-    use crate::base::env::{Env, Os};
+    use crate::base::env::Os;
 
     #[test]
     fn every_agents_trial_is_understood_and_its_reply_read_back() {
@@ -109,7 +131,7 @@ mod tests {
 
             let read = |stdout: &str| reply_text(spec, Moment::Prompt, stdout).ok();
             let text = read(&dialect.reply("a {text}").unwrap_or_default());
-            assert_eq!(text.as_deref(), probe.brings_context.then_some("a {text}"), "{}", spec.id);
+            assert_eq!(text.as_deref(), dialect.shape().and(Some("a {text}")), "{}", spec.id);
             assert_eq!(
                 read(if let Some(Reply::Text(_)) = dialect.shape() { "" } else { "{}" }),
                 None

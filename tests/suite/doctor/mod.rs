@@ -59,7 +59,7 @@ fn the_manual_explains_every_finding_and_no_other() {
         let files = root.join(name).read_dir().unwrap().map(|file| file.unwrap().path());
         files.filter(|it| it.is_file()).map(|it| std::fs::read_to_string(it).unwrap()).collect()
     };
-    let mut raised = ids("\"ID\"", &(folder("src/doctor") + &folder("src/doctor/live")));
+    let mut raised = ids("\"ID\"", &folder("src/doctor"));
     raised.extend(ids("\"ID\"", include_str!("../../../src/agent/spec/shorthand.rs")));
     let not_ids = ["memory.db", "hooks.enabled"];
     raised.retain(|id| !not_ids.contains(&id.as_str()));
