@@ -59,6 +59,11 @@ impl<'a> Payload<'a> {
         })
     }
 
+    /// As `passes`, for a test that a spec may leave out.
+    pub fn shows(&self, test: &Option<When>) -> bool {
+        test.as_ref().is_some_and(|when| self.passes(when))
+    }
+
     pub fn text(&self, sources: &OneOrMore) -> Option<String> {
         match self.first(sources)?.as_ref() {
             Value::String(text) => Some(text.clone()),

@@ -11,7 +11,7 @@ use super::ui::{self, BAD, BOLD, DIM, Exit, GOOD, WARN, hang, paint};
 use crate::agent::spec::Registry;
 use crate::base::env::Env;
 use crate::base::{problem, text};
-use crate::doctor::{self, Finding, Status, Survey};
+use crate::doctor::{self, Finding, Inventory, Status};
 use crate::memory::Health;
 use crate::wiring::plan::Record;
 
@@ -43,18 +43,19 @@ pub struct Args {
 pub fn run(env: &Env, args: Args) -> Result<()> {
     let registry = Registry::load(env);
     let only = choose::only(&registry, &args.names.all())?;
-    let survey = |record| Survey::take(env, &registry, record, only.as_deref());
-    let mut findings = doctor::examine(&survey(Record::load(env))?);
+    let inventory = |record| Inventory::take(env, &registry, record, only.as_deref());
+    let examine = || inventory(Record::load(env)).map(|inventory| doctor::examine(&inventory));
+    let mut findings = examine()?;
 
     let mut mended = None;
-    if args.fix && findings.iter().any(|it| it.is_mendable) {
+    if args.fix && findings.iter().any(|finding| finding.is_mendable) {
         let mode =
             Mode { dry_run: args.dry_run, yes: true, json: args.json, verbose: args.verbose };
         let change = Change { env, registry: &registry, mode, confirm: false };
-        mended = mend(&change, survey).inspect_err(|error| ui::warn(&problem::explain(error))).ok();
+        mended =
+            mend(&change, inventory).inspect_err(|error| ui::warn(&problem::explain(error))).ok();
         if !args.dry_run {
-            let before =
-                std::mem::replace(&mut findings, doctor::examine(&survey(Record::load(env))?));
+            let before = std::mem::replace(&mut findings, examine()?);
             mended.iter_mut().for_each(|report| report.notes.extend(gone(&before, &findings)));
         }
     }
@@ -79,13 +80,13 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
 
 fn mend<'a>(
     change: &Change<'a>,
-    survey: impl Fn(Result<Record>) -> Result<Survey<'a>>,
+    inventory: impl Fn(Result<Record>) -> Result<Inventory<'a>>,
 ) -> Result<Report<'a>> {
     if !change.mode.dry_run {
         Health::restrict(change.env)?;
     }
     let mut report =
-        change.run(|record| Ok(survey(Ok(record.clone()))?.request(change.mode.dry_run)))?;
+        change.run(|record| Ok(inventory(Ok(record.clone()))?.request(change.mode.dry_run)))?;
     if !change.mode.dry_run {
         super::projections::fill(change.env, &mut report);
     }
@@ -98,14 +99,15 @@ fn mend<'a>(
 
 /// Names the faults that are no more, since not every mend shows as a file.
 fn gone(before: &[Finding], after: &[Finding]) -> Option<String> {
-    let gone = before.iter().filter(|it| it.is_mendable && !after.contains(it));
-    let ids = Vec::from_iter(BTreeSet::from_iter(gone.map(|it| it.id.as_str())));
-    (!ids.is_empty()).then(|| format!("Mended: {}.", ids.join(", ")))
+    let gone = before.iter().filter(|finding| finding.is_mendable && !after.contains(finding));
+    let ids = Vec::from_iter(BTreeSet::from_iter(gone.map(|finding| finding.id.as_str())));
+    if ids.is_empty() { None } else { Some(format!("Mended: {}.", ids.join(", "))) }
 }
 
 fn print(registry: &Registry, findings: &[Finding], verbose: bool) {
-    let (faults, others): (Vec<_>, Vec<_>) = findings.iter().partition(|it| it.status.is_fault());
-    for finding in others.iter().filter(|it| verbose || it.headline) {
+    let (faults, others): (Vec<_>, Vec<_>) =
+        findings.iter().partition(|finding| finding.status.is_fault());
+    for finding in others.iter().filter(|finding| verbose || finding.headline) {
         print_one(registry, finding, verbose);
     }
     for finding in &faults {
@@ -113,16 +115,16 @@ fn print(registry: &Registry, findings: &[Finding], verbose: bool) {
         print_one(registry, finding, true);
     }
 
-    let count = |status| findings.iter().filter(|it| it.status == status).count();
+    let count = |status| findings.iter().filter(|finding| finding.status == status).count();
     let counted = [(Status::Error, "error", "errors"), (Status::Warning, "warning", "warnings")];
-    let counted = counted.iter().filter(|(status, ..)| count(*status) > 0);
-    let counted: Vec<_> =
-        counted.map(|(it, one, many)| text::count(count(*it), one, many)).collect();
+    let counted = counted.into_iter().filter(|(status, ..)| count(*status) > 0);
+    let counted =
+        Vec::from_iter(counted.map(|(status, one, many)| text::count(count(status), one, many)));
     let verdict = if faults.is_empty() { "All is well".into() } else { counted.join(", ") };
     let hint = if verbose { "" } else { " (--verbose lists them)" };
     let (passed, skipped) = (count(Status::Ok), count(Status::Skipped));
     say!("\n{}. {passed} passed, {skipped} skipped{hint}.", paint(BOLD, verdict));
-    let mendable = faults.iter().filter(|it| it.is_mendable).count();
+    let mendable = faults.iter().filter(|finding| finding.is_mendable).count();
     if mendable > 0 {
         say!("`mnemo doctor --fix` mends {mendable} of {}.", faults.len());
     }

@@ -26,13 +26,13 @@ pub fn call(arguments: &Arguments) -> Option<Call> {
     if arguments.asks_for_help || arguments.words.first()? != "hook" {
         return None;
     }
+    let moment = match arguments.job() {
+        Some(Job::Hook { moment, .. }) => Some(moment),
+        _ => None,
+    };
     Some(Call {
         agent: arguments.words.get(1).cloned().unwrap_or_default(),
-        moment: if let Some(Job::Hook { moment, .. }) = arguments.job() {
-            Some(moment)
-        } else {
-            None
-        },
+        moment,
         from_project: arguments.from_project,
         folders: arguments.folders.clone(),
     })

@@ -1,63 +1,66 @@
 //! What the hooks' log says about the real agents.
 
-use super::{Finding, Status, Survey};
+use super::{Finding, Inventory, passed, skipped, warning};
 use crate::agent::spec::Moment;
-use crate::base::env::DAY;
+use crate::base::env::{DAY, Env};
 use crate::base::text;
 use crate::hook::{Activity, LogEntry};
-use crate::session::files;
 
 /// After this long, an error that nothing followed is history too.
 const RECENT: i64 = 7 * DAY;
 
-pub fn examine(survey: &Survey) -> Vec<Finding> {
-    let activity = Activity::load(survey.env);
-    let age = |entry: &LogEntry| survey.env.now().saturating_sub(entry.time.0);
-    let failure = |entry: &LogEntry| {
-        let error = entry.error.as_ref()?;
-        Some(format!("its {} hook failed {}: {error}", entry.event, text::ago(age(entry))))
+pub fn examine(inventory: &Inventory) -> Vec<Finding> {
+    let activity = match Activity::load(inventory.env) {
+        Ok(activity) => activity,
+        Err(error) => return vec![skipped("hooks.unchecked", format!("{error:#}")).headline()],
     };
-    let unwritable = files::write_trouble(survey.env);
-    let mut findings = Vec::from_iter(unwritable.map(|problem| {
-        Status::Error.problem("store.unwritable", problem).at(&survey.env.data_dir)
-    }));
-    for wiring in survey.wirings().filter(|wiring| wiring.hook_for(Moment::Stop).is_some()) {
-        let Some(last) = activity.last_fired.get(wiring.spec.hook_id()) else {
-            let finding =
-                Status::Skipped.finding("hooks.not-fired", "no hook of its has fired yet");
-            findings.push(
-                finding.of(wiring.spec).fix("send it a prompt in a project that is opted in"),
-            );
-            continue;
-        };
-        let timeouts =
-            activity.timeouts.iter().filter(|it| it.agent == last.agent && age(it) < RECENT);
-        if let Some(latest) = timeouts.clone().next_back() {
-            let hooks = text::count(timeouts.count(), "hook", "hooks");
-            let message = format!(
-                "{hooks} timed out in the past week, last its {} hook {}",
-                latest.event,
-                text::ago(age(latest))
-            );
-            let finding = Status::Warning.finding("hooks.timed-out", message).of(wiring.spec);
-            findings
-                .push(finding.fix("if it goes on, move the data folder to a faster, local disk"));
+    let mut findings = Vec::new();
+    for addon in inventory.addons_in_use() {
+        let name = addon.name.as_str();
+        if let Some(LogEntry { event, agent, error: Some(error), .. }) = activity.addons.get(name) {
+            let message =
+                format!("the hook `{name}` failed at its last {event} in {agent}: {error}");
+            let fix = "mend the hook; its next run that works clears this";
+            findings.push(warning("addon.hook-failed", message).fix(fix));
         }
-        let own_error = activity.last_error.iter().filter(|entry| entry.agent == last.agent);
-        match failure(last).filter(|_| age(last) < RECENT) {
-            Some(message) => {
-                let finding = Status::Warning.finding("hooks.last-error", message).of(wiring.spec);
-                findings
-                    .push(finding.fix("remove the cause; the next hook that works clears this"));
-            }
-            None => {
-                let fired = format!("its last hook was {}, {}", last.event, text::ago(age(last)));
-                findings.push(Status::Ok.finding("hooks.fired", fired).of(wiring.spec));
-                findings.extend(own_error.filter_map(failure).map(|message| {
-                    Status::Ok.finding("hooks.last-error", message).of(wiring.spec)
-                }));
-            }
-        }
+    }
+    for wiring in inventory.wirings().filter(|wiring| wiring.hook_for(Moment::Stop).is_some()) {
+        let own = of_agent(inventory.env, &activity, wiring.spec.hook_id());
+        findings.extend(own.into_iter().map(|finding| finding.of(wiring.spec)));
+    }
+    findings
+}
+
+fn of_agent(env: &Env, activity: &Activity, agent: &str) -> Vec<Finding> {
+    let Some(last) = activity.last_fired.get(agent) else {
+        let fix = "send it a prompt in a project that is opted in";
+        return vec![skipped("hooks.not-fired", "no hook of its has fired yet").fix(fix)];
+    };
+    let age = |entry: &LogEntry| env.now().saturating_sub(entry.time.0);
+    let ago = |entry: &LogEntry| text::ago(age(entry));
+    let failed = |entry: &LogEntry| {
+        Some(format!("its {} hook failed {}: {}", entry.event, ago(entry), entry.error.as_ref()?))
+    };
+    let mut findings = Vec::new();
+    let timeouts =
+        activity.timeouts.iter().filter(|entry| entry.agent == agent && age(entry) < RECENT);
+    if let Some(latest) = timeouts.clone().next_back() {
+        let (hooks, event) = (text::count(timeouts.count(), "hook", "hooks"), &latest.event);
+        let message =
+            format!("{hooks} timed out in the past week, last its {event} hook {}", ago(latest));
+        let fix = "if it goes on, move the data folder to a faster, local disk";
+        findings.push(warning("hooks.timed-out", message).fix(fix));
+    }
+    if let Some(message) = failed(last)
+        && age(last) < RECENT
+    {
+        let fix = "remove the cause; the next hook that works clears this";
+        findings.push(warning("hooks.last-error", message).fix(fix));
+    } else {
+        let fired = format!("its last hook was {}, {}", last.event, ago(last));
+        findings.push(passed("hooks.fired", fired));
+        let earlier = activity.last_error.as_ref().filter(|entry| entry.agent == agent);
+        findings.extend(earlier.and_then(failed).map(|error| passed("hooks.last-error", error)));
     }
     findings
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Finding, Status};
+use super::{Finding, warning};
 use crate::agent::command::{Invocation, Job};
 use crate::agent::spec::Moment;
 use crate::base::env::{Env, Os};
@@ -26,7 +26,7 @@ pub fn ours(wiring: &Wiring, words: &[String]) -> Option<Invocation> {
     let is_mnemo =
         is_named_mnemo(&command.program) || program::leads_here(&wiring.env, &command.program);
     let leads_elsewhere = command.folders.home.is_some() || command.folders.path.is_some();
-    (is_mnemo && !is_for_another && !leads_elsewhere).then_some(command)
+    if is_mnemo && !is_for_another && !leads_elsewhere { Some(command) } else { None }
 }
 
 /// The entry or the handlers that stand in a piece's place today.
@@ -38,7 +38,10 @@ pub fn values_in_file(piece: &Piece) -> Vec<Value> {
 }
 
 pub fn in_file(wiring: &Wiring, piece: &Piece) -> Vec<Invocation> {
-    values_in_file(piece).iter().filter_map(|it| ours(wiring, &piece.command_in(it))).collect()
+    values_in_file(piece)
+        .iter()
+        .filter_map(|value| ours(wiring, &piece.command_in(value)))
+        .collect()
 }
 
 /// Whether a program's name needs nothing expanded, and means the same in every folder.
@@ -59,31 +62,29 @@ pub fn desktop_path(env: &Env) -> &str {
 fn configured(wiring: &Wiring) -> Vec<Invocation> {
     let server = wiring.server_on_disk().and_then(|(_, words)| ours(wiring, &words));
     let hook = wiring.hook_for(Moment::Stop);
-    server.into_iter().chain(hook.iter().flat_map(|it| in_file(wiring, it))).collect()
+    server.into_iter().chain(hook.iter().flat_map(|piece| in_file(wiring, piece))).collect()
 }
 
 /// The data folder of the agent's commands, if it holds a store and is not the one that we use.
 pub fn other_store(wiring: &Wiring) -> Option<PathBuf> {
-    let env = &wiring.env;
-    let usual = Env::bare(env.os, &env.home);
-    let commands = configured(wiring).into_iter().filter(|_| wiring.project().is_none());
-    commands.map(|it| it.folders.data_dir.unwrap_or_else(|| usual.data_dir.clone())).find(
-        |folder| {
-            let mut there = usual.clone();
-            there.data_dir.clone_from(folder);
-            Store::path(&there).is_file()
-                && fs::resolve(folder).ok() != fs::resolve(&env.data_dir).ok()
-        },
-    )
+    if wiring.project().is_some() {
+        return None;
+    }
+    let (env, usual) = (&wiring.env, Env::bare(wiring.env.os, &wiring.env.home));
+    configured(wiring).into_iter().find_map(|command| {
+        let mut there = usual.clone();
+        there.data_dir = command.folders.data_dir.unwrap_or(there.data_dir);
+        let is_other = fs::real(&there.data_dir) != fs::real(&env.data_dir);
+        if is_other && Store::path(&there).is_file() { Some(there.data_dir) } else { None }
+    })
 }
 
 pub fn examine(wiring: &Wiring) -> Vec<Finding> {
-    let env = &wiring.env;
-    let id = &wiring.spec.id;
+    let (env, id) = (&wiring.env, &wiring.spec.id);
     let parted = other_store(wiring).map(|folder| {
         let (its, ours) = (env.show(&folder), env.show(&env.data_dir));
         let message = format!("it keeps its memories in {its}, while this shell uses {ours}");
-        Status::Warning.finding("command.other-store", message).at(&folder).fix(format!(
+        warning("command.other-store", message).at(&folder).fix(format!(
             "set MNEMO_DATA_DIR to its folder, or move it to this one with `mnemo setup refresh {id}`"
         ))
     });
@@ -95,8 +96,8 @@ fn findable(wiring: &Wiring) -> Option<Finding> {
     let (env, command) = (&wiring.env, &wiring.choices.program);
     let Some(found) = program::locate(env, command) else {
         let message = format!("this project's files run `{command}`, which your shell cannot find");
-        let finding = Status::Warning.finding("command.not-found", message);
-        return is_literal(command).then(|| finding.fix("put mnemo's folder on your PATH"));
+        let finding = warning("command.not-found", message).fix("put mnemo's folder on your PATH");
+        return if is_literal(command) { Some(finding) } else { None };
     };
     // A project's files are shared, so they can hold nothing but the bare name.
     let chosen = wiring.project().is_none() && Path::new(command).is_relative();
@@ -108,5 +109,5 @@ fn findable(wiring: &Wiring) -> Option<Finding> {
     let (id, found) = (&wiring.spec.id, env.show(&found));
     let fix =
         format!("start it from a shell, or run `mnemo setup refresh {id} --mnemo-bin {found}`");
-    Some(Status::Warning.finding("command.needs-shell", message).fix(fix))
+    Some(warning("command.needs-shell", message).fix(fix))
 }

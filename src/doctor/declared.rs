@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Finding, Status, reach, trust};
+use super::{Finding, Status, passed, reach, trust};
 use crate::agent::command::hides_a_hook;
 use crate::agent::spec::{Check, Only, Paths, Strategy, template};
 use crate::package::kinds::permissions::TOOLS;
@@ -26,7 +26,7 @@ pub fn examine(wiring: &Wiring, project: Option<&Project>, with_trust: bool) -> 
     let checks = checks.filter(|check| with_trust || !is_about_trust(check));
     let mut findings: Vec<Finding> = checks.flat_map(|check| settings.run(check)).collect();
     if !all.is_empty() && !Status::of(&findings).is_fault() {
-        findings.push(Status::Ok.finding("settings.ok", "none of its settings silences mnemo"));
+        findings.push(passed("settings.ok", "none of its settings silences mnemo"));
     }
     findings.into_iter().map(|finding| finding.of(wiring.spec)).collect()
 }
@@ -46,22 +46,17 @@ impl Settings<'_> {
             Only::Plain => !choices.plugin,
         });
         let needs_project = check.key.iter().any(|name| name == ROOT || name == FOLDER);
-        let pointless = check.unless.as_ref().is_some_and(|it| {
-            self.path(&it.file).and_then(|path| self.value(&path, &it.key)).as_ref()
-                == Some(&it.equals)
+        let pointless = check.unless.as_ref().is_some_and(|unless| {
+            let value = self.path(&unless.file).and_then(|path| self.value(&path, &unless.key));
+            value.as_ref() == Some(&unless.equals)
         });
         fits && !pointless && (self.place.is_some() || !needs_project)
     }
 
     fn run(&self, check: &Check) -> Vec<Finding> {
-        let paths: Vec<PathBuf> = check.files().iter().filter_map(|it| self.path(it)).collect();
+        let paths: Vec<PathBuf> = check.files().iter().filter_map(|file| self.path(file)).collect();
         let Some(first) = paths.first() else { return Vec::new() };
         let mut found = paths.iter().filter_map(|path| Some((path, self.value(path, &check.key)?)));
-        let Wiring { env, spec, .. } = self.wiring;
-        let mut first_if = |test: &dyn Fn(&Value) -> bool| {
-            found.next().filter(|(_, value)| test(value)).map(|(path, _)| path)
-        };
-        let tools = &TOOLS.map(String::from);
         let raised = match (check.strategy, &check.contains) {
             (Some(Strategy::HandlerHash), _) => {
                 let (path, table) = found.next().unwrap_or((first, Value::Null));
@@ -73,7 +68,7 @@ impl Settings<'_> {
             }
             (Some(Strategy::HandlerCommand), _) => {
                 let (path, trusted) = found.next().unwrap_or((first, Value::Null));
-                (!trust::has_every_command(self.wiring, &trusted)).then_some(path)
+                if trust::has_every_command(self.wiring, &trusted) { None } else { Some(path) }
             }
             (Some(Strategy::Ignored), _) => {
                 // Even as a note this is shown, since nothing else would reveal it.
@@ -81,18 +76,35 @@ impl Settings<'_> {
                 return Vec::from_iter(ignored.map(|path| self.finding(check, path).headline()));
             }
             (Some(Strategy::Linked), _) => paths.iter().find(|path| self.is_linked(path)),
-            (Some(Strategy::OtherServer), _) => {
-                first_if(&|it| reach::is_other_server(self.wiring, it))
-            }
-            (Some(Strategy::HasHandlers), _) => first_if(&has_handlers),
-            (Some(Strategy::HidesHooks), _) => first_if(&|events| hides_a_hook(env, spec, events)),
             (None, Some(names)) => found
-                .find(|(_, list)| names.list().iter().any(|name| holds(list, name, tools)))
+                .find(|(_, list)| names.list().iter().any(|name| holds(list, name, &TOOLS)))
                 .map(|(path, _)| path),
-            (None, None) if check.missing => found.next().is_none().then_some(first),
-            (None, None) => first_if(&|value| passes(check, value, tools)),
+            (None, None) if check.missing => {
+                if found.next().is_none() {
+                    Some(first)
+                } else {
+                    None
+                }
+            }
+            _ => found.next().filter(|(_, value)| self.raises(check, value)).map(|(path, _)| path),
         };
         Vec::from_iter(raised.map(|path| self.finding(check, path)))
+    }
+
+    /// For a check of the one value that counts.
+    fn raises(&self, check: &Check, value: &Value) -> bool {
+        let lacks = |name: &String| value.is_array() && !holds(value, name, &TOOLS[..1]);
+        match check.strategy {
+            Some(Strategy::OtherServer) => reach::is_other_server(self.wiring, value),
+            Some(Strategy::HasHandlers) => {
+                value.as_object().is_some_and(|events| events.values().any(Value::is_array))
+            }
+            Some(Strategy::HidesHooks) => hides_a_hook(&self.wiring.env, self.wiring.spec, value),
+            _ => {
+                check.equals.as_ref().is_none_or(|expected| value == expected)
+                    && check.lacks.as_ref().is_none_or(lacks)
+            }
+        }
     }
 
     fn is_ignored(&self, path: &Path) -> bool {
@@ -106,11 +118,9 @@ impl Settings<'_> {
     }
 
     fn finding(&self, check: &Check, path: &Path) -> Finding {
+        let file = self.wiring.env.show(path);
         let fill = |text: &Option<String>| {
-            template::fill(
-                text.as_deref().unwrap_or_default(),
-                &[("file", &self.wiring.env.show(path))],
-            )
+            template::fill(text.as_deref().unwrap_or(""), &[("file", &file)])
         };
         check.status.finding(&check.id, fill(&check.message)).at(path).fix(fill(&check.fix))
     }
@@ -133,39 +143,25 @@ impl Settings<'_> {
     }
 
     fn child<'v>(&self, table: &'v Value, name: &str) -> Option<&'v Value> {
+        let find = |fits: &dyn Fn(&str) -> bool| {
+            Some(table.as_object()?.iter().find(|(key, _)| fits(key))?.1)
+        };
         if let Some((start, end)) = name.split_once('*') {
-            return table
-                .as_object()?
-                .iter()
-                .find(|(key, _)| key.starts_with(start) && key.ends_with(end))
-                .map(|it| it.1);
+            return find(&|key| key.starts_with(start) && key.ends_with(end));
         }
-        if name != ROOT && name != FOLDER {
-            return table.get(name);
+        let mut folders = match name {
+            ROOT | FOLDER => vec![self.place?.tree.as_path(), &self.place?.root],
+            _ => return table.get(name),
+        };
+        if name == FOLDER {
+            folders.extend(self.place?.tree.ancestors());
         }
-        let Place { tree, root, .. } = self.place?;
-        let above = tree.ancestors().filter(|_| name == FOLDER);
         // Compared as paths, so that a trailing or a forward slash makes no difference.
-        [tree.as_path(), root].into_iter().chain(above).find_map(|folder| {
-            table.as_object()?.iter().find(|(key, _)| Path::new(key) == folder).map(|it| it.1)
-        })
+        folders.into_iter().find_map(|folder| find(&|key| Path::new(key) == folder))
     }
 }
 
-fn has_handlers(events: &Value) -> bool {
-    events.as_object().is_some_and(|events| events.values().any(Value::is_array))
-}
-
-fn passes(check: &Check, value: &Value, tools: &[String]) -> bool {
-    let lacks =
-        |name: &String| value.is_array() && !holds(value, name, tools.get(..1).unwrap_or_default());
-    check.equals.as_ref().is_none_or(|expected| value == expected)
-        && check.lacks.as_ref().is_none_or(lacks)
-}
-
-fn holds(list: &Value, name: &str, tools: &[String]) -> bool {
-    let names = Vec::from_iter(
-        tools.iter().map(|tool| Value::from(template::fill(name, &[("tool", tool)]))),
-    );
-    list.as_array().is_some_and(|list| list.iter().any(|element| names.contains(element)))
+fn holds(list: &Value, name: &str, tools: &[&str]) -> bool {
+    let mut names = tools.iter().map(|tool| Value::from(template::fill(name, &[("tool", tool)])));
+    list.as_array().is_some_and(|list| names.any(|name| list.contains(&name)))
 }

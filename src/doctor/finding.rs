@@ -27,6 +27,22 @@ pub struct Finding {
     pub is_mendable: bool,
 }
 
+pub fn passed(id: &str, message: impl Into<String>) -> Finding {
+    Status::Ok.finding(id, message)
+}
+
+pub fn skipped(id: &str, message: impl Into<String>) -> Finding {
+    Status::Skipped.finding(id, message)
+}
+
+pub fn warning(id: &str, message: impl Into<String>) -> Finding {
+    Status::Warning.finding(id, message)
+}
+
+pub fn failure(id: &str, message: impl Into<String>) -> Finding {
+    Status::Error.finding(id, message)
+}
+
 impl Status {
     pub fn is_fault(self) -> bool {
         self >= Status::Warning
@@ -34,7 +50,8 @@ impl Status {
 
     /// The worst fault, if there is one.
     pub fn of(findings: &[Finding]) -> Status {
-        let faults = findings.iter().map(|finding| finding.status).filter(|it| it.is_fault());
+        let faults =
+            findings.iter().map(|finding| finding.status).filter(|status| status.is_fault());
         faults.max().unwrap_or(Status::Ok)
     }
 

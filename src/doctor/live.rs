@@ -1,20 +1,22 @@
 //! Checking by doing: each agent's server and hook, run on a scratch project and store.
 
+use std::panic::resume_unwind;
 use std::path::PathBuf;
+use std::process::Command;
 use std::thread;
 
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 
 use super::scratch::{self, MEMORY};
-use super::{Finding, Status, Survey, command};
+use super::{Finding, Inventory, command, failure, passed, skipped, warning};
 use crate::agent::command::{Invocation, nested};
 use crate::agent::spec::Moment;
 use crate::base::process::TimedOut;
 use crate::base::shell::Shell;
 use crate::edit::Item;
 use crate::package::kinds::permissions::TOOLS;
-use crate::package::placing::Surface;
+use crate::package::placing::{Piece, Surface};
 use crate::trial::{self, Probe, ScratchHome, mcp_client};
 use crate::wiring::install::{Wiring, program};
 use crate::wiring::plan::{Condition, Plan};
@@ -35,60 +37,63 @@ struct Run<'a> {
     is_line: bool,
 }
 
-pub fn examine(survey: &Survey) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    let mut runs = Vec::new();
-    for wiring in survey.wirings() {
+pub fn examine(inventory: &Inventory) -> Vec<Finding> {
+    let (mut findings, mut runs) = (Vec::new(), Vec::new());
+    for wiring in inventory.wirings() {
         for subject in Subject::all_of(wiring) {
-            match Run::admit(survey, wiring, subject) {
+            let ([.., id], noun) = (subject.ids(), subject.noun());
+            let not_run = |why| skipped(id, format!("its {noun} was not run: {why}"));
+            match Run::admit(inventory, wiring, subject) {
                 Ok(run) => runs.push(run),
-                Err(why) => findings.push(subject.not_run(why).of(wiring.spec)),
+                Err(why) => findings.push(not_run(why).of(wiring.spec)),
             }
         }
     }
     if runs.is_empty() {
         return findings;
     }
-    match scratch::home(survey.registry) {
-        Ok(scratch) => findings.extend(run_all(&runs, &scratch)),
+    let scratch = match scratch::home(inventory.registry) {
+        Ok(scratch) => scratch,
         Err(error) => {
             let message = format!("no command was tried, for lack of a scratch folder: {error:#}");
-            let finding = Status::Warning.finding("scratch.failed", message);
-            findings.push(finding.fix("set TMPDIR to a folder that you can write to"));
+            let fix = "set TMPDIR to a folder that you can write to";
+            return [findings, vec![warning("scratch.failed", message).fix(fix)]].concat();
         }
+    };
+    for (run, outcome) in runs.iter().zip(side_by_side(&runs, |run| run.attempt(&scratch))) {
+        // A hook gives up rather than be late, so one that failed in the crowd gets a turn alone.
+        let is_final = outcome.as_ref().err().is_none_or(|error| error.is::<TimedOut>());
+        findings.push(run.finding(if is_final { outcome } else { run.attempt(&scratch) }));
     }
     findings
 }
 
-/// Each in a thread of its own. One that panics gives `None`.
-pub fn side_by_side<T: Sync, R: Send>(all: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<Option<R>> {
+/// Each in a thread of its own.
+pub fn side_by_side<T: Sync, R: Send>(all: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     thread::scope(|scope| {
-        let threads = Vec::from_iter(all.iter().map(|it| scope.spawn(|| work(it))));
-        threads.into_iter().map(|thread| thread.join().ok()).collect()
+        let threads = Vec::from_iter(all.iter().map(|one| scope.spawn(|| work(one))));
+        let outcomes = threads.into_iter().map(|thread| thread.join());
+        outcomes.map(|outcome| outcome.unwrap_or_else(|bug| resume_unwind(bug))).collect()
     })
-}
-
-fn run_all(runs: &[Run], scratch: &ScratchHome) -> Vec<Finding> {
-    let outcomes = side_by_side(runs, |run| run.attempt(scratch));
-    let settle = |(run, outcome): (&Run, Option<Result<String>>)| {
-        // A hook gives up rather than be late, so one that failed in the crowd gets a turn alone.
-        let is_final = |it: &Result<String>| it.as_ref().err().is_none_or(|it| it.is::<TimedOut>());
-        run.finding(outcome.filter(is_final).unwrap_or_else(|| run.attempt(scratch)))
-    };
-    runs.iter().zip(outcomes).map(settle).collect()
 }
 
 impl Subject {
     /// The server, and the first hook that brings memory to the model or else the one that ends a turn.
     fn all_of(wiring: &Wiring) -> Vec<Subject> {
-        let mut subjects = Vec::new();
-        if wiring.pieces().iter().any(|piece| piece.surface == Surface::Mcp) {
-            subjects.push(Subject::Server);
-        }
         let mut moments = trial::context_moments(wiring.spec).chain([Moment::Stop]);
-        subjects
-            .extend(moments.find(|moment| wiring.hook_for(*moment).is_some()).map(Subject::Hook));
-        subjects
+        let hook = moments.find(|moment| wiring.hook_for(*moment).is_some()).map(Subject::Hook);
+        let all = [Subject::Server].into_iter().chain(hook);
+        all.filter(|subject| subject.piece(wiring).is_some()).collect()
+    }
+
+    fn piece(self, wiring: &Wiring) -> Option<Piece> {
+        match self {
+            // The settings that it needs come before it.
+            Subject::Server => {
+                wiring.pieces().into_iter().rfind(|piece| piece.surface == Surface::Mcp)
+            }
+            Subject::Hook(moment) => wiring.hook_for(moment),
+        }
     }
 
     fn noun(self) -> String {
@@ -106,21 +111,10 @@ impl Subject {
         }
     }
 
-    fn not_run(self, why: &str) -> Finding {
-        let [.., id] = self.ids();
-        Status::Skipped.finding(id, format!("its {} was not run: {why}", self.noun()))
-    }
-
     /// What the user's own file says. A project's file or a shim is never read for a command: if it
     /// is as setup writes it, then the plan has the same one. Also says whether it is a shell's line.
     fn invocation(self, wiring: &Wiring) -> Option<(Invocation, bool)> {
-        let piece = match self {
-            // The settings that it needs come before it.
-            Subject::Server => {
-                wiring.pieces().into_iter().rfind(|it| it.surface == Surface::Mcp)?
-            }
-            Subject::Hook(moment) => wiring.hook_for(moment)?,
-        };
+        let piece = self.piece(wiring)?;
         let read = |value: &Value| {
             let command = command::ours(wiring, &piece.command_in(value))?;
             let has_list = nested(value).into_iter().any(Value::is_array);
@@ -128,7 +122,7 @@ impl Subject {
         };
         let planned = match (piece.item()?, self) {
             (Item::File { .. }, Subject::Hook(moment)) => {
-                command::ours(wiring, &wiring.hook_command(moment).words()).map(|it| (it, false))
+                Some((command::ours(wiring, &wiring.hook_command(moment).words())?, false))
             }
             _ if wiring.project().is_none() => {
                 return command::values_in_file(&piece).iter().find_map(read);
@@ -137,22 +131,28 @@ impl Subject {
             (Item::Element { value, .. }, _) => read(value),
             _ => None,
         };
-        planned.filter(|_| {
-            Plan::of_pieces(vec![piece]).condition(0, |_| true) == Some(Condition::Current)
-        })
+        let condition = Plan::of_pieces(vec![piece]).condition(0, |_| true);
+        if condition == Some(Condition::Current) { planned } else { None }
     }
 }
 
 impl<'a> Run<'a> {
-    fn admit(survey: &Survey, wiring: &'a Wiring, subject: Subject) -> Result<Self, &'static str> {
+    fn admit(
+        inventory: &Inventory,
+        wiring: &'a Wiring,
+        subject: Subject,
+    ) -> Result<Self, &'static str> {
         let (invocation, is_line) =
             subject.invocation(wiring).ok_or("it is missing, or not as setup writes it")?;
+        let Inventory { env, place, .. } = inventory;
         let program =
-            program::locate(survey.env, &invocation.program).ok_or("its program was not found")?;
+            program::locate(env, &invocation.program).ok_or("its program was not found")?;
         let real = crate::base::fs::real(&program);
-        let places = survey.place.iter().chain(survey.marked().map(|project| &project.place));
-        let in_project = places.flat_map(|it| [&it.tree, &it.root]).any(|it| real.starts_with(it));
-        if in_project && !program::leads_here(survey.env, &invocation.program) {
+        let places = place.iter().chain(inventory.marked().map(|project| &project.place));
+        let mut folders = places.flat_map(|place| [&place.tree, &place.root]);
+        if folders.any(|folder| real.starts_with(folder))
+            && !program::leads_here(env, &invocation.program)
+        {
             return Err("its program is one of this project's files");
         }
         Ok(Run { wiring, subject, program, invocation, is_line })
@@ -185,16 +185,13 @@ impl<'a> Run<'a> {
         // The scratch folders must be the ones that count.
         let args = &Invocation { folders: Default::default(), ..self.invocation.clone() }.args();
         let words = [&[self.program.to_string_lossy().into_owned()], &args[..]].concat();
-        let hooks = self.wiring.spec.hooks.as_ref().filter(|_| self.is_line);
-        let line = hooks
-            .map(|it| self.wiring.target().shell(it))
-            .and_then(|it| Some((it, it.join(&words)?)));
-        let (program, args) = match line {
+        let shell = self.wiring.spec.hooks.as_ref().map(|hooks| self.wiring.target().shell(hooks));
+        let (program, args) = match shell.and_then(|shell| Some((shell, shell.join(&words)?))) {
             // With `exec`, a timeout ends the hook and not only its shell.
-            Some((Shell::Posix, line)) if cfg!(unix) => {
+            Some((Shell::Posix, line)) if self.is_line && cfg!(unix) => {
                 ("/bin/sh".into(), vec!["-c".into(), format!("exec {line}")])
             }
-            Some((Shell::Powershell, line)) => {
+            Some((Shell::Powershell, line)) if self.is_line => {
                 ("powershell".into(), vec!["-NoProfile".into(), "-Command".into(), line])
             }
             _ => (self.program.clone(), args.clone()),
@@ -209,10 +206,10 @@ impl<'a> Run<'a> {
         let Wiring { env, spec, .. } = self.wiring;
         let program = env.show(&self.program);
         let finding = match outcome {
-            Ok(what) => Status::Ok.finding(works, format!("its {noun} {what}")),
+            Ok(what) => passed(works, format!("its {noun} {what}")),
             Err(error) => {
                 let message = format!("its {noun}, run from {program}, does not work: {error:#}");
-                let finding = Status::Error.finding(fails, message).at(&self.program);
+                let finding = failure(fails, message).at(&self.program);
                 match (program::leads_here(env, &self.invocation.program), self.wiring.project()) {
                     (true, _) => finding.fix("reinstall mnemo, and report this if it stays"),
                     (false, Some(_)) => finding.fix("put this mnemo first on your PATH"),

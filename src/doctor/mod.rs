@@ -18,36 +18,37 @@ mod scratch;
 mod team;
 mod trust;
 
+use finding::{failure, passed, skipped, warning};
+
 pub use crate::agent::spec::Status;
 pub use finding::Finding;
-pub use survey::Survey;
+pub use inventory::Inventory;
 
 /// The agent's own settings that would silence mnemo in any project. Hooks that are only just being
 /// written cannot be trusted yet, so `with_trust` may leave that out.
 pub fn silencers(wiring: &crate::wiring::install::Wiring, with_trust: bool) -> Vec<Finding> {
-    declared::examine(wiring, None, with_trust)
-        .into_iter()
-        .filter(|it| it.status.is_fault())
-        .collect()
+    let mut findings = declared::examine(wiring, None, with_trust);
+    findings.retain(|finding| finding.status.is_fault());
+    findings
 }
 
 /// Each finding once, an agent's together.
-pub fn examine(survey: &Survey) -> Vec<Finding> {
-    let plan = survey.plan();
-    let mut all = agents::examine(survey);
-    all.extend(project::examine(survey, &plan));
-    all.extend(team::examine(survey));
-    all.extend(machine::examine(survey));
-    all.extend(model::examine(survey.env));
-    all.extend(files::examine(survey, &plan));
-    for wiring in survey.wirings() {
+pub fn examine(inventory: &Inventory) -> Vec<Finding> {
+    let plan = inventory.plan();
+    let mut all = agents::examine(inventory);
+    all.extend(project::examine(inventory, &plan));
+    all.extend(team::examine(inventory));
+    all.extend(machine::examine(inventory));
+    all.extend(model::examine(inventory.env));
+    all.extend(files::examine(inventory, &plan));
+    for wiring in inventory.wirings() {
         all.extend(command::examine(wiring));
-        all.extend(declared::examine(wiring, survey.marked(), true));
-        all.extend(reach::examine(survey, wiring));
+        all.extend(declared::examine(wiring, inventory.marked(), true));
+        all.extend(reach::examine(inventory, wiring));
     }
-    all.extend(live::examine(survey));
-    all.extend(addons::examine(survey));
-    all.extend(activity::examine(survey));
+    all.extend(live::examine(inventory));
+    all.extend(addons::examine(inventory));
+    all.extend(activity::examine(inventory));
 
     let mut findings = Vec::new();
     for finding in all {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Finding, Status, Survey};
+use super::{Finding, Inventory, Status, passed, skipped, warning};
 use crate::memory::Store;
 use crate::package::placing::Surface;
 use crate::project::vcs::git;
@@ -13,41 +13,41 @@ use crate::wiring::plan::{Plan, Scope};
 const MEMORY_FILES: [&str; 4] =
     ["MEMORY.md", ".claude/MEMORY.md", "memory-bank", ".serena/memories"];
 
-pub fn examine(survey: &Survey, plan: &Plan) -> Vec<Finding> {
-    let project = match &survey.project {
+pub fn examine(inventory: &Inventory, plan: &Plan) -> Vec<Finding> {
+    let project = match &inventory.project {
         Ok(project) => project,
-        Err(why) => return vec![unmarked(survey, why)],
+        Err(why) => return vec![unmarked(inventory, why)],
     };
     let root = &project.place.root;
-    let message = format!("{} is opted in", survey.env.show(root));
-    let mut findings = vec![Status::Ok.finding("project.ok", message).at(root).headline()];
-    findings.extend(marker_in_git(survey, plan, project));
-    if let Err(error) = survey.rules(project, true) {
+    let message = format!("{} is opted in", inventory.env.show(root));
+    let mut findings = vec![passed("project.ok", message).at(root).headline()];
+    findings.extend(marker_in_git(inventory, plan, project));
+    if let Err(error) = inventory.rules(project, true) {
         let message = format!("the project's rules were not checked: {error}");
-        findings.push(Status::Skipped.finding("rules.unchecked", message));
+        findings.push(skipped("rules.unchecked", message));
     }
-    findings.extend(exposed_projections(survey, project));
+    findings.extend(exposed_projections(inventory, project));
     if project.place.git_dir.is_some() && git::is_refused(root) {
-        findings
-            .push(Status::Warning.problem("git.refused", git::refusal(survey.env, root)).at(root));
+        let problem = git::refusal(inventory.env, root);
+        findings.push(Status::Warning.problem("git.refused", problem).at(root));
     }
-    findings.extend(memory_files(survey, project));
-    findings.extend(full_twin(survey, project));
+    findings.extend(MEMORY_FILES.iter().filter_map(|file| memory_file(inventory, project, file)));
+    findings.extend(full_twin(inventory, project));
     findings
 }
 
-fn full_twin(survey: &Survey, project: &Project) -> Option<Finding> {
-    let twin = Store::full_twin(survey.env, project.id(), &project.place)?;
+fn full_twin(inventory: &Inventory, project: &Project) -> Option<Finding> {
+    let twin = Store::full_twin(inventory.env, project.id(), &project.place)?;
     let message =
         format!("this project is empty, but the same repository has {}", twin.with_count());
     let fix = format!("to join that, run `mnemo init --id {}`", twin.id);
-    Some(Status::Warning.finding("project.twin", message).fix(fix))
+    Some(warning("project.twin", message).fix(fix))
 }
 
-fn unmarked(survey: &Survey, why: &Unmarked) -> Finding {
-    let explained = |status: Status, id| status.problem(id, why.problem(survey.env));
+fn unmarked(inventory: &Inventory, why: &Unmarked) -> Finding {
+    let explained = |status: Status, id| status.problem(id, why.problem(inventory.env));
     match why {
-        Unmarked::NoMarker => lost_marker(survey)
+        Unmarked::NoMarker => lost_marker(inventory)
             .unwrap_or_else(|| explained(Status::Skipped, "project.none").headline()),
         Unmarked::BadMarker { path, .. } => explained(Status::Error, "marker.invalid").at(path),
         Unmarked::Tracked { path } => explained(Status::Warning, "marker.cloned").at(path),
@@ -59,71 +59,58 @@ fn unmarked(survey: &Survey, why: &Unmarked) -> Finding {
 }
 
 /// `git clean` takes the marker and leaves the record.
-fn lost_marker(survey: &Survey) -> Option<Finding> {
-    let place = survey.place.as_ref()?;
-    let mut installs = survey.record.installs.iter().filter(|install| !install.leaving);
-    installs
-        .find(|it| matches!(&it.owner.scope, Scope::Rules { root, .. } if *root == place.root))?;
-    let message = format!("{} was opted in, but its marker is gone", survey.env.show(&place.root));
-    let finding = Status::Warning.finding("marker.missing", message).at(&place.marker_path());
-    Some(
-        finding
-            .fix("run `mnemo init` to get its memory back, or `mnemo deinit` to finish opting out"),
-    )
+fn lost_marker(inventory: &Inventory) -> Option<Finding> {
+    let place = inventory.place.as_ref()?;
+    let mut installs = inventory.record.installs.iter().filter(|install| !install.leaving);
+    let is_here = |scope: &Scope| matches!(scope, Scope::Rules { root, .. } if *root == place.root);
+    installs.find(|install| is_here(&install.owner.scope))?;
+    let message =
+        format!("{} was opted in, but its marker is gone", inventory.env.show(&place.root));
+    let fix = "run `mnemo init` to get its memory back, or `mnemo deinit` to finish opting out";
+    Some(warning("marker.missing", message).at(&place.marker_path()).fix(fix))
 }
 
-fn marker_in_git(survey: &Survey, plan: &Plan, project: &Project) -> Option<Finding> {
-    let place = Some(&project.place).filter(|place| place.marker_is_in_checkout())?;
-    let shown = survey.env.show(&place.marker_path());
-    let tracker = git::tracker(&place.marker_path());
-    let lacks_line = plan
-        .steps
-        .iter()
-        .filter(|step| step.differs())
-        .flat_map(|step| &step.wanted)
-        .any(|claim| claim.piece.surface == Surface::Ignore);
+fn marker_in_git(inventory: &Inventory, plan: &Plan, project: &Project) -> Option<Finding> {
+    let (place, marker) = (&project.place, &project.place.marker_path());
+    if !place.marker_is_in_checkout() {
+        return None;
+    }
+    let (shown, tracker) = (inventory.env.show(marker), git::tracker(marker));
+    let mut to_write =
+        plan.steps.iter().filter(|step| step.differs()).flat_map(|step| &step.wanted);
+    let lacks_line = to_write.any(|claim| claim.piece.surface == Surface::Ignore);
     let finding = if place.marker_is_tracked() {
-        Status::Warning
-            .finding(
-                "marker.tracked",
-                format!("{tracker} tracks {shown}, so every clone gets this id"),
-            )
-            .fix(format!("run `{}`", git::untrack_command(&place.marker_path())))
+        warning("marker.tracked", format!("{tracker} tracks {shown}, so every clone gets this id"))
+            .fix(format!("run `{}`", git::untrack_command(marker)))
     } else if !lacks_line && !git::is_ignored(&place.root, Path::new(MARKER)) {
-        Status::Warning
-            .finding("marker.not-ignored", format!("{tracker} does not ignore {shown}"))
+        warning("marker.not-ignored", format!("{tracker} does not ignore {shown}"))
             .fix(format!("make `{MARKER}` the last line of .gitignore"))
     } else {
         return None;
     };
-    Some(finding.at(&place.marker_path()))
+    Some(finding.at(marker))
 }
 
-fn exposed_projections(survey: &Survey, project: &Project) -> Vec<Finding> {
+fn exposed_projections(inventory: &Inventory, project: &Project) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for spec in project.marker.projections.iter().filter_map(|id| survey.registry.get(id)) {
+    for spec in project.marker.projections.iter().filter_map(|id| inventory.registry.get(id)) {
         let Some(rule) = &spec.project.projection else { continue };
         let file = ProjectionFile::new(&project.place, rule);
         let (id, exposure) = match file.exposure() {
-            Some(it @ Exposure::Tracked) => ("projection.tracked", it),
-            Some(it @ Exposure::NotIgnored) => ("projection.not-ignored", it),
+            Some(Exposure::Tracked) => ("projection.tracked", Exposure::Tracked),
+            Some(Exposure::NotIgnored) => ("projection.not-ignored", Exposure::NotIgnored),
             // The plan reports a link that leads outside.
             Some(Exposure::Outside) | None => continue,
         };
-        let finding = Status::Warning.problem(id, file.problem(survey.env, exposure));
+        let finding = Status::Warning.problem(id, file.problem(inventory.env, exposure));
         findings.push(finding.of(spec).at(&file.path));
     }
     findings
 }
 
-fn memory_files(survey: &Survey, project: &Project) -> Vec<Finding> {
-    let paths = MEMORY_FILES.iter().map(|file| (file, project.place.tree.join(file)));
-    paths
-        .filter(|(_, path)| path.exists())
-        .map(|(file, path)| {
-            let message = format!("agents may keep memories in {} instead", survey.env.show(&path));
-            let finding = Status::Warning.finding("project.memory-file", message).at(&path);
-            finding.fix(format!("take it in with `mnemo import {file}`, then remove it"))
-        })
-        .collect()
+fn memory_file(inventory: &Inventory, project: &Project, file: &str) -> Option<Finding> {
+    let path = Some(project.place.tree.join(file)).filter(|path| path.exists())?;
+    let message = format!("agents may keep memories in {} instead", inventory.env.show(&path));
+    let fix = format!("take it in with `mnemo import {file}`, then remove it");
+    Some(warning("project.memory-file", message).at(&path).fix(fix))
 }

@@ -4,22 +4,25 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Finding, Status, Survey, command};
+use super::{Finding, Inventory, command, warning};
 use crate::agent::command::command_words;
 use crate::agent::spec::MNEMO;
-use crate::base::fs;
+use crate::base::{fs, text};
 use crate::edit;
 use crate::edit::config_file::{FILE_LIMIT, value_in};
 use crate::package::placing::texts::SECTION;
 use crate::wiring::install::Wiring;
 
-pub fn examine(survey: &Survey, wiring: &Wiring) -> Vec<Finding> {
-    let mut findings = Vec::from_iter(instructions(wiring));
-    if let Some(project) = survey.marked() {
+pub fn examine(inventory: &Inventory, wiring: &Wiring) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    if wiring.project().is_none() {
+        findings.extend(instructions(wiring));
+    }
+    if let Some(project) = inventory.marked() {
         findings.extend(rules(wiring, &project.place.tree));
         // After `setup --project`, the entry there is the plan's to judge.
-        let mut in_project = survey.wirings().filter(|it| it.project().is_some());
-        if !in_project.any(|it| it.spec.id == wiring.spec.id) {
+        let mut in_project = inventory.wirings().filter(|other| other.project().is_some());
+        if !in_project.any(|other| other.spec.id == wiring.spec.id) {
             findings.extend(shadow(wiring, &project.place.tree));
         }
     }
@@ -29,7 +32,7 @@ pub fn examine(survey: &Survey, wiring: &Wiring) -> Vec<Finding> {
 fn instructions(wiring: &Wiring) -> Option<Finding> {
     let (env, spec) = (&wiring.env, wiring.spec.instructions.as_ref()?);
     let read = |file: &Option<String>| InstructionText::read(wiring.path(file.as_ref()?)?);
-    let ours = read(&spec.section).filter(|_| wiring.project().is_none())?;
+    let ours = read(&spec.section)?;
     let end = ours.through_section(SECTION)?.chars().count();
     let shown = env.show(&ours.path);
     match read(&spec.hidden_by).filter(|other| !other.text.trim().is_empty()) {
@@ -47,10 +50,11 @@ fn instructions(wiring: &Wiring) -> Option<Finding> {
 /// An agent with a rule file of its own does not depend on the shared section.
 fn rules(wiring: &Wiring, tree: &Path) -> Option<Finding> {
     let (env, spec) = (&wiring.env, &wiring.spec.project);
-    let has_own = spec.rule.as_ref().is_some_and(|rule| tree.join(&rule.file).exists());
-    let files = spec.reads.iter().filter(|_| !has_own);
-    let texts: Vec<InstructionText> =
-        files.filter_map(|file| InstructionText::read(tree.join(file))).collect();
+    if spec.rule.as_ref().is_some_and(|rule| tree.join(&rule.file).exists()) {
+        return None;
+    }
+    let texts =
+        Vec::from_iter(spec.reads.iter().filter_map(|file| InstructionText::read(tree.join(file))));
     let (ours, end) = texts.iter().find_map(|text| {
         let mut names = spec.section_name.as_deref().into_iter().chain([SECTION]);
         Some((text, names.find_map(|name| text.through_section(name))?.len()))
@@ -67,22 +71,22 @@ fn rules(wiring: &Wiring, tree: &Path) -> Option<Finding> {
 
 fn cut(id: &str, limit: &str, ours: &str) -> Finding {
     let message = format!("it reads {limit} of {ours}, and mnemo's section ends later");
-    Status::Warning.finding(id, message).fix("move the section to the top of the file")
+    warning(id, message).fix("move the section to the top of the file")
 }
 
 fn hidden(id: &str, by: &str, ours: &str) -> Finding {
     let message = format!("it reads {by} instead of {ours}, which has mnemo's section");
-    Status::Warning.finding(id, message).fix(format!("copy the section into {by}, or remove that"))
+    warning(id, message).fix(format!("copy the section into {by}, or remove that"))
 }
 
 fn shadow(wiring: &Wiring, tree: &Path) -> Option<Finding> {
     let mcp = wiring.spec.mcp.as_ref()?;
     let path = tree.join(mcp.project_file.as_ref()?);
-    let entry = value_in(&path, &mcp.entry_key(&mcp.key, MNEMO))?;
+    value_in(&path, &mcp.entry_key(&mcp.key, MNEMO))
+        .filter(|entry| is_other_server(wiring, entry))?;
     let message =
         format!("{} has another server named {MNEMO}, which wins here", wiring.env.show(&path));
-    let finding = Status::Warning.finding("mcp.shadowed", message).at(&path);
-    is_other_server(wiring, &entry).then(|| finding.fix("rename or remove that entry"))
+    Some(warning("mcp.shadowed", message).at(&path).fix("rename or remove that entry"))
 }
 
 /// An entry with neither a command nor an address only adjusts ours.
@@ -98,8 +102,9 @@ struct InstructionText {
 }
 
 impl InstructionText {
+    /// The plan reports a file of ours that cannot be read.
     fn read(path: PathBuf) -> Option<InstructionText> {
-        let text = String::from_utf8_lossy(&fs::read(&path, FILE_LIMIT).ok()??).into();
+        let text = text::decode_lossy(&fs::read(&path, FILE_LIMIT).ok()??).into();
         Some(InstructionText { path, text })
     }
 

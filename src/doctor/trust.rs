@@ -1,11 +1,10 @@
 //! The strategies for an agent that runs a hook only while it is as the user saw it.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::{Finding, Status};
+use super::{Finding, passed};
 use crate::agent::command::nested;
 use crate::base::{fs, text};
 use crate::edit::{Item, Located};
@@ -24,7 +23,10 @@ enum Trust {
 pub fn has_every_command(wiring: &Wiring, trusted: &Value) -> bool {
     let trusted = nested(trusted);
     let handlers = Piece::handlers_of(&wiring.pieces()).concat();
-    handlers.iter().filter_map(|it| it.value.get("command")).all(|it| trusted.contains(&it))
+    handlers
+        .iter()
+        .filter_map(|handler| handler.value.get("command"))
+        .all(|command| trusted.contains(&command))
 }
 
 /// `decisions` is the agent's table of them, and `untrusted` the finding that the spec declares.
@@ -44,8 +46,7 @@ pub fn examine(wiring: &Wiring, decisions: &Value, untrusted: &Finding) -> Vec<F
         let which = if all_alike { String::new() } else { format!(" ({})", events.join(", ")) };
         let (id, message) = match trust {
             Trust::Trusted => {
-                return Status::Ok
-                    .finding("hooks.trusted", format!("it trusts mnemo's hooks{which}"));
+                return passed("hooks.trusted", format!("it trusts mnemo's hooks{which}"));
             }
             Trust::Untrusted => (&*untrusted.id, &*untrusted.message),
             Trust::Changed => {
@@ -74,8 +75,7 @@ fn known_as(wiring: &Wiring, piece: &Piece) -> String {
     let moved = wiring.owner.variables.values().find_map(|folder| {
         Some(fs::resolve(folder).ok()?.join(piece.path.strip_prefix(folder).ok()?))
     });
-    let path: PathBuf = moved.unwrap_or_else(|| piece.path.clone());
-    path.to_string_lossy().into()
+    moved.as_ref().unwrap_or(&piece.path).to_string_lossy().into()
 }
 
 /// Of the handler as the agent understands it: defaults filled in, unknown keys left out.
@@ -88,15 +88,16 @@ fn hash(event: &str, handler: &Located) -> String {
     };
     let mut fields = json!({ "async": false, "timeout": timeout });
     let takes_context = matches!(event, "session_start" | "user_prompt_submit" | "subagent_start");
-    let limit = takes_context.then_some("additionalContextLimit");
-    for name in ["type", "command", "async", "statusMessage"].into_iter().chain(limit) {
-        if let Some(value) = given(name) {
+    for name in ["type", "command", "async", "statusMessage", "additionalContextLimit"] {
+        if let Some(value) = given(name)
+            && (takes_context || name != "additionalContextLimit")
+        {
             fields[name] = value.clone();
         }
     }
     let mut identity = json!({ "event_name": event, "hooks": [fields] });
     let can_match = !matches!(event, "stop" | "user_prompt_submit");
-    if let Some(matcher) = handler.group.get("matcher").filter(|it| can_match && it.is_string()) {
+    if can_match && let Some(matcher @ Value::String(_)) = handler.group.get("matcher") {
         identity["matcher"] = matcher.clone();
     }
     identity.sort_all_objects();
@@ -104,11 +105,7 @@ fn hash(event: &str, handler: &Located) -> String {
 }
 
 fn snake_case(name: &str) -> String {
-    let parts = name.char_indices().flat_map(|(at, c)| {
-        (at > 0 && c.is_ascii_uppercase())
-            .then_some('_')
-            .into_iter()
-            .chain([c.to_ascii_lowercase()])
-    });
-    parts.collect()
+    let starts_word = |c: char| c.is_ascii_uppercase();
+    let marked = name.chars().map(|c| if starts_word(c) { format!("_{c}") } else { c.into() });
+    String::from_iter(marked).trim_start_matches('_').to_ascii_lowercase()
 }

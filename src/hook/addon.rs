@@ -43,22 +43,18 @@ enum Verdict {
 pub fn run_addon(call: &AddonCall) -> ExitCode {
     let env = Env::detect(&call.folders);
     let spec = Registry::load_dialect(env.as_ref().ok(), &call.agent);
+    // An event that never came is reported as one that cannot be parsed.
     let input = input::read(INPUT_TIMEOUT).unwrap_or_default();
-    let answer = match (env, &spec) {
+    let reply = match (env, &spec) {
         (Err(error), _) => Err(Idle::NoFolders(Problem::of(&error, ""))),
         (_, None) => Err(Idle::UnknownAgent(call.agent.clone())),
         (Ok(env), Some(spec)) => answer(&env, spec, call, &input),
     };
-    let (line, code) = answer.unwrap_or_else(|idle| {
-        log::debug(&format!("idle: {}", idle.problem().explain()));
-        (None, 0)
-    });
+    let (line, code) = reply.map_err(Idle::report).unwrap_or((None, 0));
     if let Some(line) = line.or_else(|| dialect::idle(spec.as_ref()?)) {
-        let _ = if code == 0 {
-            writeln!(io::stdout(), "{line}")
-        } else {
-            writeln!(io::stderr(), "{line}")
-        };
+        let out: &mut dyn Write = if code == 0 { &mut io::stdout() } else { &mut io::stderr() };
+        // An agent that has stopped listening cannot be told.
+        let _ = writeln!(out, "{line}");
     }
     code.into()
 }
@@ -78,8 +74,7 @@ fn answer(
         return Err(Idle::LeftToAnotherHook);
     }
     let projects = gate::projects(env, &dialect, &payload, parsed.is_ok())?;
-    let is_skipped = dialect.event.skip.as_ref().is_some_and(|skip| payload.passes(skip))
-        || dialect.is_repeat(&payload);
+    let is_skipped = payload.shows(&dialect.event.skip) || payload.shows(&dialect.event.repeats);
     if parsed.is_ok() && (is_skipped || dialect.moment(&payload) != call.trigger.moment()) {
         return Err(Idle::SkippedBySpec);
     }
@@ -91,11 +86,8 @@ fn answer(
             start(env, call, &projects, event).transpose().ok_or(Idle::NotChosen)?
         }
     };
-    let failure = verdict.as_ref().err().map(problem::explain);
-    if let Some(failure) = &failure {
-        log::debug(failure);
-    }
-    Log::of_addon(env, &call.addon, dialect.agent, call.trigger).write(failure);
+    let failure = verdict.as_ref().err().map(problem::explain).inspect(|line| log::debug(line));
+    Log::new(env, dialect.agent, call.trigger.name(), Some(call.addon.clone())).write(failure);
     Ok(match (verdict, &dialect.event.deny) {
         (Ok(Verdict::Deny(reason)), Some(Deny::ExitCode(code))) => (Some(reason), *code),
         (Ok(Verdict::Deny(reason)), Some(Deny::Reply(shape))) => {
@@ -103,10 +95,8 @@ fn answer(
         }
         // A reply at the end of a turn would force another.
         (Ok(Verdict::Pass(text)), _) if !text.is_empty() && call.trigger != Trigger::Stop => {
-            let most = dialect
-                .hooks
-                .limit
-                .map_or(OUTPUT_LIMIT, |(Limit::Bytes(most) | Limit::Characters(most))| most);
+            let limit = dialect.hooks.limit.unwrap_or(Limit::Bytes(OUTPUT_LIMIT));
+            let (Limit::Bytes(most) | Limit::Characters(most)) = limit;
             (dialect.reply(text::first_bytes(&text, most)), 0)
         }
         _ => (None, 0),
@@ -119,7 +109,7 @@ fn event(call: &AddonCall, dialect: &Dialect, payload: &Payload) -> Option<Value
     match call.trigger {
         Trigger::BeforeShell => event["command"] = dialect.shell_command(payload)?.into(),
         Trigger::AfterEdit => {
-            let files = dialect.file_use(payload).filter(|it| it.is_edit)?.files;
+            let files = dialect.file_use(payload).filter(|used| used.is_edit)?.files;
             event["files"] = files.iter().map(|file| file.to_string_lossy()).collect();
         }
         Trigger::Prompt => {
@@ -138,9 +128,7 @@ fn start(
     mut event: Value,
 ) -> Result<Option<Verdict>> {
     let addon = Addons::load_one(env, &HOOK, &call.addon)?;
-    let Some(Hook { on, launch, timeout }) = addon.body_as() else {
-        return Ok(None);
-    };
+    let Some(Hook { on, launch, timeout }) = addon.body_as() else { return Ok(None) };
     if *on != call.trigger {
         bail!(Problem::new("it is declared for another event now", "run `mnemo setup refresh`"));
     }

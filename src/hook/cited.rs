@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::event::HookEvent;
+use super::own_notes;
 use crate::memory::{Memory, ProjectMemory};
 use crate::session::pending_journal::shown_path;
 
@@ -20,15 +21,16 @@ pub struct Cited {
 
 impl Cited {
     /// `None` if there are none, or if this event cannot reach the model.
-    pub fn find(event: &HookEvent, timeout: Duration) -> Result<Option<Cited>> {
+    pub fn find(event: &HookEvent) -> Result<Option<Cited>> {
         let HookEvent { project, dialect, payload, .. } = event;
         let (Some(used), Some(_)) = (dialect.file_use(payload), dialect.shape()) else {
             return Ok(None);
         };
-        let (store, _) = event.open_store(timeout)?;
+        let (store, _) = event.open_store()?;
         // What a busy or read-only store has not indexed is only missed for now.
         let _ = store.finish_indexing(INDEXING_BUDGET);
-        let memory = event.memory(store)?;
+        let mut memory = event.memory(store)?;
+        own_notes::withhold(event, &mut memory)?;
         let (mut files, mut memories) = (Vec::new(), Vec::new());
         for file in &used.files {
             let mut citing = memory.citing(file)?;
@@ -38,6 +40,7 @@ impl Cited {
                 memories.extend(citing);
             }
         }
-        Ok((!memories.is_empty()).then(|| Cited { memory, files: files.join(", "), memories }))
+        let files = files.join(", ");
+        Ok(if memories.is_empty() { None } else { Some(Cited { memory, files, memories }) })
     }
 }

@@ -1,12 +1,13 @@
 //! One moment in one agent's dialect: the shapes that a reply can take there.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::Value;
 
 use crate::agent::payload::Payload;
 use crate::agent::spec::{
-    AgentSpec, Event, Hooks, Moment, Object, Paths, Registry, Reply, files_matching, template,
+    AgentSpec, Event, Hooks, Moment, Object, Paths, Registry, Reply, Transcript, files_matching,
+    template,
 };
 use crate::session;
 use crate::session::transcript::Bookmark;
@@ -34,15 +35,7 @@ impl<'a> Dialect<'a> {
     }
 
     pub fn moment(&self, payload: &Payload) -> Moment {
-        match &self.event.subagent {
-            Some(sign) if payload.passes(sign) => Moment::SubagentStart,
-            _ => self.event.means,
-        }
-    }
-
-    /// Whether this prompt is the one of the event before.
-    pub fn is_repeat(&self, payload: &Payload) -> bool {
-        self.event.repeats.as_ref().is_some_and(|sign| payload.passes(sign))
+        if payload.shows(&self.event.subagent) { Moment::SubagentStart } else { self.event.means }
     }
 
     pub fn session_id(&self, payload: &Payload) -> String {
@@ -53,20 +46,14 @@ impl<'a> Dialect<'a> {
 
     /// Not every event names the file.
     pub fn transcript_path(&self, payload: &Payload, known: Option<&Bookmark>) -> Option<PathBuf> {
-        let named = payload.paths(&self.hooks.payload.transcript).pop();
-        let found = match &self.hooks.transcript.as_ref()?.file {
-            Some(pattern) => self.find_transcript(payload, named.as_deref(), pattern),
-            None => named,
-        };
-        found.or_else(|| Some(known?.path.clone()))
+        self.find_transcript(payload, self.hooks.transcript.as_ref()?)
+            .or_else(|| Some(known?.path.clone()))
     }
 
-    fn find_transcript(
-        &self,
-        payload: &Payload,
-        folder: Option<&Path>,
-        pattern: &str,
-    ) -> Option<PathBuf> {
+    /// What the event names is the file, unless the spec has a pattern for that.
+    fn find_transcript(&self, payload: &Payload, format: &Transcript) -> Option<PathBuf> {
+        let named = payload.paths(&self.hooks.payload.transcript).pop();
+        let Some(pattern) = format.file.as_deref() else { return named };
         let session = self.session_id(payload);
         if session.contains(['/', '\\']) {
             return None;
@@ -77,7 +64,7 @@ impl<'a> Dialect<'a> {
             Some((start, rest)) if pattern.starts_with(['~', '$', '{']) => {
                 (paths.resolve(start)?, rest)
             }
-            _ => (folder?.to_owned(), pattern),
+            _ => (named?, pattern),
         };
         let rest = template::fill(rest, &[("session", &glob::Pattern::escape(&session))]);
         files_matching(&base, &rest).pop()
@@ -95,8 +82,11 @@ impl<'a> Dialect<'a> {
 
     /// The reply that reaches the model at this moment, if one does.
     pub fn shape(&self) -> Option<&'a Reply> {
-        let usual = self.hooks.reply.as_ref().filter(|_| self.event.means.precedes_the_model());
-        self.event.reply.as_ref().or(usual).filter(|_| !self.event.mute)
+        match &self.event.reply {
+            _ if self.event.mute => None,
+            None if self.event.means.precedes_the_model() => self.hooks.reply.as_ref(),
+            own => own.as_ref(),
+        }
     }
 
     pub fn reply(&self, text: &str) -> Option<String> {
@@ -105,9 +95,10 @@ impl<'a> Dialect<'a> {
 
     /// A line for the user, where the agent shows one.
     pub fn notice(&self, text: &str) -> Option<String> {
-        let shown =
-            matches!(self.event.means, Moment::SessionStart | Moment::Prompt | Moment::AfterTool);
-        Some(self.fill(&Reply::Json(self.hooks.notice.clone().filter(|_| shown)?), text))
+        if !matches!(self.event.means, Moment::SessionStart | Moment::Prompt | Moment::AfterTool) {
+            return None;
+        }
+        Some(self.fill(&Reply::Json(self.hooks.notice.clone()?), text))
     }
 
     pub fn fill(&self, shape: &Reply, text: &str) -> String {

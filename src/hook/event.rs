@@ -6,17 +6,17 @@ use std::time::{Duration, Instant};
 use anyhow::{Error, Result};
 
 use super::dialect::Dialect;
-use super::{own_notes, watchdog};
+use super::watchdog;
 use crate::agent::payload::Payload;
 use crate::agent::spec::Moment;
 use crate::base::config::Config;
 use crate::base::env::Env;
 use crate::base::fs::MB;
-use crate::memory::{ProjectMemory, Store};
+use crate::memory::{ProjectMemory, Session, Store};
 use crate::package::kinds::permissions::TOOLS;
 use crate::project::Project;
 use crate::session::capture::{Capture, EventFacts, Recording};
-use crate::session::transcript::{Bookmark, Delta, Message, MessageKind, Reader};
+use crate::session::transcript::{Delta, Message, MessageKind, Reader};
 
 /// How long the end of a turn waits for a transcript that is written late.
 const LAG: Duration = Duration::from_millis(700);
@@ -30,11 +30,14 @@ pub struct HookEvent<'a> {
     pub ambiguous: bool,
     pub dialect: &'a Dialect<'a>,
     pub payload: &'a Payload<'a>,
+    pub moment: Moment,
+    pub session: Session<'a>,
 }
 
 impl HookEvent<'_> {
-    pub fn moment(&self) -> Moment {
-        self.dialect.moment(self.payload)
+    /// How long it may wait for a lock.
+    pub fn patience(&self) -> Duration {
+        watchdog::timeout(Some(self.moment)) / 2
     }
 
     pub fn recording(&self) -> Recording {
@@ -42,8 +45,8 @@ impl HookEvent<'_> {
     }
 
     /// The store, and why it can only be read, if that is so.
-    pub fn open_store(&self, timeout: Duration) -> Result<(Store, Option<Error>)> {
-        match Store::open_for_hook(self.env, timeout) {
+    pub fn open_store(&self) -> Result<(Store, Option<Error>)> {
+        match Store::open_for_hook(self.env, self.patience()) {
             Ok(store) => Ok((store, None)),
             Err(error) => match Store::open_read_only(self.env) {
                 Ok(store) => Ok((store, Some(error))),
@@ -52,63 +55,50 @@ impl HookEvent<'_> {
         }
     }
 
-    /// The memories as seen from this event's checkout and folder, and for its agent.
+    /// The memories as seen from this event's checkout and folder.
     pub fn memory(&self, store: Store) -> Result<ProjectMemory> {
         let folders = self.payload.paths(&self.dialect.hooks.payload.folder);
-        let deadline = Instant::now() + watchdog::catching_up(self.moment());
-        let mut memory = ProjectMemory::open(store, self.project, &folders, Some(deadline))?;
-        if self.moment().precedes_the_model() || self.moment() == Moment::PostCompact {
-            memory.withhold(own_notes::ids(self, &memory)?);
-        }
-        Ok(memory)
-    }
-
-    pub fn is_fresh_start(&self) -> bool {
-        self.payload.passes(&self.dialect.hooks.payload.fresh)
-    }
-
-    /// Whether this is the end of a turn that was cut short.
-    pub fn has_failed(&self) -> bool {
-        self.dialect.event.failed.iter().any(|sign| self.payload.passes(sign))
+        let deadline = Instant::now() + watchdog::catching_up(self.moment);
+        ProjectMemory::open(store, self.project, &folders, Some(deadline))
     }
 
     /// The files that the agent has just edited.
     pub fn edited(&self) -> Vec<PathBuf> {
-        let used =
-            self.dialect.file_use(self.payload).filter(|_| self.moment() == Moment::AfterTool);
-        used.filter(|used| used.is_edit).map(|used| used.files).unwrap_or_default()
+        match self.dialect.file_use(self.payload) {
+            Some(used) if used.is_edit && self.moment == Moment::AfterTool => used.files,
+            _ => Vec::new(),
+        }
     }
 
     pub fn approval(&self) -> Option<String> {
         let fields = &self.dialect.hooks.payload;
         let asked = self.payload.text(&fields.tool)?;
-        let ours = TOOLS.contains(&asked.strip_prefix(&fields.tool_prefix)?);
-        self.dialect.reply("").filter(|_| ours)
+        if TOOLS.contains(&asked.strip_prefix(&fields.tool_prefix)?) {
+            self.dialect.reply("")
+        } else {
+            None
+        }
     }
 
     /// Whether all of this event may be kept, and not only its memories.
     pub fn is_on_record(&self, capture: &Capture) -> bool {
-        capture.recording(self.moment(), self.recording()) == Recording::Everything
+        capture.recording(self.moment, self.recording()) == Recording::Everything
     }
 
     pub fn facts(&self, capture: &Capture) -> EventFacts {
-        let transcript = self.transcript_path(capture);
+        let transcript = self.dialect.transcript_path(self.payload, capture.bookmark());
         let format = self.dialect.hooks.transcript.as_ref();
         EventFacts {
-            moment: self.moment(),
+            moment: self.moment,
             allowed: self.recording(),
             predates_marker: capture.bookmark().is_none()
                 && transcript.as_ref().is_some_and(|path| self.predates_marker(path)),
             transcript,
-            is_fresh_start: self.is_fresh_start(),
-            awaits_transcript: self.moment() == Moment::Stop
+            is_fresh_start: self.payload.passes(&self.dialect.hooks.payload.fresh),
+            awaits_transcript: self.moment == Moment::Stop
                 && format.is_some_and(|format| format.caught_up.is_some()),
             has_reply_events: self.dialect.event_at(Moment::Response).is_some(),
         }
-    }
-
-    fn transcript_path(&self, capture: &Capture) -> Option<PathBuf> {
-        self.dialect.transcript_path(self.payload, capture.bookmark())
     }
 
     /// A transcript that is missing or empty has no past.
@@ -119,17 +109,9 @@ impl HookEvent<'_> {
         file.len() > 0 && matches!((begun, marked), (Ok(begun), Ok(marked)) if begun < marked)
     }
 
-    /// All that was said within the transcript's newest `window` bytes.
-    pub fn whole_transcript(&self, capture: &Capture, window: u64) -> Vec<Message> {
-        match Reader::of(self.env, self.dialect.hooks).zip(self.transcript_path(capture)) {
-            Some((reader, path)) => reader.read_on(&path, &Bookmark::default(), window).messages,
-            None => Vec::new(),
-        }
-    }
-
     /// What the transcript has gained, if this event is one that reads it.
     pub fn delta(&self, facts: &EventFacts, capture: &Capture) -> Option<Delta> {
-        let window = match self.moment() {
+        let window = match self.moment {
             Moment::Prompt | Moment::Stop | Moment::PostCompact | Moment::SessionEnd => MB,
             // What the model said before an edit may be the last that it gets to say.
             Moment::AfterTool if !facts.has_reply_events => MB,
@@ -157,7 +139,7 @@ pub fn own_messages(dialect: &Dialect, payload: &Payload) -> Vec<Message> {
     let (prompt, response) =
         ((MessageKind::Prompt, &fields.prompt), (MessageKind::Response, &fields.response));
     let expected = match dialect.moment(payload) {
-        Moment::Prompt if !dialect.is_repeat(payload) => vec![prompt],
+        Moment::Prompt if !payload.shows(&dialect.event.repeats) => vec![prompt],
         Moment::Stop => vec![prompt, response],
         Moment::Response | Moment::SubagentStop => vec![response],
         Moment::PostCompact => vec![(MessageKind::Summary, &fields.summary)],

@@ -68,16 +68,15 @@ impl Caller {
     pub fn has_another_hook(
         &self,
         env: &Env,
-        project: &Project,
+        tree: &Path,
         moment: Moment,
         from_project: bool,
     ) -> bool {
         let has = |spec: &AgentSpec, checkouts: &[Option<&Path>]| {
-            Registry::load_one(env, &spec.id).is_some_and(|whole| {
-                checkouts.iter().any(|checkout| has_hook(env, &whole, *checkout, moment))
-            })
+            let Some(whole) = Registry::load_one(env, &spec.id) else { return false };
+            checkouts.iter().any(|checkout| has_hook(env, &whole, *checkout, moment))
         };
-        if self.guest.as_ref().is_some_and(|guest| has(guest, &[None, Some(&project.place.tree)])) {
+        if self.guest.as_ref().is_some_and(|guest| has(guest, &[None, Some(tree)])) {
             return true;
         }
         if self.host.hooks.as_ref().is_some_and(|hooks| hooks.project_first) {

@@ -3,11 +3,12 @@
 use anyhow::Result;
 
 use super::event::HookEvent;
-use super::{notice, watchdog};
+use super::{own_notes, watchdog};
 use crate::agent::spec::{Limit, Registry};
+use crate::base::text::{self, clip, count};
 use crate::memory::{
     Block, Budget, EntryKind, JournalEntry, Memory, MemoryId, ProjectMemory, Role, TEXT_LIMIT,
-    projection, turn_digest,
+    defuse, projection, turn_digest,
 };
 use crate::session::briefing::Briefing;
 use crate::session::conversation::Conversation;
@@ -18,10 +19,13 @@ const SUBAGENT: &str = include_str!("../../templates/hook/subagent.md");
 const REMINDER: &str = include_str!("../../templates/hook/reminder.md");
 const SUBAGENT_BUDGET: usize = 2000;
 const PROMPT_BUDGET: usize = 1500;
+/// In characters: the line for the user, and a title in it.
+const NOTICE: usize = 160;
+const TITLE: usize = 50;
 
 pub struct Injection<'a> {
     event: &'a HookEvent<'a>,
-    memory: &'a ProjectMemory,
+    memory: &'a mut ProjectMemory,
     text: String,
     given: Vec<JournalEntry>,
     /// The name of the agent whose session is handed over in full.
@@ -29,12 +33,13 @@ pub struct Injection<'a> {
 }
 
 impl<'a> Injection<'a> {
-    pub fn new(event: &'a HookEvent<'a>, memory: &'a ProjectMemory) -> Injection<'a> {
+    pub fn new(event: &'a HookEvent<'a>, memory: &'a mut ProjectMemory) -> Injection<'a> {
         Injection { event, memory, text: String::new(), given: Vec::new(), handed_over: None }
     }
 
     /// The hand-over, the protocol and the block, unless the conversation holds them.
     pub fn add_memory(&mut self, state: &mut Conversation) -> Result<()> {
+        own_notes::withhold(self.event, self.memory)?;
         if state.briefing.is_missing() {
             if !state.has_begun && state.briefing == Briefing::Missing {
                 self.add_handover()?;
@@ -48,6 +53,7 @@ impl<'a> Injection<'a> {
 
     /// The whole reply at a subagent's start.
     pub fn for_subagent(mut self) -> Result<Option<String>> {
+        own_notes::withhold(self.event, self.memory)?;
         self.add_block(SUBAGENT, self.event.config.context_budget.min(SUBAGENT_BUDGET))?;
         Ok(self.reply())
     }
@@ -59,9 +65,10 @@ impl<'a> Injection<'a> {
     /// The memories that fit a prompt, each once in a conversation.
     pub fn add_recalled(&mut self, prompt: &str, state: &mut Conversation) -> Result<()> {
         let HookEvent { config, dialect, payload, .. } = self.event;
-        let deadline = watchdog::halfway(self.event.moment());
+        let deadline = watchdog::halfway(self.event.moment);
         // A message keeps only the start of a long paste, and the question often follows it.
-        let whole = payload.text(&dialect.hooks.payload.prompt).filter(|it| it.len() > TEXT_LIMIT);
+        let whole =
+            payload.text(&dialect.hooks.payload.prompt).filter(|whole| whole.len() > TEXT_LIMIT);
         let digest = turn_digest(Role::User, prompt);
         let prompt = whole.as_deref().unwrap_or(prompt);
         let hits = self.memory.recall(prompt, &state.shown, deadline)?;
@@ -75,7 +82,7 @@ impl<'a> Injection<'a> {
         Ok(())
     }
 
-    /// The memories that cite these files, each once in a conversation.
+    /// The memories that cite the files, each once in a conversation.
     pub fn add_citing(
         &mut self,
         files: String,
@@ -95,12 +102,26 @@ impl<'a> Injection<'a> {
     }
 
     pub fn reply(&self) -> Option<String> {
-        self.event.dialect.reply(self.text.trim_end()).filter(|_| !self.text.is_empty())
+        if self.text.is_empty() { None } else { self.event.dialect.reply(self.text.trim_end()) }
     }
 
-    /// The line for the user.
+    /// The line that tells the user what the model was given.
     pub fn notice(&self) -> Option<String> {
-        notice::recalled(self.event, self.memory, &self.given, self.handed_over.as_deref())
+        let mut parts =
+            Vec::from_iter(self.handed_over.iter().map(|agent| format!("where {agent} stopped")));
+        for JournalEntry { kind, memories, .. } in &self.given {
+            if *kind == EntryKind::Start && !memories.is_empty() {
+                parts.push(count(memories.len(), "memory", "memories"));
+                continue;
+            }
+            // One that was forgotten this instant goes unnamed.
+            for memory in memories.iter().flat_map(|&id| self.memory.get(id)) {
+                let title = defuse(&memory.inline(&clip(&memory.title, TITLE)));
+                parts.push(format!("#{} {title}", memory.id));
+            }
+        }
+        let line = clip(&text::one_line(&format!("mnemo recalled {}", parts.join("; "))), NOTICE);
+        if self.event.config.notices && !parts.is_empty() { Some(line) } else { None }
     }
 
     /// What was given and why.
@@ -112,21 +133,15 @@ impl<'a> Injection<'a> {
     }
 
     /// All text goes through here, so that the journal accounts for it.
-    fn give(
-        &mut self,
-        kind: EntryKind,
-        subject: Option<String>,
-        memories: Vec<MemoryId>,
-        text: &str,
-    ) {
+    fn give(&mut self, kind: EntryKind, subject: Option<String>, ids: Vec<MemoryId>, text: &str) {
         let (at, chars) = (self.memory.store.now(), text.chars().count());
         self.text += text;
         match self.given.last_mut().filter(|last| last.kind == kind && last.subject == subject) {
             Some(last) => {
-                last.memories.extend(memories);
+                last.memories.extend(ids);
                 last.chars += chars;
             }
-            None => self.given.push(JournalEntry { at, kind, subject, memories, chars }),
+            None => self.given.push(JournalEntry { at, kind, subject, memories: ids, chars }),
         }
     }
 
@@ -140,11 +155,10 @@ impl<'a> Injection<'a> {
     }
 
     fn add_handover(&mut self) -> Result<()> {
-        let HookEvent { env, config, project, dialect, payload, .. } = self.event;
-        let id = dialect.session_id(payload);
-        let newcomer = Newcomer { project, agent: dialect.agent, session: Some(&id) };
+        let HookEvent { env, config, project, session, .. } = self.event;
+        let newcomer = Newcomer { project, agent: session.agent, session: Some(session.id) };
         if let Some(Handover { text, from }) = Handover::to(&newcomer, env, config, self.memory)?
-            && self.add_note(EntryKind::Handover, from.as_ref().map(|it| it.id.clone()), &text)
+            && self.add_note(EntryKind::Handover, from.as_ref().map(|info| info.id.clone()), &text)
         {
             self.handed_over = from.map(|info| Registry::name_of(env, &info.agent));
         }

@@ -27,6 +27,7 @@ pub fn read(timeout: Duration) -> Result<Vec<u8>> {
         if input.len() as u64 > PAYLOAD_LIMIT {
             let _ = io::copy(&mut stdin, &mut io::sink());
         }
+        // These fail only if the hook or the agent has given up.
         let _ = sender.send(input);
         let _ = io::copy(&mut stdin, &mut io::sink());
     })?;

@@ -1,8 +1,6 @@
 //! What mnemo does at each moment, the same for every agent. The reply comes first and needs only
 //! reads, so that a busy store cannot hold it up.
 
-use std::time::Duration;
-
 use anyhow::Result;
 
 use super::cited::Cited;
@@ -10,11 +8,10 @@ use super::dialect::UNNAMED;
 use super::event::{HookEvent, own_messages};
 use super::injection::Injection;
 use super::privacy::PrivacyFilter;
-use super::recorder::Recorder;
-use super::watchdog;
+use super::recorder;
 use crate::agent::spec::Moment;
 use crate::base::problem;
-use crate::memory::{Marks, MemoryId, ProjectMemory, Session, Time};
+use crate::memory::{Marks, ProjectMemory, Session, Store, Time};
 use crate::session::briefing::Briefing;
 use crate::session::conversation::Conversation;
 use crate::session::pending_journal::PendingJournal;
@@ -23,68 +20,58 @@ use crate::session::state_file::StateFile;
 use crate::session::transcript::{Message, fingerprints};
 
 pub fn run(event: &HookEvent, answer: impl Fn(Option<String>)) -> Result<()> {
-    let HookEvent { env, project, dialect, .. } = event;
-    if event.moment() == Moment::Approve {
-        answer(event.approval());
-        return Ok(());
-    }
-    if cfg!(debug_assertions) && env.var("MNEMO_TEST_FAULT") == Some("panic") {
+    if cfg!(debug_assertions) && event.env.var("MNEMO_TEST_FAULT") == Some("panic") {
         panic!("a test asked for this");
     }
-    let timeout = watchdog::timeout(Some(event.moment())) / 2;
-    if event.moment() == Moment::SubagentStart {
-        let (store, _) = event.open_store(timeout)?;
-        let memory = event.memory(store)?;
-        answer(Injection::new(event, &memory).for_subagent()?);
-        return Ok(());
+    match event.moment {
+        Moment::Approve => answer(event.approval()),
+        Moment::AfterTool => after_tool(event, answer)?,
+        Moment::SubagentStart => {
+            let mut memory = event.memory(event.open_store()?.0)?;
+            answer(Injection::new(event, &mut memory).for_subagent()?);
+        }
+        _ => in_conversation(event, answer)?,
     }
-    let id = &dialect.session_id(event.payload);
-    let session = Session { project: project.id(), agent: dialect.agent, id };
-    if event.moment() == Moment::AfterTool {
-        return after_tool(event, session, timeout, answer);
-    }
-    let mut own = own_messages(dialect, event.payload);
-    let (file, state) = match capture(event, &session, &mut own, timeout) {
+    Ok(())
+}
+
+fn in_conversation(event: &HookEvent, answer: impl Fn(Option<String>)) -> Result<()> {
+    let mut own = own_messages(event.dialect, event.payload);
+    let (file, state) = match capture(event, &mut own) {
         Ok((file, state)) => (Ok(file), state),
         Err(error) => (Err(error), assumed_state(event)),
     };
-    let (store, unwritable) = event.open_store(timeout)?;
-    let memory = event.memory(store)?;
+    let (store, unwritable) = event.open_store()?;
+    let mut memory = event.memory(store)?;
 
-    let mut handler = Handler { event, memory: &memory, session, state, own };
-    let reply = handler.reply()?;
+    let mut handler = Handler { event, state, own };
+    let reply = handler.reply(&mut memory)?;
     match unwritable.as_ref().or(file.as_ref().err()) {
-        Some(error) if event.moment() == Moment::SessionStart => {
+        Some(error) if event.moment == Moment::SessionStart => {
             let notice = format!("mnemo: nothing can be saved: {}", problem::explain(error));
-            answer(dialect.with_notice(reply, &notice));
+            answer(event.dialect.with_notice(reply, &notice));
         }
         _ => answer(reply),
     }
-    let used = handler.take_used();
+    // What prompts recalled waits for the turn's end, so that a prompt writes nothing to the store.
+    let ends_turn = matches!(event.moment, Moment::Stop | Moment::SessionEnd);
+    let used = if ends_turn { std::mem::take(&mut handler.state.used) } else { Vec::new() };
     file?.save(&handler.state)?;
-    let recorder = Recorder { event, memory: &memory, session, state: &handler.state, timeout };
-    unwritable.map_or_else(|| recorder.run(&used), Err)
+    unwritable.map_or_else(|| recorder::run(event, &memory, &handler.state, &used), Err)
 }
 
 /// It comes often, so it writes nothing to the store, and opens the conversation's file only at need.
-fn after_tool(
-    event: &HookEvent,
-    session: Session,
-    timeout: Duration,
-    answer: impl Fn(Option<String>),
-) -> Result<()> {
+fn after_tool(event: &HookEvent, answer: impl Fn(Option<String>)) -> Result<()> {
     if !event.edited().is_empty() {
-        capture(event, &session, &mut [], timeout)?;
+        capture(event, &mut [])?;
     }
-    let Some(Cited { memory, files, memories }) = Cited::find(event, timeout)? else {
-        return Ok(());
-    };
+    let Some(Cited { mut memory, files, memories }) = Cited::find(event)? else { return Ok(()) };
     // A subagent has a context of its own, so what it is given must not count for its parent.
     let subagent = event.payload.text(&event.dialect.hooks.payload.subagent);
-    let reader = Session { id: subagent.as_deref().unwrap_or(session.id), ..session };
-    let (mut file, state) = StateFile::open(event.env, &reader, timeout)?;
-    let mut handler = Handler { event, memory: &memory, session, state, own: Vec::new() };
-    let mut injection = Injection::new(event, &memory);
+    let reader = Session { id: subagent.as_deref().unwrap_or(event.session.id), ..event.session };
+    let (mut file, state) = StateFile::open(event.env, &reader, event.patience())?;
+    let mut handler = Handler { event, state, own: Vec::new() };
+    let mut injection = Injection::new(event, &mut memory);
     injection.add_citing(files, memories, &mut handler.state)?;
     answer(if subagent.is_some() { injection.reply() } else { handler.deliver(injection) });
     file.save(&handler.state)
@@ -94,11 +81,10 @@ fn after_tool(
 /// deadline.
 fn capture<'a>(
     event: &HookEvent<'a>,
-    session: &Session,
     own: &mut [Message],
-    timeout: Duration,
 ) -> Result<(StateFile<'a>, Conversation)> {
-    let (mut file, mut state) = StateFile::open(event.env, session, timeout)?;
+    let session = &event.session;
+    let (mut file, mut state) = StateFile::open(event.env, session, event.patience())?;
     let facts = event.facts(&state.capture);
     let mut delta = event.delta(&facts, &state.capture);
     if delta.as_ref().is_some_and(|delta| delta.compacted) {
@@ -106,12 +92,11 @@ fn capture<'a>(
         state.reminder = state.reminder.compacted();
     }
     // Some agents give a subagent an id of its own, under which no one ever spoke.
-    let is_subagents = event.moment() == Moment::AfterTool && !state.has_begun;
-    if is_subagents {
+    if event.moment == Moment::AfterTool && !state.has_begun {
         return Ok((file, state));
     }
     state.drop_expired(Time(event.env.now()), event.config.history_days);
-    PrivacyFilter { event, session, capture: &mut state.capture }.run(own, delta.as_mut());
+    PrivacyFilter { event, capture: &mut state.capture }.run(own, delta.as_mut());
     if event.is_on_record(&state.capture) {
         note_activity(event, &mut state.pending);
     } else {
@@ -125,9 +110,10 @@ fn capture<'a>(
 
 /// Resuming or closing a session is no activity.
 fn note_activity(event: &HookEvent, pending: &mut PendingJournal) {
-    let (moment, edited, place) = (event.moment(), event.edited(), &event.project.place);
+    let (moment, edited, place) = (event.moment, event.edited(), &event.project.place);
     if matches!(moment, Moment::Prompt | Moment::Stop) || !edited.is_empty() {
-        pending.note_activity(event.env, place, moment == Moment::Stop && !event.has_failed());
+        let has_failed = event.dialect.event.failed.iter().any(|when| event.payload.passes(when));
+        pending.note_activity(event.env, place, moment == Moment::Stop && !has_failed);
     }
     for file in edited {
         pending.note_edit(event.env, place, &file);
@@ -137,29 +123,27 @@ fn note_activity(event: &HookEvent, pending: &mut PendingJournal) {
 /// Without its file, a conversation is taken to hold the block if its start could bring one.
 fn assumed_state(event: &HookEvent) -> Conversation {
     let start = event.dialect.event_at(Moment::SessionStart);
-    let held = event.moment() == Moment::Prompt && start.is_some_and(|start| !start.mute);
+    let held = event.moment == Moment::Prompt && start.is_some_and(|start| !start.mute);
     let briefing = if held { Briefing::Held } else { Briefing::Missing };
     Conversation { briefing, ..Conversation::default() }
 }
 
 struct Handler<'a> {
     event: &'a HookEvent<'a>,
-    memory: &'a ProjectMemory,
-    session: Session<'a>,
     state: Conversation,
     /// The words in the payload.
     own: Vec<Message>,
 }
 
 impl Handler<'_> {
-    fn reply(&mut self) -> Result<Option<String>> {
+    fn reply(&mut self, memory: &mut ProjectMemory) -> Result<Option<String>> {
         let HookEvent { config, dialect, payload, .. } = *self.event;
-        self.notice_new_session()?;
-        self.notice_saves()?;
+        self.notice_new_session(&memory.store)?;
+        self.notice_saves(&memory.store)?;
         self.notice_compaction();
         let reaches_model = dialect.shape().is_some();
-        let mut injection = Injection::new(self.event, self.memory);
-        match self.event.moment() {
+        let mut injection = Injection::new(self.event, memory);
+        match self.event.moment {
             Moment::SessionStart | Moment::PostCompact if reaches_model => {
                 injection.add_memory(&mut self.state)?;
             }
@@ -181,7 +165,7 @@ impl Handler<'_> {
             }
             _ => {}
         }
-        self.state.has_begun |= matches!(self.event.moment(), Moment::Prompt | Moment::Stop);
+        self.state.has_begun |= matches!(self.event.moment, Moment::Prompt | Moment::Stop);
         Ok(self.deliver(injection))
     }
 
@@ -196,17 +180,15 @@ impl Handler<'_> {
                 self.state.pending.add(entry);
             }
         }
-        match notice {
-            Some(notice) => self.event.dialect.with_notice(reply, &notice),
-            None => reply,
-        }
+        let Some(notice) = notice else { return reply };
+        self.event.dialect.with_notice(reply, &notice)
     }
 
     /// With its start pending, a new session needs no write to the store until a turn ends.
-    fn notice_new_session(&mut self) -> Result<()> {
-        if self.event.moment() == Moment::SessionStart
+    fn notice_new_session(&mut self, store: &Store) -> Result<()> {
+        if self.event.moment == Moment::SessionStart
             && self.event.is_on_record(&self.state.capture)
-            && !self.memory.store.has_session(&self.session)?
+            && !store.has_session(&self.event.session)?
         {
             self.state.pending.begin(self.event.env, &self.event.project.place);
         }
@@ -214,8 +196,8 @@ impl Handler<'_> {
     }
 
     /// A tool call does not say which conversation it is from, so any save in the project counts.
-    fn notice_saves(&mut self) -> Result<()> {
-        let latest = self.memory.store.last_save(self.session.project, None)?.unwrap_or(0);
+    fn notice_saves(&mut self, store: &Store) -> Result<()> {
+        let latest = store.last_save(self.event.session.project, None)?.unwrap_or(0);
         if self.state.last_save.is_some_and(|seen| seen != latest) {
             self.state.reminder = Reminder::Excused;
         }
@@ -227,18 +209,19 @@ impl Handler<'_> {
     /// back by the time of the last.
     fn notice_compaction(&mut self) {
         let (dialect, state) = (self.event.dialect, &mut self.state);
-        match self.event.moment() {
+        match self.event.moment {
             Moment::PostCompact if dialect.event_at(Moment::PreCompact).is_some() => {}
             Moment::PreCompact | Moment::PostCompact => {
                 state.briefing = Briefing::Compacted;
                 state.reminder = state.reminder.compacted();
             }
             // Conversations without an id cannot be told apart, so each start is a new one.
-            Moment::SessionStart if self.session.id == UNNAMED => {
+            Moment::SessionStart if self.event.session.id == UNNAMED => {
                 (state.briefing, state.has_begun) = (Briefing::Missing, false);
             }
             Moment::SessionStart => {
-                state.briefing = state.briefing.session_started(self.event.is_fresh_start());
+                let is_fresh = self.event.payload.passes(&dialect.hooks.payload.fresh);
+                state.briefing = state.briefing.session_started(is_fresh);
             }
             Moment::Stop => state.briefing = state.briefing.turn_ended(),
             _ => {}
@@ -262,13 +245,5 @@ impl Handler<'_> {
             state.reminder = Reminder::Excused;
         }
         forces
-    }
-
-    /// What prompts recalled waits for the turn's end, so that a prompt writes nothing to the store.
-    fn take_used(&mut self) -> Vec<MemoryId> {
-        match self.event.moment() {
-            Moment::Stop | Moment::SessionEnd => std::mem::take(&mut self.state.used),
-            _ => Vec::new(),
-        }
     }
 }

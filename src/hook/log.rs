@@ -5,11 +5,9 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::Error;
+use anyhow::{Context, Error, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::agent::command::Trigger;
-use crate::agent::spec::Moment;
 use crate::base::env::Env;
 use crate::base::fs;
 use crate::base::problem::Problem;
@@ -40,6 +38,7 @@ pub struct LogEntry {
 /// Tells a person who set `MNEMO_DEBUG`. No one else may see a hook write to stderr.
 pub fn debug(line: &str) {
     if std::env::var("MNEMO_DEBUG").is_ok_and(|value| !matches!(&*value, "" | "0")) {
+        // There is nowhere left to report this failing.
         let _ = writeln!(io::stderr(), "mnemo: {}", one_line(line));
     }
 }
@@ -47,29 +46,15 @@ pub fn debug(line: &str) {
 /// An entry that waits for its event to end.
 pub struct Log {
     path: PathBuf,
-    entry: LogEntry,
+    pub entry: LogEntry,
 }
 
 impl Log {
-    pub fn new(env: &Env, agent: &str, moment: Moment) -> Log {
-        let entry = LogEntry {
-            time: Time(env.now()),
-            agent: agent.into(),
-            event: moment.name(),
-            addon: None,
-            error: None,
-            timed_out: false,
-        };
+    /// `addon` names a hook of the user's.
+    pub fn new(env: &Env, agent: &str, event: String, addon: Option<String>) -> Log {
+        let (time, agent) = (Time(env.now()), agent.into());
+        let entry = LogEntry { time, agent, event, addon, error: None, timed_out: false };
         Log { path: files::path(env, FILE), entry }
-    }
-
-    pub fn of_addon(env: &Env, addon: &str, agent: &str, trigger: Trigger) -> Log {
-        let Log { path, entry } = Log::new(env, agent, trigger.moment());
-        Log { path, entry: LogEntry { event: trigger.name(), addon: Some(addon.into()), ..entry } }
-    }
-
-    pub fn mark_timed_out(&mut self) {
-        self.entry.timed_out = true;
     }
 
     pub fn write(mut self, error: Option<String>) {
@@ -93,21 +78,13 @@ pub fn keep_payload(env: &Env, input: &[u8], cause: &Error) -> Error {
     let shape = masked(input.get(..BAD_PAYLOAD_LIMIT).unwrap_or(input));
     let path = files::path(env, BAD_PAYLOAD);
     let kept = files::open_to_edit(&path).and_then(|file| files::overwrite(&file, &shape));
-    let hint = kept.map(|()| format!("see its shape in {}", env.show(&path)));
-    Problem::new(format!("cannot read the payload: {cause}"), hint.unwrap_or_default()).into()
+    let hint = kept.map_or(String::new(), |()| format!("see its shape in {}", env.show(&path)));
+    Problem::new(format!("cannot read the payload: {cause}"), hint).into()
 }
 
 fn masked(input: &[u8]) -> Vec<u8> {
     let is_syntax = |byte: u8| br#"{}[]:,"\"#.contains(&byte) || byte.is_ascii_whitespace();
     input.iter().map(|&byte| if is_syntax(byte) { byte } else { b'x' }).collect()
-}
-
-/// An earlier release kept the words.
-pub fn forget_unmasked_payload(env: &Env) {
-    let path = files::path(env, BAD_PAYLOAD);
-    if fs::read(&path, fs::MB).ok().flatten().is_some_and(|kept| kept != masked(&kept)) {
-        let _ = std::fs::remove_file(path);
-    }
 }
 
 /// What the log remembers.
@@ -123,14 +100,14 @@ pub struct Activity {
 }
 
 impl Activity {
-    pub fn load(env: &Env) -> Activity {
+    /// A line that is torn is passed over.
+    pub fn load(env: &Env) -> Result<Activity> {
         let mut activity = Activity::default();
-        for name in [OLDER_FILE, FILE] {
-            let bytes =
-                fs::read(&files::path(env, name), fs::MB).ok().flatten().unwrap_or_default();
-            for entry in
-                bytes.split(|&byte| byte == b'\n').flat_map(serde_json::from_slice::<LogEntry>)
-            {
+        for path in [OLDER_FILE, FILE].map(|name| files::path(env, name)) {
+            let bytes = fs::read(&path, fs::MB)
+                .with_context(|| format!("cannot read {}", env.show(&path)))?;
+            let lines = bytes.iter().flat_map(|bytes| bytes.split(|&byte| byte == b'\n'));
+            for entry in lines.flat_map(serde_json::from_slice::<LogEntry>) {
                 if let Some(name) = entry.addon.clone() {
                     activity.addons.insert(name, entry);
                     continue;
@@ -144,7 +121,7 @@ impl Activity {
                 activity.last_fired.insert(entry.agent.clone(), entry);
             }
         }
-        activity
+        Ok(activity)
     }
 }
 
@@ -158,12 +135,12 @@ mod tests {
         let home = tempfile::tempdir().unwrap();
         let env = Env::bare(Os::Linux, home.path());
         let long = "x".repeat(LOG_LIMIT as usize);
-        Log::new(&env, "forgotten", Moment::Stop).write(Some(long.clone()));
-        Log::new(&env, "a", Moment::Prompt).write(None);
-        Log::new(&env, "a", Moment::Stop).write(Some(long));
-        Log::new(&env, "b", Moment::Prompt).write(None);
+        Log::new(&env, "forgotten", "stop".into(), None).write(Some(long.clone()));
+        Log::new(&env, "a", "prompt".into(), None).write(None);
+        Log::new(&env, "a", "stop".into(), None).write(Some(long));
+        Log::new(&env, "b", "prompt".into(), None).write(None);
 
-        let activity = Activity::load(&env);
+        let activity = Activity::load(&env).unwrap();
         let last = activity.last_fired.values().map(|entry| (&*entry.agent, &*entry.event));
         assert_eq!(last.collect::<Vec<_>>(), [("a", "stop"), ("b", "prompt")]);
         assert_eq!(activity.last_error.unwrap().agent, "a");

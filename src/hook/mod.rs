@@ -11,7 +11,6 @@ mod injection;
 mod input;
 mod lifecycle;
 mod log;
-mod notice;
 mod own_notes;
 mod privacy;
 mod recorder;
@@ -64,7 +63,7 @@ pub fn run(call: &Call) {
         reporter.report(Some(format!("mnemo has a bug at {place}; please report it")));
     }));
     if let Ok(Err(idle)) = panic::catch_unwind(AssertUnwindSafe(|| admit(call, &watchdog))) {
-        log::debug(&format!("idle: {}", idle.problem().explain()));
+        idle.report();
     }
     watchdog.answer(None);
 }
@@ -73,7 +72,7 @@ pub fn run(call: &Call) {
 fn admit(call: &Call, watchdog: &Watchdog) -> Result<(), Idle> {
     let env = Env::detect(&call.folders);
     let host = Registry::load_dialect(env.as_ref().ok(), &call.agent);
-    watchdog.set_idle(host.as_ref().and_then(dialect::idle));
+    watchdog.owed().idle = host.as_ref().and_then(dialect::idle);
     // Read even if it is not needed: an agent may take a closed pipe for a failure.
     let input = input::read(watchdog::timeout(call.moment) * 9 / 10);
     let env = env.map_err(|error| Idle::NoFolders(Problem::of(&error, "")))?;
@@ -89,22 +88,21 @@ fn admit(call: &Call, watchdog: &Watchdog) -> Result<(), Idle> {
     };
     let payload = Payload::new(&env, parsed.as_ref().unwrap_or(&serde_json::Value::Null));
     let caller = Caller::identify(&env, host, &payload)?;
-    watchdog.set_idle(dialect::idle(caller.spec()));
+    watchdog.owed().idle = dialect::idle(caller.spec());
     let dialect = Dialect::of(caller.spec(), moment).ok_or(Idle::UnknownEvent)?;
     let projects = gate::projects(&env, &dialect, &payload, parsed.is_ok())?;
     let config = Config::load(&env);
-    let left_to_another =
-        |project| caller.has_another_hook(&env, project, moment, call.from_project);
-    // A payload that cannot be read lacks every field, which says nothing about the event.
-    let skipped = |skip| parsed.is_ok() && payload.passes(skip);
     let open = projects.as_deref().unwrap_or_default();
-    if open.first().is_some_and(left_to_another) {
+    let tree = open.first().map(|project| &project.place.tree);
+    if tree.is_some_and(|tree| caller.has_another_hook(&env, tree, moment, call.from_project)) {
         return Err(Idle::LeftToAnotherHook);
     }
-    if dialect.event.skip.as_ref().is_some_and(skipped) {
+    // A payload that cannot be read lacks every field, which says nothing about the event.
+    if parsed.is_ok() && payload.shows(&dialect.event.skip) {
         return Err(Idle::SkippedBySpec);
     }
-    let off = config::hooks_disabled(&env) || config.as_ref().is_ok_and(|it| !it.hooks_enabled);
+    let off =
+        config::hooks_disabled(&env) || config.as_ref().is_ok_and(|config| !config.hooks_enabled);
     // Settings that cannot be read may say "off". Only the first project's hook runs in any case.
     let passed_over = if off || config.is_err() { open } else { open.get(1..).unwrap_or_default() };
     if parsed.is_ok() {
@@ -118,7 +116,7 @@ fn admit(call: &Call, watchdog: &Watchdog) -> Result<(), Idle> {
         return Err(Idle::SwitchedOff);
     }
 
-    watchdog.set_log(Log::new(&env, dialect.agent, moment));
+    watchdog.owed().log = Some(Log::new(&env, dialect.agent, moment.name(), None));
     let outcome = match &parsed {
         Ok(_) => handle(&env, &dialect, &payload, projects, config, watchdog),
         Err(cause) => Err(log::keep_payload(&env, &input, cause)),
@@ -159,10 +157,15 @@ fn handle(
     let outcome = projects.and_then(|projects| {
         let [project, others @ ..] = projects.as_slice() else { return Ok(()) };
         let (config, ambiguous) = (&config?, !others.is_empty());
-        lifecycle::run(&HookEvent { env, config, project, ambiguous, dialect, payload }, answer)
+        let (moment, id) = (dialect.moment(payload), &dialect.session_id(payload));
+        let session = Session { project: project.id(), agent: dialect.agent, id };
+        let event =
+            HookEvent { env, config, project, ambiguous, dialect, payload, moment, session };
+        lifecycle::run(&event, answer)
     });
+    let is_answered = watchdog.owed().answered;
     if let Err(error) = &outcome
-        && !watchdog.has_answered()
+        && !is_answered
         && let Some(notice) =
             dialect.notice(&format!("mnemo: memory is unavailable: {}", problem::explain(error)))
         && files::first_today(env, "warned")

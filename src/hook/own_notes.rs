@@ -5,15 +5,15 @@ use anyhow::Result;
 use super::event::HookEvent;
 use crate::agent::spec::{Paths, Registry, leaves};
 use crate::edit::config_file::value_in;
-use crate::memory::{MemoryId, ProjectMemory};
+use crate::memory::ProjectMemory;
 
-pub fn ids(event: &HookEvent, memory: &ProjectMemory) -> Result<Vec<MemoryId>> {
+pub fn withhold(event: &HookEvent, memory: &mut ProjectMemory) -> Result<()> {
     let mut notes = memory.notes_of(event.dialect.agent)?;
     notes.retain(|(_, file)| file.is_file());
-    if notes.is_empty() || !loads_its_files(event) {
-        return Ok(Vec::new());
+    if !notes.is_empty() && loads_its_files(event) {
+        memory.withhold(notes.into_iter().map(|(id, _)| id).collect());
     }
-    Ok(notes.into_iter().map(|(id, _)| id).collect())
+    Ok(())
 }
 
 fn loads_its_files(HookEvent { env, project, dialect, .. }: &HookEvent) -> bool {

@@ -6,16 +6,15 @@ use anyhow::Result;
 use super::event::HookEvent;
 use crate::agent::spec::Moment;
 use crate::base::fs::MB;
-use crate::memory::{Comparison, Marks, Session, Store};
+use crate::memory::{Comparison, Marks, Store};
 use crate::session::capture::Capture;
-use crate::session::transcript::{Bookmark, Delta, Message, MessageKind};
+use crate::session::transcript::{self, Bookmark, Delta, Message, MessageKind};
 
 /// How much of a transcript is searched for what a summary would retell.
 const PAST_WINDOW: u64 = 16 * MB;
 
 pub struct PrivacyFilter<'a> {
     pub event: &'a HookEvent<'a>,
-    pub session: &'a Session<'a>,
     pub capture: &'a mut Capture,
 }
 
@@ -25,7 +24,7 @@ impl PrivacyFilter<'_> {
         let is_read_anew = self.capture.bookmark().is_none_or(Bookmark::is_at_start)
             || delta.as_ref().is_some_and(|delta| delta.rewritten);
         let read = delta.map(|delta| delta.messages.as_mut_slice()).unwrap_or_default();
-        let is_prompt = self.event.moment() == Moment::Prompt;
+        let is_prompt = self.event.moment == Moment::Prompt;
         if is_prompt {
             self.capture.last_prompt = own.first().and_then(Message::fingerprint);
             if self.capture.first_prompt.is_none() {
@@ -57,7 +56,7 @@ impl PrivacyFilter<'_> {
     fn start_of_live_turn(&self, read: &[Message]) -> usize {
         let last = read.iter().rposition(|message| message.kind == MessageKind::Prompt);
         let is_live = |&at: &usize| {
-            let is_answered_early = self.event.moment() == Moment::Prompt && at + 1 < read.len();
+            let is_answered_early = self.event.moment == Moment::Prompt && at + 1 < read.len();
             read[at].fingerprint() == self.capture.last_prompt && !is_answered_early
         };
         last.filter(is_live).unwrap_or(read.len())
@@ -65,11 +64,13 @@ impl PrivacyFilter<'_> {
 
     /// A summary covers the whole transcript, also where no hook of this conversation has read it.
     fn look_back(&mut self) {
-        let mut past = self.event.whole_transcript(self.capture, PAST_WINDOW);
+        let HookEvent { env, dialect, payload, .. } = self.event;
+        let path = dialect.transcript_path(payload, self.capture.bookmark());
+        let mut past = transcript::whole(env, dialect.hooks, path.as_deref(), PAST_WINDOW);
         past.iter_mut().for_each(|message| self.take_note_of(message));
         if past.is_empty() && self.capture.began_elsewhere {
             // With nothing to look at, it may be a fork of any session.
-            let marks = Marks::of(self.event.env, self.session.project);
+            let marks = Marks::of(env, self.event.session.project);
             self.capture.has_private_past |= marks.map_or(true, |marks| marks.exist());
         }
         if let Some(heard) = &self.capture.first_prompt
@@ -92,10 +93,11 @@ impl PrivacyFilter<'_> {
     }
 
     fn compare(&self, messages: &mut [Message]) -> Result<()> {
-        let store = Store::open_read_only(self.event.env)?;
+        let HookEvent { env, session, .. } = self.event;
+        let store = Store::open_read_only(env)?;
         // With history off, a conversation's own turns are marked, and still give memories.
-        let except = if self.capture.has_private_past { None } else { Some(self.session.id) };
-        let withheld = store.withheld(self.session.project, except)?;
+        let except = if self.capture.has_private_past { None } else { Some(session.id) };
+        let withheld = store.withheld(session.project, except)?;
         let mut so_far = Comparison::default();
         for message in messages {
             if let Some(role) = message.kind.role() {

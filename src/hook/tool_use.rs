@@ -23,7 +23,7 @@ impl Dialect<'_> {
     /// `None` for any tool but the shell.
     pub fn shell_command(&self, payload: &Payload) -> Option<String> {
         let tools = &self.hooks.tools;
-        argument(payload, &tools.command).filter(|_| self.is_one_of(payload, &tools.shell))
+        if self.is_one_of(payload, &tools.shell) { argument(payload, &tools.command) } else { None }
     }
 
     /// `None` for a tool that works on no file.
@@ -34,24 +34,23 @@ impl Dialect<'_> {
             return None;
         }
         let patch = argument(payload, &tools.patch).unwrap_or_default();
-        let patched = patch
-            .lines()
-            .filter_map(|line| PATCH_HEADINGS.iter().find_map(|it| line.strip_prefix(it)));
+        let file_in = |line| PATCH_HEADINGS.iter().find_map(|start| str::strip_prefix(line, start));
         let file = argument(payload, &tools.file);
         // The model's folder may be below the project's.
         let folders = [&OneOrMore::One("/cwd".into()), &self.hooks.payload.folder];
         let folder =
-            folders.into_iter().flat_map(|it| payload.paths(it)).next().unwrap_or_default();
-        let named = file.as_deref().into_iter().chain(patched).take(MOST_FILES);
-        let files =
-            Vec::from_iter(named.map(|name| without_dots(folder.join(payload.path(name.trim())))));
-        (!files.is_empty()).then_some(FileUse { files, is_edit })
+            folders.into_iter().flat_map(|field| payload.paths(field)).next().unwrap_or_default();
+        let named = file.as_deref().into_iter().chain(patch.lines().filter_map(file_in));
+        let files = Vec::from_iter(
+            named.take(MOST_FILES).map(|name| without_dots(folder.join(payload.path(name.trim())))),
+        );
+        if files.is_empty() { None } else { Some(FileUse { files, is_edit }) }
     }
 
     /// An event that fires for one kind of tool needs no names.
     fn is_one_of(&self, payload: &Payload, names: &[String]) -> bool {
         names.is_empty()
-            || payload.text(&self.hooks.payload.tool).is_some_and(|it| names.contains(&it))
+            || payload.text(&self.hooks.payload.tool).is_some_and(|tool| names.contains(&tool))
     }
 }
 

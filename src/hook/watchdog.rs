@@ -9,12 +9,14 @@ use crate::agent::spec::Moment;
 
 /// How long a hook may take. Where the model is waiting, the whole process stays within 500 ms.
 pub fn timeout(moment: Option<Moment>) -> Duration {
-    let pinned = std::env::var("MNEMO_TEST_PATIENCE_MS").ok().filter(|_| cfg!(debug_assertions));
-    let usual = match moment {
-        Some(moment) if !moment.precedes_the_model() && moment != Moment::Approve => 2000,
-        _ => 450,
-    };
-    Duration::from_millis(pinned.and_then(|pinned| pinned.parse().ok()).unwrap_or(usual))
+    if cfg!(debug_assertions)
+        && let Ok(Ok(pinned)) = std::env::var("MNEMO_TEST_PATIENCE_MS").map(|ms| ms.parse())
+    {
+        return Duration::from_millis(pinned);
+    }
+    let is_awaited =
+        moment.is_none_or(|moment| moment.precedes_the_model() || moment == Moment::Approve);
+    Duration::from_millis(if is_awaited { 450 } else { 2000 })
 }
 
 static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
@@ -34,11 +36,11 @@ pub struct Watchdog(Arc<Mutex<Owed>>);
 
 /// What is still to be written, by whichever thread gets there first.
 #[derive(Default)]
-struct Owed {
-    answered: bool,
-    idle: Option<String>,
+pub struct Owed {
+    pub answered: bool,
+    pub idle: Option<String>,
     /// Set once the event is known to be in a marked project.
-    log: Option<Log>,
+    pub log: Option<Log>,
 }
 
 impl Watchdog {
@@ -52,7 +54,7 @@ impl Watchdog {
             std::thread::sleep(timeout);
             watching.answer(None);
             if let Some(log) = &mut watching.owed().log {
-                log.mark_timed_out();
+                log.entry.timed_out = true;
             }
             watching.report(Some(format!("gave up after {} ms", timeout.as_millis())));
             std::process::exit(0);
@@ -60,20 +62,8 @@ impl Watchdog {
         watchdog
     }
 
-    fn owed(&self) -> MutexGuard<'_, Owed> {
+    pub fn owed(&self) -> MutexGuard<'_, Owed> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn set_idle(&self, idle: Option<String>) {
-        self.owed().idle = idle;
-    }
-
-    pub fn set_log(&self, log: Log) {
-        self.owed().log = Some(log);
-    }
-
-    pub fn has_answered(&self) -> bool {
-        self.owed().answered
     }
 
     /// Prints this line, or else the idle one. Only the first call counts.
@@ -82,6 +72,7 @@ impl Watchdog {
         if !std::mem::replace(&mut owed.answered, true)
             && let Some(line) = line.or_else(|| owed.idle.take())
         {
+            // An agent that has stopped listening cannot be told.
             let _ = writeln!(std::io::stdout(), "{line}");
         }
     }

@@ -6,8 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::transcripts::FoundSession;
-use super::{Details, Importer};
+use super::{Details, Imported, Importer};
 use crate::agent::spec::Tags;
 use crate::base::redact::KnownSecrets;
 use crate::memory::{Comparison, HeldTurns, PreparedTurn, Role, Session, Time, turn_fingerprint};
@@ -31,6 +30,7 @@ pub struct Said {
     pub row: Option<String>,
 }
 
+#[derive(Clone, Default)]
 pub struct PastSession {
     pub agent: String,
     pub id: String,
@@ -39,6 +39,7 @@ pub struct PastSession {
     pub tags: Tags,
 }
 
+#[derive(Default)]
 struct OpenSession {
     session: PastSession,
     is_off_the_record: bool,
@@ -84,33 +85,16 @@ impl TurnBatch {
 }
 
 impl Importer<'_> {
-    pub(super) fn begin_transcript(&mut self, transcript: &FoundSession) -> Result<bool> {
-        let FoundSession { spec, session, checkout, branch, .. } = transcript;
-        self.begin_session(PastSession {
-            agent: spec.id.clone(),
-            id: session::plain_id(session.clone()),
-            place: Some((checkout.clone(), branch.clone())),
-            tags: spec.hooks.as_ref().map(|hooks| hooks.tags.clone()).unwrap_or_default(),
-        })
-    }
-
     /// Returns whether to read it. Of one that is off the record, only fingerprints are taken.
     pub(super) fn begin_session(&mut self, session: PastSession) -> Result<bool> {
         if !self.keeps_history {
             self.outcome.details.history_off += 1;
             return Ok(false);
         }
-        let is_off_the_record = self.is_off_the_record(&session.id)?;
+        let is_off_the_record = self.store.is_off_the_record(self.project, &session.id)?;
         self.outcome.details.off_the_record += usize::from(is_off_the_record);
-        let (waiting, rows, held, secrets, comparison) = Default::default();
-        let open =
-            OpenSession { session, is_off_the_record, waiting, rows, held, secrets, comparison };
-        self.batch.sessions.push(open);
+        self.batch.sessions.push(OpenSession { session, is_off_the_record, ..Default::default() });
         Ok(true)
-    }
-
-    pub(super) fn is_off_the_record(&self, session: &str) -> Result<bool> {
-        self.store.is_off_the_record(self.project, session)
     }
 
     pub(super) fn add_turn(&mut self, said: Said) -> Result<()> {
@@ -202,8 +186,7 @@ impl Importer<'_> {
                 new.push(turn);
             }
         }
-        let (batch, tally, details) =
-            (&mut self.batch, &mut self.outcome.tally, &mut self.outcome.details);
+        let (batch, Imported { tally, details }) = (&mut self.batch, &mut self.outcome);
         tally.expired += old;
         tally.history += new.len();
         details.known += all - old - new.len();

@@ -20,73 +20,66 @@ pub struct ProjectFolders<'a> {
     answers: RefCell<HashMap<String, Option<PathBuf>>>,
     /// By checkout.
     tenures: HashMap<PathBuf, Tenure>,
-    /// The projects of other repositories that have lain in those folders, and their sessions.
-    strangers: Vec<(ProjectId, Marks<'a>)>,
-    their_sessions: HashSet<String>,
+    strangers: Vec<Stranger<'a>>,
+}
+
+/// The project of another repository that has lain in one of those folders.
+struct Stranger<'a> {
+    project: ProjectId,
+    sessions: HashSet<String>,
+    marks: Marks<'a>,
 }
 
 impl<'a> ProjectFolders<'a> {
     pub fn new(env: &'a Env, store: &Store, project: &'a Project) -> Result<ProjectFolders<'a>> {
         let trees = Vec::from_iter(project.place.checkouts().into_iter().map(|place| place.tree));
         let record = Folders::load(env)?;
-        let (mut tenures, mut strangers, mut their_sessions) =
-            (HashMap::new(), Vec::new(), HashSet::new());
+        let (mut tenures, mut strangers) = (HashMap::new(), Vec::new());
         for tree in &trees {
             let tenure = Tenure::of(env, &record, project, tree)?;
-            for id in &Vec::from_iter(tenure.strangers().map(ProjectId::from)) {
-                their_sessions.extend(store.session_ids(id)?);
-                strangers.push((id.clone(), Marks::of(env, id)?));
+            for project in tenure.strangers().map(ProjectId::from) {
+                let (sessions, marks) = (store.session_ids(&project)?, Marks::of(env, &project)?);
+                strangers.push(Stranger { project, sessions, marks });
             }
             tenures.insert(tree.clone(), tenure);
         }
-        let answers = RefCell::default();
         Ok(ProjectFolders {
             env,
             project,
             record,
             trees,
-            answers,
+            answers: RefCell::default(),
             tenures,
             strangers,
-            their_sessions,
         })
     }
 
     /// Whether a checkout held this repository at that time.
     pub(super) fn held_it(&self, checkout: &Path, period: Period) -> bool {
-        self.held_it_by(checkout, period, &Fingerprint::default())
-    }
-
-    /// As `held_it`, given what a session says of its repository.
-    pub(super) fn held_it_by(&self, checkout: &Path, period: Period, signs: &Fingerprint) -> bool {
-        self.tenure(checkout).covers(period, signs)
-    }
-
-    /// Whether it is known to have held another.
-    pub(super) fn held_another(&self, checkout: &Path, period: Period) -> bool {
-        self.tenure(checkout).was_a_strangers(period)
+        self.tenure(checkout).covers(period, &Fingerprint::default())
     }
 
     pub(super) fn is_anothers_session(&self, id: &str) -> bool {
-        self.their_sessions.contains(id) || self.strangers.iter().any(|(_, marks)| marks.has(id))
+        self.strangers.iter().any(|other| other.sessions.contains(id) || other.marks.has(id))
     }
 
     /// An agent that writes a file anew gives it a new date, and may leave old notes in it.
     pub(super) fn is_anothers_note(&self, store: &Store, note: &ImportedNote) -> bool {
-        self.strangers.iter().any(|(id, _)| {
-            store.preview_note(id, note).is_ok_and(|outcome| outcome == NoteOutcome::Unchanged)
-        })
+        let mut previews =
+            self.strangers.iter().map(|other| store.preview_note(&other.project, note));
+        previews.any(|outcome| matches!(outcome, Ok(NoteOutcome::Unchanged)))
     }
 
     /// A folder that shares the project without being one of its checkouts goes by this one's.
-    fn tenure(&self, checkout: &Path) -> &Tenure {
+    pub(super) fn tenure(&self, checkout: &Path) -> &Tenure {
         self.tenures.get(checkout).unwrap_or_else(|| &self.tenures[&self.trees[0]])
     }
 
     /// For a path, or the SHA-256 of a checkout's path.
     pub(super) fn checkout_of(&self, folder: &str) -> Option<PathBuf> {
         self.remembered(folder, || {
-            let path = folder.strip_prefix("~/").map_or(folder.into(), |it| self.env.home.join(it));
+            let path =
+                folder.strip_prefix("~/").map_or(folder.into(), |rest| self.env.home.join(rest));
             if path.is_absolute() {
                 return self.checkout_around(&path);
             }
@@ -117,7 +110,7 @@ impl<'a> ProjectFolders<'a> {
     fn checkout_around(&self, folder: &Path) -> Option<PathBuf> {
         let folder = folder.ancestors().find(|folder| folder.is_dir())?;
         let found = Project::peek_with(self.env, folder, &self.record).ok()?;
-        (found.id() == self.project.id()).then_some(found.place.tree)
+        if found.id() == self.project.id() { Some(found.place.tree) } else { None }
     }
 
     fn remembered(&self, key: &str, find: impl FnOnce() -> Option<PathBuf>) -> Option<PathBuf> {
@@ -129,10 +122,10 @@ impl<'a> ProjectFolders<'a> {
 pub fn named_above(file: &Path, name: &str) -> Option<String> {
     let read = |folder: &Path| fs::read(&folder.join(name), fs::MB).ok().flatten();
     let bytes = file.ancestors().skip(1).find_map(read)?;
-    Some(String::from_utf8_lossy(&bytes).trim().to_owned())
+    Some(text::decode_lossy(&bytes).trim().to_owned())
 }
 
-/// Agents differ in whether a run of signs makes one dash or several.
+/// Agents differ in whether a run of punctuation makes one dash or several.
 fn words(text: &str) -> Vec<String> {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     words.map(str::to_lowercase).collect()
@@ -152,6 +145,7 @@ fn folders_with_words(folder: &Path, wanted: &[String], found: &mut Vec<PathBuf>
         found.push(folder.into());
     }
     if wanted.starts_with(&own) {
+        // A folder that may not be listed holds none of this user's checkouts.
         for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 folders_with_words(&entry.path(), wanted, found);

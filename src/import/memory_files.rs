@@ -27,13 +27,10 @@ pub fn find(
     problems: &mut Vec<String>,
 ) -> Vec<ImportedNote> {
     let (mut notes, mut indexes) = (Vec::new(), markdown::Indexes::default());
-    let mut keep = |file: &Path, read: Result<Vec<ImportedNote>>, is_loaded: bool| match read {
-        Ok(read) => {
-            let loaded_from = is_loaded.then(|| file.to_owned());
-            notes.extend(
-                read.into_iter().map(|it| ImportedNote { loaded_from: loaded_from.clone(), ..it }),
-            );
-        }
+    let mut keep = |file: &Path, read: Result<Vec<_>>, loaded_from: Option<&PathBuf>| match read {
+        Ok(read) => notes.extend(
+            read.into_iter().map(|note| ImportedNote { loaded_from: loaded_from.cloned(), ..note }),
+        ),
         Err(error) => problems.push(unread(env, file, &error)),
     };
     for spec in &registry.specs {
@@ -43,14 +40,14 @@ pub fn find(
                 Some(blocks) => read_blocks(&file, &spec.id, blocks, folders),
                 None => markdown::read(&file, &spec.id, &mut indexes),
             };
-            keep(&file, read, true);
+            keep(&file, read, Some(&file));
         }
     }
     let (source, folder) = SERENA;
     for tree in &folders.trees {
         let files = files_matching(&tree.join(folder), "**/*.md").into_iter();
         for file in files.filter(|file| !leads_out(file, folders)) {
-            keep(&file, markdown::read(&file, source, &mut indexes), false);
+            keep(&file, markdown::read(&file, source, &mut indexes), None);
         }
     }
     notes
@@ -78,8 +75,8 @@ fn files(
     files.retain(|file| !leads_out(file, folders));
     if let Some((key, tree)) = format.moved_by.as_ref().zip(folders.trees.first()) {
         // A file that git tracks may have come with a clone.
-        let settings = paths.setting_files(tree).filter(|file| !git::is_tracked(file));
-        let moved = settings.filter_map(|file| value_in(&file, std::slice::from_ref(key))).next();
+        let mut settings = paths.setting_files(tree).filter(|file| !git::is_tracked(file));
+        let moved = settings.find_map(|file| value_in(&file, std::slice::from_ref(key)));
         if let Some(folder) = moved.and_then(|value| paths.resolve(value.as_str()?)) {
             files.extend(files_matching(&folder, "**/*.md"));
         }

@@ -23,7 +23,6 @@ use crate::base::markdown::is_markdown;
 use crate::base::problem::{self, Problem};
 use crate::memory::{Change, ImportedNote, NoteOutcome, Store, Tally, Time, Withheld};
 use crate::project::{Project, ProjectId};
-use crate::session;
 use batch::TurnBatch;
 use pace::Pace;
 use transcripts::FoundSession;
@@ -98,7 +97,7 @@ impl<'a> Past<'a> {
         for spec in &registry.specs {
             transcripts.extend(transcripts::find(env, spec, &folders, &mut problems));
         }
-        transcripts.retain(|found| !folders.is_anothers_session(&found.session));
+        transcripts.retain(|found| !folders.is_anothers_session(&found.session.id));
         Ok(Past { notes, transcripts, problems })
     }
 
@@ -120,7 +119,7 @@ impl<'a> Past<'a> {
     ) -> Result<BTreeMap<String, Gain>> {
         let mut news = BTreeMap::<String, Gain>::new();
         for note in &self.notes {
-            if store.preview_note(project, note).is_ok_and(|it| it == NoteOutcome::Added) {
+            if matches!(store.preview_note(project, note), Ok(NoteOutcome::Added)) {
                 news.entry(note.source.clone()).or_default().memories += 1;
             }
         }
@@ -129,10 +128,10 @@ impl<'a> Past<'a> {
         }
         let (known, cutoff) = (store.session_ids(project)?, store.history_cutoff()?);
         for found in &self.transcripts {
-            let id = session::plain_id(found.session.clone());
-            if !known.contains(&id)
+            let id = &found.session.id;
+            if !known.contains(id)
                 && Time::of_file(&found.path).0 >= cutoff
-                && !store.is_off_the_record(project, &id)?
+                && !store.is_off_the_record(project, id)?
             {
                 news.entry(found.spec.id.clone()).or_default().sessions += 1;
             }
@@ -190,17 +189,13 @@ impl<'a> Importer<'a> {
         past.notes.into_iter().try_for_each(|note| self.add_note(note))?;
         self.store_notes()?;
         // Those that are off the record come first, so that their turns are known in their forks.
-        let mut on_record = Vec::new();
-        for transcript in &past.transcripts {
-            if self.is_off_the_record(&session::plain_id(transcript.session.clone()))? {
-                self.read_transcript(transcript)?;
-            } else {
-                on_record.push(transcript);
-            }
+        let mut transcripts = Vec::new();
+        for found in &past.transcripts {
+            transcripts
+                .push((self.store.is_off_the_record(self.project, &found.session.id)?, found));
         }
-        for transcript in on_record {
-            self.read_transcript(transcript)?;
-        }
+        transcripts.sort_by_key(|(is_off_the_record, _)| !is_off_the_record);
+        transcripts.into_iter().try_for_each(|(_, found)| self.read_transcript(found))?;
         self.finish()
     }
 
@@ -228,22 +223,19 @@ impl<'a> Importer<'a> {
     }
 
     fn add_note(&mut self, note: ImportedNote) -> Result<()> {
-        self.notes.push(note);
+        match note.check() {
+            Ok(()) => self.notes.push(note),
+            Err(error) => {
+                self.outcome.details.problems.push(format!("left out {}: {error}", note.key))
+            }
+        }
         if self.notes.len() >= NOTES_AT_ONCE { self.store_notes() } else { Ok(()) }
     }
 
     fn store_notes(&mut self) -> Result<()> {
         let Importer { change, store, project, dry_run, .. } = *self;
+        let notes = std::mem::take(&mut self.notes);
         let Imported { tally, details } = &mut self.outcome;
-        let mut notes = Vec::new();
-        for note in std::mem::take(&mut self.notes) {
-            match note.check() {
-                Ok(()) => notes.push(note),
-                Err(error) => {
-                    details.problems.push(format!("left out {}: {error}", note.key));
-                }
-            }
-        }
         let mut take = |note: &ImportedNote| {
             let outcome =
                 if dry_run { store.preview_note(project, note) } else { change.take_note(note) };

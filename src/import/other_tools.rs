@@ -28,9 +28,12 @@ pub struct Tool {
 }
 
 impl Tool {
-    /// `None` for any other file.
+    /// `None` for any other file, and for one that cannot be read, which the next reader reports.
     pub fn open(path: &Path) -> Option<Tool> {
-        let db = memory::is_database(path).then(|| memory::read_foreign(path))?.ok()?;
+        if !memory::is_database(path) {
+            return None;
+        }
+        let db = memory::read_foreign(path).ok()?;
         let has = |table, column| db.column_exists(None, table, column).unwrap_or(false);
         // The Go mnemo has engram's tables, and more.
         let is_go = ["observation_tags", "provenance_contexts"]
@@ -114,7 +117,7 @@ impl ToolRow {
 
     /// The first of these columns that has a value.
     fn first(&self, columns: &[&str]) -> &str {
-        columns.iter().map(|column| self.get(column)).find(|it| !it.is_empty()).unwrap_or("")
+        columns.iter().map(|column| self.get(column)).find(|value| !value.is_empty()).unwrap_or("")
     }
 
     fn list(&self, column: &str) -> Vec<String> {
@@ -185,20 +188,22 @@ impl Selection<'_> {
         let is_anothers = |folders: &ProjectFolders| {
             let checkout = folders.checkout_of(&session.folder).unwrap_or_default();
             folders.is_anothers_session(&session.id)
-                || folders.held_another(&checkout, Period::at(row.created().0))
+                || folders.tenure(&checkout).was_a_strangers(Period::at(row.created().0))
         };
         self.names_the_project(row, &session) && !self.folders.is_some_and(is_anothers)
     }
 
     /// By its session's folder where the tool has one, and else by the project's exact name.
     fn names_the_project(&self, row: &ToolRow, session: &ToolSession) -> bool {
-        if let Some(folders) = self.folders.filter(|_| Path::new(&session.folder).has_root()) {
+        if let Some(folders) = self.folders
+            && Path::new(&session.folder).has_root()
+        {
             return folders.checkout_of(&session.folder).is_some();
         }
-        let named =
-            Some(row.first(&["merged_into_project", "project"])).filter(|it| !it.is_empty());
+        let named = row.first(&["merged_into_project", "project"]);
+        let named = if named.is_empty() { &session.project } else { named };
         // A worktree is called `parent/name`.
-        let project = named.unwrap_or(&session.project).split('/').next().unwrap_or_default();
+        let project = named.split('/').next().unwrap_or(named);
         project.to_lowercase() == self.name.to_lowercase()
     }
 }
@@ -218,7 +223,7 @@ impl Importer<'_> {
             let id = row.first(&["content_session_id", "id"]).to_owned();
             let (project, folder) = (row.get("project").into(), row.get("directory").into());
             let session = ToolSession { id: id.clone(), project, folder };
-            for id in [&id, row.get("memory_session_id")].into_iter().filter(|it| !it.is_empty()) {
+            for id in [&id, row.get("memory_session_id")].into_iter().filter(|id| !id.is_empty()) {
                 selection.sessions.insert(id.into(), session.clone());
             }
             Ok(())
@@ -242,7 +247,8 @@ impl Importer<'_> {
                 match tool.note(table, &row) {
                     // What the tool took from a session would retell it.
                     Some(note)
-                        if note.kind != MemoryKind::Saved && self.is_off_the_record(&id)? => {}
+                        if note.kind != MemoryKind::Saved
+                            && self.store.is_off_the_record(self.project, &id)? => {}
                     Some(note) => self.add_note(ImportedNote { session: Some(id), ..note })?,
                     None => self.outcome.details.other_rows += 1,
                 }

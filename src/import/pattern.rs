@@ -14,7 +14,8 @@ pub struct PathMatch {
 
 /// Each file once. A relative pattern is looked for in each of `trees`.
 pub fn expand(paths: &Paths, trees: &[PathBuf], patterns: &[String]) -> Vec<PathMatch> {
-    let mut matches: Vec<_> = patterns.iter().flat_map(|it| expand_one(paths, trees, it)).collect();
+    let mut matches: Vec<_> =
+        patterns.iter().flat_map(|pattern| expand_one(paths, trees, pattern)).collect();
     matches.sort_by(|a, b| a.path.cmp(&b.path));
     matches.dedup_by(|a, b| a.path == b.path);
     matches
@@ -25,7 +26,7 @@ fn expand_one(paths: &Paths, trees: &[PathBuf], pattern: &str) -> Vec<PathMatch>
     let fixed = pattern[..open.unwrap_or(pattern.len())].rfind('/').unwrap_or(0);
     let (start, rest) = (&pattern[..fixed], pattern[fixed..].trim_start_matches('/'));
     let mut bases: Vec<_> =
-        trees.iter().filter_map(|it| paths.resolve_in(Some(it), start)).collect();
+        trees.iter().filter_map(|tree| paths.resolve_in(Some(tree), start)).collect();
     bases.dedup();
     let slug_at = rest.split('/').position(|part| part == SLUG);
     let mut matches = Vec::new();

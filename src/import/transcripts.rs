@@ -1,13 +1,12 @@
 //! Finding a project's sessions among an agent's, and reading what was said in them.
 
-use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::batch::Said;
+use super::batch::{PastSession, Said};
 use super::folders::{self, ProjectFolders};
 use super::pattern::{self, PathMatch};
 use super::{Importer, rows, unread};
@@ -16,6 +15,7 @@ use crate::agent::spec::{AgentSpec, Expected, OneOrMore, Paths, Queries, Rows, T
 use crate::base::env::Env;
 use crate::memory::{self, Role, Time};
 use crate::project::{Fingerprint, Period};
+use crate::session;
 use crate::session::transcript::words_in;
 
 /// A file that has named no folder after so many rows is no session.
@@ -25,11 +25,10 @@ const HEAD_ROWS: usize = 1000;
 pub struct FoundSession<'a> {
     pub spec: &'a AgentSpec,
     format: &'a Transcripts,
-    pub session: String,
-    pub checkout: PathBuf,
-    pub branch: Option<String>,
+    pub session: PastSession,
     pub path: PathBuf,
-    database: Option<Rc<Connection>>,
+    /// With the session's id as it is written there.
+    database: Option<(Rc<Connection>, String)>,
     /// Of a database, an equal share.
     pub bytes: u64,
 }
@@ -45,7 +44,7 @@ pub fn find<'a>(
     let mut found = Vec::new();
     for file in pattern::expand(&paths, &folders.trees, &format.files) {
         let sessions = match &format.queries {
-            Some(queries) => finder.in_database(&file, queries),
+            Some(queries) => finder.in_database(&file.path, queries),
             None => finder.in_file(&file).map(Vec::from_iter),
         };
         match sessions {
@@ -65,77 +64,77 @@ struct Finder<'a, 'b> {
 
 impl<'a> Finder<'a, '_> {
     fn in_file(&self, PathMatch { path, slug }: &PathMatch) -> Result<Option<FoundSession<'a>>> {
-        let Finder { spec, format, folders, .. } = *self;
+        let Finder { format, folders, .. } = *self;
         let (mut session, mut folder, mut branch) = (None, None, None);
         let (mut skipped, mut rows_read, mut began) = (false, 0, None);
-        let mut signs = Fingerprint::default();
+        let mut repository = Fingerprint::default();
         rows::of_file(path, format, |line| {
             if let Ok(json) = payload::parse(line) {
                 let row = Payload::new(self.env, &json);
                 session = session.take().or_else(|| text(&row, &format.session));
                 (folder, branch) = (text(&row, &format.folder), text(&row, &format.branch));
-                signs =
+                repository =
                     Fingerprint::from_signs(text(&row, &format.origin), text(&row, &format.commit));
                 began = began.or_else(|| time(&row, format));
-                skipped = format.skip.as_ref().is_some_and(|skip| row.passes(skip));
+                skipped = row.shows(&format.skip);
             }
             rows_read += 1;
-            let goes_on = format.folder.is_some() && folder.is_none() && rows_read < HEAD_ROWS;
-            if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            format.folder.is_some() && folder.is_none() && rows_read < HEAD_ROWS
         })?;
         let beside = format.folder_file.as_ref().and_then(|name| folders::named_above(path, name));
-        let checkout = match (beside.or(folder), slug) {
-            (Some(folder), _) => folders.checkout_of(&folder),
-            (None, Some(slug)) => folders.checkout_of_slug(slug),
-            (None, None) => None,
+        let checkout = match beside.or(folder) {
+            Some(folder) => folders.checkout_of(&folder),
+            None => slug.as_ref().and_then(|slug| folders.checkout_of_slug(slug)),
         };
         let period = Period::of_file(path);
         let period = began.map_or(period, |began| period.reaching_back_to(began.0));
-        let Some(checkout) =
-            checkout.filter(|tree| !skipped && folders.held_it_by(tree, period, &signs))
-        else {
-            return Ok(None);
-        };
+        let is_ours = |tree: &PathBuf| !skipped && folders.tenure(tree).covers(period, &repository);
+        let Some(checkout) = checkout.filter(is_ours) else { return Ok(None) };
         let name = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let (session, bytes) = (session.unwrap_or_else(name), path.metadata()?.len());
-        let (path, database) = (path.clone(), None);
-        Ok(Some(FoundSession { spec, format, session, checkout, branch, path, database, bytes }))
+        Ok(Some(self.found(session.unwrap_or_else(name), (checkout, branch), path)?))
     }
 
-    fn in_database(&self, file: &PathMatch, queries: &Queries) -> Result<Vec<FoundSession<'a>>> {
-        let Finder { spec, format, folders, .. } = *self;
-        let db = Rc::new(memory::read_foreign(&file.path)?);
+    fn in_database(&self, path: &Path, queries: &Queries) -> Result<Vec<FoundSession<'a>>> {
+        let Finder { env, format, folders, .. } = *self;
+        let db = Rc::new(memory::read_foreign(path)?);
         let mut statement = db.prepare(&queries.sessions)?;
         let sessions = statement.query_map([], |row| <(String, Option<String>)>::try_from(row))?;
         let sessions = sessions.collect::<Result<Vec<_>, _>>()?;
-        let bytes = file.path.metadata()?.len() / sessions.len().max(1) as u64;
         let mut found = Vec::new();
-        for (session, folder) in sessions {
-            let Some(checkout) = folder.and_then(|folder| folders.checkout_of(&folder)) else {
-                continue;
-            };
+        for (id, folder) in &sessions {
+            let checkout = folder.as_ref().and_then(|folder| folders.checkout_of(folder));
+            let Some(checkout) = checkout else { continue };
             let mut began = None;
-            rows::of_query(&db, &queries.rows, &session, |line| {
-                began = payload::parse(line)
-                    .ok()
-                    .and_then(|row| time(&Payload::new(self.env, &row), format));
-                if began.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            rows::of_query(&db, &queries.rows, id, |line| {
+                began =
+                    payload::parse(line).map_or(None, |row| time(&Payload::new(env, &row), format));
+                began.is_none()
             })?;
             if began.is_none_or(|began| folders.held_it(&checkout, Period::at(began.0))) {
-                let (path, database, branch) = (file.path.clone(), Some(db.clone()), None);
+                let whole = self.found(id.clone(), (checkout, None), path)?;
+                let bytes = whole.bytes / sessions.len() as u64;
                 found.push(FoundSession {
-                    spec,
-                    format,
-                    session,
-                    checkout,
-                    branch,
-                    path,
-                    database,
+                    database: Some((db.clone(), id.clone())),
                     bytes,
+                    ..whole
                 });
             }
         }
         Ok(found)
+    }
+
+    fn found(
+        &self,
+        id: String,
+        place: (PathBuf, Option<String>),
+        path: &Path,
+    ) -> Result<FoundSession<'a>> {
+        let Finder { spec, format, .. } = *self;
+        let tags = spec.hooks.as_ref().map(|hooks| hooks.tags.clone()).unwrap_or_default();
+        let (agent, id) = (spec.id.clone(), session::plain_id(id));
+        let (session, bytes) =
+            (PastSession { agent, id, place: Some(place), tags }, path.metadata()?.len());
+        Ok(FoundSession { spec, format, session, path: path.into(), database: None, bytes })
     }
 }
 
@@ -144,17 +143,17 @@ impl Importer<'_> {
     pub(super) fn read_transcript(&mut self, transcript: &FoundSession) -> Result<()> {
         let FoundSession { format, path, session, .. } = transcript;
         let mut bytes_left = transcript.bytes;
-        if self.begin_transcript(transcript)? {
+        if self.begin_session(session.clone())? {
             let (mut reader, mut stored) = (RowReader::new(transcript), Ok(()));
             let visit = |line: &[u8]| {
                 let bytes = bytes_left.min(line.len() as u64);
                 bytes_left -= bytes;
                 (self.progress)(bytes);
                 stored = reader.read(line, self);
-                if stored.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+                stored.is_ok()
             };
             let read = match (&transcript.database, &format.queries) {
-                (Some(db), Some(queries)) => rows::of_query(db, &queries.rows, session, visit),
+                (Some((db, id)), Some(queries)) => rows::of_query(db, &queries.rows, id, visit),
                 _ => rows::of_file(path, format, visit),
             };
             stored?;
@@ -173,7 +172,7 @@ struct RowReader<'a> {
     format: &'a Transcripts,
     kinds: Vec<(Role, &'a Rows)>,
     /// A row that matters holds one of these, which is much quicker to tell than to parse it.
-    signs: Vec<String>,
+    keywords: Vec<String>,
     /// The latest that a row has named, and until then the file's date.
     time: Time,
 }
@@ -181,21 +180,21 @@ struct RowReader<'a> {
 impl<'a> RowReader<'a> {
     fn new(FoundSession { spec, format, path, .. }: &FoundSession<'a>) -> RowReader<'a> {
         let of_hooks = spec.hooks.iter().flat_map(|hooks| &hooks.transcript);
-        let pairs = of_hooks.map(|it| (&it.user, &it.assistant));
+        let pairs = of_hooks.map(|format| (&format.user, &format.assistant));
         let mut kinds = Vec::new();
         for (user, assistant) in pairs.chain([(&format.user, &format.assistant)]) {
             kinds.extend(user.iter().map(|rows| (Role::User, rows)));
             kinds.extend(assistant.iter().map(|rows| (Role::Assistant, rows)));
         }
-        let mut signs: Vec<_> = kinds.iter().map(|(_, rows)| sign(rows)).collect();
+        let mut keywords: Vec<_> = kinds.iter().map(|(_, rows)| keyword(rows)).collect();
         let rewinds = format.rewind.iter().flat_map(OneOrMore::list);
-        signs.extend(rewinds.filter_map(|pointer| pointer.rsplit('/').next()).map(String::from));
-        RowReader { format, kinds, signs, time: Time::of_file(path) }
+        keywords.extend(rewinds.filter_map(|pointer| pointer.rsplit('/').next()).map(String::from));
+        RowReader { format, kinds, keywords, time: Time::of_file(path) }
     }
 
     fn read(&mut self, line: &[u8], importer: &mut Importer) -> Result<()> {
         let (format, details) = (self.format, &mut importer.outcome.details);
-        if self.is_whole_and_idle(line) {
+        if self.is_whole_and_wordless(line) {
             details.other_rows += 1;
             return Ok(());
         }
@@ -212,32 +211,27 @@ impl<'a> RowReader<'a> {
             return Ok(());
         };
         self.time = time(&row, format).unwrap_or(self.time);
-        importer.add_turn(Said {
-            role,
-            text: words,
-            at: self.time,
-            row: text(&row, &format.row_id),
-        })
+        let row = text(&row, &format.row_id);
+        importer.add_turn(Said { role, text: words, at: self.time, row })
     }
 
-    fn is_whole_and_idle(&self, line: &[u8]) -> bool {
+    fn is_whole_and_wordless(&self, line: &[u8]) -> bool {
         let Ok(line) = str::from_utf8(line.trim_ascii()) else { return false };
         let is_whole = line.starts_with('{') && line.ends_with('}');
-        is_whole && !self.signs.iter().any(|sign| line.contains(sign))
+        is_whole && !self.keywords.iter().any(|keyword| line.contains(keyword))
     }
 
     fn words(&self, row: &Payload) -> Option<(Role, String)> {
-        if self.format.skip.as_ref().is_some_and(|skip| row.passes(skip)) {
+        if row.shows(&self.format.skip) {
             return None;
         }
         let (role, rows) = self.kinds.iter().find(|(_, rows)| row.passes(&rows.when))?;
-        let words = words_in(row, rows)?;
-        (!words.trim().is_empty()).then_some((*role, words))
+        Some((*role, words_in(row, rows).filter(|words| !words.trim().is_empty())?))
     }
 }
 
 /// The longest string that such a row must hold. Any row holds the empty one.
-fn sign(rows: &Rows) -> String {
+fn keyword(rows: &Rows) -> String {
     let values = rows.when.iter().filter_map(|(source, expected)| match expected {
         Expected::Equal(value) if source.starts_with('/') => value.as_str(),
         _ => None,

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 
 use crate::base::env::{DAY, Env};
 use crate::base::fs;
-use crate::base::problem::Problem;
 
 pub fn path(env: &Env, name: &str) -> PathBuf {
     env.data_dir.join("hooks").join(name)
@@ -37,19 +36,7 @@ pub fn overwrite(mut file: &File, bytes: &[u8]) -> io::Result<()> {
     if file.metadata()?.len() > length { file.set_len(length) } else { Ok(()) }
 }
 
-/// Why nothing can be written in the data folder, if that is so. It leaves no file.
-pub fn write_trouble(env: &Env) -> Option<Problem> {
-    let error = fs::try_writing(&env.data_dir).err().filter(|_| env.data_dir.is_dir())?;
-    let (state, hint) = if fs::is_full(&error) {
-        ("on a full disk", "free some disk space")
-    } else {
-        ("read-only", "make it writable")
-    };
-    let folder = env.show(&env.data_dir);
-    Some(Problem::new(format!("{folder} is {state}, so nothing can be saved"), hint))
-}
-
-/// Says yes once in 24 hours for each name.
+/// Says yes once in 24 hours for each name, and never if it cannot keep count.
 pub fn first_today(env: &Env, name: &str) -> bool {
     let claim = || -> io::Result<bool> {
         let file = open_to_edit(&path(env, name))?;

@@ -63,10 +63,8 @@ fn store_message(
 ) -> Result<()> {
     let (store, by) = (&change.store, Origin::hook(session.agent));
     let note = |kind, id| {
-        store.add_to_journal(
-            session,
-            &JournalEntry { memories: vec![id], ..JournalEntry::new(at, kind) },
-        )
+        let entry = JournalEntry { memories: vec![id], ..JournalEntry::new(at, kind) };
+        store.add_to_journal(session, &entry)
     };
     if let Some(role) = message.kind.role() {
         store.archive(session, role, &message.text, at)?;

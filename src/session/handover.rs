@@ -80,7 +80,7 @@ impl Handover {
             let lead = format!("Recent session of {}{place}{state}: ", who_and_when(env, info));
             lines.push(NoteLine::new(lead, &request, LINE));
         }
-        Ok((!lines.is_empty()).then(|| Handover { text: fitted(&lines), from }))
+        Ok(if lines.is_empty() { None } else { Some(Handover { text: fitted(&lines), from }) })
     }
 }
 
@@ -101,42 +101,39 @@ impl NoteLine {
 }
 
 fn account(sessions: &Sessions, info: &SessionInfo, who: &str) -> Result<Vec<NoteLine>> {
-    let state = match info.status.finished {
-        true => "Its last turn finished.",
-        false => "Its last turn did not finish: it was interrupted, or is still running.",
-    };
+    let unfinished = "did not finish: it was interrupted, or is still running";
+    let state = if info.status.finished { "finished" } else { unfinished };
     let first = sessions.first_request(info)?;
-    let latest = sessions.last_words(info, Role::User)?.filter(|it| Some(it) != first.as_ref());
-    let files = sessions.edited_files(info)?;
+    let latest = sessions.last_words(info, Role::User)?.filter(|last| Some(last) != first.as_ref());
+    let files = Some(sessions.edited_files(info)?.join(", ")).filter(|files| !files.is_empty());
     let parts = [
         ("Its summary: ", sessions.summary(info)?.map(|summary| summary.content)),
         ("First request: ", first),
         ("Latest request: ", latest),
         ("Last reply: ", sessions.last_words(info, Role::Assistant)?),
-        ("Files edited: ", (!files.is_empty()).then(|| files.join(", "))),
+        ("Files edited: ", files),
     ];
-    let mut lines =
-        vec![NoteLine::new(format!("The last session here was of {who}. {state}"), "", 0)];
+    let mut lines = vec![NoteLine::new(
+        format!("The last session here was of {who}. Its last turn {state}."),
+        "",
+        0,
+    )];
     for (lead, quoted) in parts {
         lines.extend(quoted.map(|quoted| NoteLine::new(lead, &quoted, LIMIT)));
     }
-    lines.push(NoteLine::new(
-        "For its turns, call mem_search with history and session ",
-        &info.id,
-        LINE,
-    ));
+    let lead = "For its turns, call mem_search with history and session ";
+    lines.push(NoteLine::new(lead, &info.id, LINE));
     Ok(lines)
 }
 
 /// `Codex, 5 minutes ago, on branch main`.
 fn who_and_when(env: &Env, info: &SessionInfo) -> String {
     let name = clip(&Registry::name_of(env, &info.agent), 30);
-    let branch = info.status.branch.as_ref().map(|it| format!(", on branch {}", clip(it, 50)));
-    format!(
-        "{name}, {}{}",
-        text::ago(env.now() - info.status.active_at.0),
-        branch.unwrap_or_default()
-    )
+    let ago = text::ago(env.now() - info.status.active_at.0);
+    match &info.status.branch {
+        Some(branch) => format!("{name}, {ago}, on branch {}", clip(branch, 50)),
+        None => format!("{name}, {ago}"),
+    }
 }
 
 /// Cuts the longest quotations first, until the note fits.
@@ -144,7 +141,8 @@ fn fitted(lines: &[NoteLine]) -> String {
     let lengths = Vec::from_iter(lines.iter().map(|line| line.quoted.chars().count()));
     let leads: usize = lines.iter().map(|line| line.lead.chars().count() + 1).sum();
     let room = LIMIT.saturating_sub(FRAME.chars().count() + leads);
-    let fits = |longest: &usize| lengths.iter().map(|it| it.min(longest)).sum::<usize>() <= room;
+    let fits =
+        |longest: &usize| lengths.iter().map(|length| length.min(longest)).sum::<usize>() <= room;
     let longest = Vec::from_iter(1..=room).partition_point(fits).max(1);
     let lines = lines.iter().map(|line| line.lead.clone() + &clip(&line.quoted, longest));
     FRAME.replace("{lines}", &Vec::from_iter(lines).join("\n"))

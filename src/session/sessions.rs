@@ -36,7 +36,8 @@ impl<'a> Sessions<'a> {
         let mut waiting = Vec::new();
         for owner in Waiting::in_project(env, project) {
             let Some(state) = owner.peek(env) else { continue };
-            let active_at = state.pending.status.as_ref().map_or(store.now(), |it| it.active_at);
+            let active_at =
+                state.pending.status.as_ref().map_or(store.now(), |status| status.active_at);
             if active_at.0 >= store.history_cutoff()? {
                 waiting.push((owner, state));
             }
@@ -55,7 +56,8 @@ impl<'a> Sessions<'a> {
         let stored = self.memory.store.sessions_with_turns(self.project, since, limit)?;
         let mut sessions = self.with_waiting(stored.clone(), since);
         sessions.retain(|info| {
-            let is_stored = stored.iter().any(|it| it.agent == info.agent && it.id == info.id);
+            let is_stored =
+                stored.iter().any(|other| other.agent == info.agent && other.id == info.id);
             is_stored || self.waiting_words(info).next().is_some()
         });
         sessions.truncate(limit);
@@ -88,7 +90,7 @@ impl<'a> Sessions<'a> {
         let recent = self.with_waiting(self.memory.store.sessions(self.project, since)?, since);
         Ok(recent
             .into_iter()
-            .find(|it| it.agent == agent && !it.is_closed && it.ran_in(&place.tree)))
+            .find(|info| info.agent == agent && !info.is_closed && info.ran_in(&place.tree)))
     }
 
     fn with_waiting(&self, mut sessions: Vec<SessionInfo>, since: Time) -> Vec<SessionInfo> {

@@ -4,7 +4,7 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -17,7 +17,7 @@ use crate::base::env::{DAY, Env};
 use crate::base::fs::{self, Lock};
 use crate::base::problem::Problem;
 use crate::base::{redact, text};
-use crate::memory::{Marks, Session};
+use crate::memory::{Marks, Session, Time};
 use crate::project::ProjectId;
 
 /// It is named for the first version, and holds all.
@@ -70,11 +70,11 @@ impl Waiting {
         is_later_file(&path(env, &self.session()))
     }
 
+    /// What cannot be read now stays flagged for the next event.
     pub fn in_project(env: &Env, project: &ProjectId) -> Vec<Waiting> {
-        let flags = std::fs::read_dir(files::path(env, WAITING)).into_iter().flatten().flatten();
-        let flags = flags.filter_map(|flag| fs::read(&flag.path(), fs::MB).ok()?);
-        let all = flags.filter_map(|bytes| serde_json::from_slice::<Waiting>(&bytes).ok());
-        all.filter(|waiting| waiting.project == *project).collect()
+        let read = |flag: &PathBuf| serde_json::from_slice(&fs::read(flag, fs::MB).ok()??).ok();
+        let flags = fs::list(&files::path(env, WAITING)).unwrap_or_default();
+        flags.iter().filter_map(read).filter(|flag: &Waiting| flag.project == *project).collect()
     }
 }
 
@@ -122,6 +122,7 @@ impl<'a> StateFile<'a> {
             self.marks.add_private(&self.owner.id)?;
         }
         if !state.is_waiting() {
+            // Mostly there is none, and one that stays does no harm.
             let _ = std::fs::remove_file(&self.flag);
             return Ok(());
         }
@@ -181,14 +182,14 @@ fn unusable(shown: &str) -> Problem {
 
 /// Deletes the state of conversations that have been quiet for this long, but for a later version's.
 pub fn expire(env: &Env, days: usize) {
-    let cutoff = (env.now() - DAY * days as i64).max(0);
-    let cutoff = UNIX_EPOCH + Duration::from_secs(cutoff as u64);
-    let folders = [FOLDER, WAITING, LOCKS].map(|name| std::fs::read_dir(files::path(env, name)));
-    for entry in folders.into_iter().flatten().flatten().flatten() {
-        let is_old =
-            entry.metadata().and_then(|file| file.modified()).is_ok_and(|time| time < cutoff);
-        if is_old && !is_later_file(&files::path(env, FOLDER).join(entry.file_name())) {
-            let _ = std::fs::remove_file(entry.path());
+    let cutoff = env.now() - DAY * days as i64;
+    // What cannot be listed or deleted is tried again tomorrow.
+    for path in
+        [FOLDER, WAITING, LOCKS].iter().flat_map(|name| fs::list(&files::path(env, name))).flatten()
+    {
+        let state = files::path(env, FOLDER).join(path.file_name().unwrap_or_default());
+        if Time::of_file(&path).0 < cutoff && !is_later_file(&state) {
+            let _ = std::fs::remove_file(path);
         }
     }
 }

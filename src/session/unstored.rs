@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::pending_journal::PendingJournal;
 use super::state_file::{self, StateFile, Waiting};
-use super::transcript::{Bookmark, Message, Reader, fingerprints};
+use super::transcript::{self, Bookmark, fingerprints};
 use crate::agent::spec::Registry;
 use crate::base::env::Env;
 use crate::memory::{Marks, Session, SessionInfo};
@@ -36,9 +36,7 @@ pub fn forget_unstored(
         let waiting = waiting.iter().map(Waiting::session).filter(|session| session.id == id);
         let agents = agents.iter().map(String::as_str).chain(waiting.map(|session| session.agent));
         for agent in BTreeSet::from_iter(agents) {
-            let Unstored { turns, fingerprints } = close(env, &Session { project, agent, id })?;
-            unstored.turns += turns;
-            unstored.fingerprints.extend(fingerprints);
+            close(env, &Session { project, agent, id }, &mut unstored)?;
         }
     }
     Ok(unstored)
@@ -51,32 +49,24 @@ pub fn forget_all_unstored(env: &Env, project: &ProjectId, stored: &[SessionInfo
     for session in stored.chain(waiting.iter().map(Waiting::session)) {
         // One without a file is closed by its mark.
         if state_file::path(env, &session).exists() {
-            close(env, &session)?;
+            close(env, &session, &mut Unstored::default())?;
         }
     }
     Ok(())
 }
 
-fn close(env: &Env, session: &Session) -> Result<Unstored> {
+fn close(env: &Env, session: &Session, unstored: &mut Unstored) -> Result<()> {
     let (mut file, mut state) = StateFile::open(env, session, Duration::from_secs(5))?;
     let mut said = std::mem::take(&mut state.capture.buffer);
-    let turns = said.iter().filter(|message| message.kind.role().is_some()).count();
+    unstored.turns += said.iter().filter(|message| message.kind.role().is_some()).count();
     let path = state.capture.bookmark().map(|known| known.path.clone());
-    if let Some(path) = &path {
-        said.extend(transcript(env, session.agent, path));
+    if let Some(hooks) = Registry::load_one(env, session.agent).and_then(|spec| spec.hooks) {
+        said.extend(transcript::whole(env, &hooks, path.as_deref(), u64::MAX));
     }
     let fingerprints = fingerprints(&said);
     Marks::of(env, session.project)?.add(session.id, &fingerprints)?;
     state.pending = PendingJournal::default();
     state.capture.close_past(path.as_deref().and_then(Bookmark::at_end));
-    file.save(&state)?;
-    Ok(Unstored { turns, fingerprints })
-}
-
-fn transcript(env: &Env, agent: &str, path: &std::path::Path) -> Vec<Message> {
-    let hooks = Registry::load_one(env, agent).and_then(|spec| spec.hooks);
-    let Some(reader) = hooks.as_ref().and_then(|hooks| Reader::of(env, hooks)) else {
-        return Vec::new();
-    };
-    reader.read_on(path, &Bookmark::default(), u64::MAX).messages
+    unstored.fingerprints.extend(fingerprints);
+    file.save(&state)
 }

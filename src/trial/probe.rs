@@ -47,7 +47,7 @@ impl<'a> Probe<'a> {
         hook.envs(self.vars);
         let reply =
             output(process::run(hook, &self.payload.to_string(), TIMEOUT)?, &str::to_owned)?;
-        let logged = Activity::load(env).last_fired.remove(self.spec.hook_id());
+        let logged = Activity::load(env)?.last_fired.remove(self.spec.hook_id());
         match logged.context("it ignored the event")?.error {
             Some(error) => bail!("{error}"),
             None => Ok(reply),

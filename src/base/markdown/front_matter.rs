@@ -31,7 +31,7 @@ impl<'a> FrontMatter<'a> {
         let (value, below) = self.field(name)?;
         let first = Some(value).filter(|value| !matches!(*value, ">" | ">-" | "|" | "|-"));
         let value = unquoted(&Vec::from_iter(first.into_iter().chain(below)).join(" "));
-        (!value.is_empty()).then_some(value)
+        if value.is_empty() { None } else { Some(value) }
     }
 
     /// A field's items, whether in brackets, between commas or one to a line.
@@ -73,7 +73,7 @@ impl<'a> FrontMatter<'a> {
 
 fn value_of<'a>(line: &'a str, name: &str) -> Option<&'a str> {
     let (key, value) = line.split_once(':')?;
-    key.trim().eq_ignore_ascii_case(name).then_some(value.trim())
+    if key.trim().eq_ignore_ascii_case(name) { Some(value.trim()) } else { None }
 }
 
 /// `#` counts only with a space after it, since people also write `#tag` and `C#`.

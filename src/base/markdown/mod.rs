@@ -17,7 +17,7 @@ pub fn is_markdown(path: &Path) -> bool {
 pub fn heading_of(line: &str) -> Option<&str> {
     let title = line.strip_prefix('#')?.trim_start_matches('#').strip_prefix(' ')?.trim();
     let title = title.trim_end_matches('#').strip_suffix(' ').unwrap_or(title);
-    (!title.is_empty()).then_some(title)
+    if title.is_empty() { None } else { Some(title) }
 }
 
 /// The heading with which a text starts, after `#` or underlined, and the rest of the text.
@@ -29,7 +29,7 @@ pub fn leading_heading(text: &str) -> Option<(&str, &str)> {
     let (second, rest) = rest.split_once('\n').unwrap_or((rest, ""));
     let is_line_of = |mark| second.starts_with(mark) && second.trim_matches([mark, ' ']).is_empty();
     let is_heading = (is_line_of('=') || is_line_of('-')) && first.contains(char::is_alphanumeric);
-    is_heading.then_some((first.trim(), rest))
+    if is_heading { Some((first.trim(), rest)) } else { None }
 }
 
 /// The byte ranges outside code blocks, code spans and HTML comments, in order.

@@ -58,6 +58,10 @@ impl Store {
             0 => self.switch_to_wal(timeout)?,
             _ => self.back_up_before_upgrade()?,
         }
+        if (1..3).contains(&self.version()?) {
+            // The hooks of those versions kept a bad payload's words. Mostly there is no such file.
+            let _ = std::fs::remove_file(self.env.data_dir.join("hooks/last-bad-payload.txt"));
+        }
         self.apply(migrations)
     }
 

@@ -63,16 +63,12 @@ impl Message {
     }
 
     pub fn new(kind: MessageKind, text: &str, tags: &Tags) -> Option<Message> {
-        let mut text = first_bytes(text, SCANNED_BYTES).to_owned();
-        if kind == MessageKind::Prompt && notices::is_command_output(&text) {
+        let text = first_bytes(text, SCANNED_BYTES);
+        if kind == MessageKind::Prompt && notices::is_command_output(text) {
             return None;
         }
         let common = OWN_TAGS.into_iter().chain(notices::COMMON_TAGS);
-        if text.contains("</") {
-            for tag in common.chain(tags.ignore.iter().map(String::as_str)) {
-                text = notices::without(&text, tag);
-            }
-        }
+        let text = notices::without(text, common.chain(tags.ignore.iter().map(String::as_str)));
         let wrapper = match kind {
             MessageKind::Prompt => tags.prompt.as_deref(),
             MessageKind::Response | MessageKind::Learnings => None,
@@ -113,7 +109,8 @@ impl Message {
             MessageKind::Prompt if !archive => None,
             MessageKind::Response if !archive => {
                 let text = self.learnings().join("\n");
-                (!text.is_empty()).then_some(Message::of_redacted(MessageKind::Learnings, text))
+                Some(Message::of_redacted(MessageKind::Learnings, text))
+                    .filter(|kept| !kept.text.is_empty())
             }
             _ => Some(self),
         }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::agent::payload::{self, PAYLOAD_LIMIT, Payload};
-use crate::agent::spec::{Hooks, Rows, Tags, Transcript, When};
+use crate::agent::spec::{Hooks, Rows, Tags, Transcript};
 use crate::base::env::Env;
 use crate::base::text;
 
@@ -41,12 +41,6 @@ impl Bookmark {
 
     pub fn is_at_start(&self) -> bool {
         self.offset == 0
-    }
-
-    /// Where to read on: nowhere, if the file has been rewritten.
-    fn offset_in(&self, file: &File) -> Option<u64> {
-        let intact = landmark(file, self.offset).is_ok_and(|found| found == self.landmark);
-        intact.then_some(self.offset)
     }
 }
 
@@ -87,10 +81,9 @@ impl<'a> Reader<'a> {
     fn try_read_on(&self, path: &Path, since: &Bookmark, window: u64) -> io::Result<Delta> {
         let file = open(path)?;
         let oldest = file.metadata()?.len().saturating_sub(window);
-        let resumed = since.offset_in(&file);
-        let from = resumed.unwrap_or(0).max(oldest);
-        let mut delta =
-            Delta { rewritten: resumed.is_none() && since.offset > 0, ..Delta::default() };
+        let is_intact = landmark(&file, since.offset).is_ok_and(|found| found == since.landmark);
+        let from = if is_intact { since.offset.max(oldest) } else { oldest };
+        let mut delta = Delta { rewritten: !is_intact && since.offset > 0, ..Delta::default() };
         let offset = self.stream(&file, from, |row| self.add_row(row, &mut delta))?;
         delta.bookmark = Bookmark { path: path.into(), offset, landmark: landmark(&file, offset)? };
         Ok(delta)
@@ -122,27 +115,28 @@ impl<'a> Reader<'a> {
         Ok(offset)
     }
 
-    fn classify(&self, row: &Payload) -> Option<(MessageKind, &Rows)> {
+    fn add_row(&self, row: &Payload, delta: &mut Delta) {
         let kinds = [
             (MessageKind::Prompt, &self.format.user),
             (MessageKind::Response, &self.format.assistant),
             (MessageKind::Summary, &self.format.summary),
         ];
         let mut kinds = kinds.into_iter().filter_map(|(kind, rows)| Some((kind, rows.as_ref()?)));
-        kinds.find(|(_, rows)| row.passes(&rows.when))
-    }
-
-    fn add_row(&self, row: &Payload, delta: &mut Delta) {
-        if let Some((kind, rows)) = self.classify(row) {
+        if let Some((kind, rows)) = kinds.find(|(_, rows)| row.passes(&rows.when)) {
             let words = words_in(row, rows);
             delta.messages.extend(words.and_then(|words| Message::new(kind, &words, self.tags)));
             // What showed the end of an earlier turn says nothing of this one.
             delta.caught_up = false;
         }
-        let shows = |sign: &Option<When>| sign.as_ref().is_some_and(|sign| row.passes(sign));
-        delta.compacted |= shows(&self.format.compacted);
-        delta.caught_up |= shows(&self.format.caught_up);
+        delta.compacted |= row.shows(&self.format.compacted);
+        delta.caught_up |= row.shows(&self.format.caught_up);
     }
+}
+
+/// All that was said within a transcript's newest `window` bytes.
+pub fn whole(env: &Env, hooks: &Hooks, path: Option<&Path>, window: u64) -> Vec<Message> {
+    let Some((reader, path)) = Reader::of(env, hooks).zip(path) else { return Vec::new() };
+    reader.read_on(path, &Bookmark::default(), window).messages
 }
 
 /// What was said in a row of this kind, still with the agent's tags.
@@ -160,16 +154,11 @@ pub fn open(path: &Path) -> io::Result<File> {
     File::open(path)
 }
 
-fn landmark(file: &File, offset: u64) -> io::Result<String> {
-    Ok(text::sha256(&bytes(file, offset.saturating_sub(LANDMARK), offset)?))
-}
-
-fn bytes(mut file: &File, from: u64, to: u64) -> io::Result<Vec<u8>> {
-    let length = to.saturating_sub(from);
-    let mut bytes = Vec::with_capacity(length as usize);
-    file.seek(SeekFrom::Start(from))?;
-    file.take(length).read_to_end(&mut bytes)?;
-    Ok(bytes)
+fn landmark(mut file: &File, offset: u64) -> io::Result<String> {
+    let mut bytes = Vec::with_capacity(LANDMARK as usize);
+    file.seek(SeekFrom::Start(offset.saturating_sub(LANDMARK)))?;
+    file.take(offset.min(LANDMARK)).read_to_end(&mut bytes)?;
+    Ok(text::sha256(&bytes))
 }
 
 #[cfg(test)]

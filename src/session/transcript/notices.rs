@@ -46,9 +46,13 @@ const PLAIN_TAGS: [&str; 5] = ["channel", "notification", "reminder", "system", 
 /// Such a note stands beside the user's words.
 const ASIDES: [&str; 3] = ["[Request interrupted", "[Image: ", "[Tool use interrupted"];
 
-/// The text without the elements of this name. A tag that is never closed is only being talked
+/// The text without the elements of these names. A tag that is never closed is only being talked
 /// about, and stays.
-pub fn without(text: &str, tag: &str) -> String {
+pub fn without<'a>(text: &str, tags: impl Iterator<Item = &'a str>) -> String {
+    if text.contains("</") { tags.fold(text.into(), without_one) } else { text.into() }
+}
+
+fn without_one(text: String, tag: &str) -> String {
     let (open, close) = (format!("<{tag}"), format!("</{tag}>"));
     let mut kept = String::with_capacity(text.len());
     for piece in text.split_inclusive(&close) {

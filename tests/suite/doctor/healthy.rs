@@ -220,3 +220,11 @@ fn droid_may_have_comments_and_a_hook_file_that_hides_none_of_mnemos_hooks() {
     machine.write(".factory/hooks.json", json!({"PreToolUse": [], "Stop": stop}).to_string());
     assert_eq!(machine.faults("doctor"), "");
 }
+
+#[test]
+fn a_log_that_cannot_be_read_is_not_taken_for_an_empty_one() {
+    let machine = Machine::with("cursor");
+    machine.write(".local/share/mnemo/hooks/log.jsonl/in-the-way", "");
+    let output = machine.run("doctor --verbose").ok();
+    assert!(!output.says("[hooks.unchecked]").stdout.contains("hooks.not-fired"));
+}

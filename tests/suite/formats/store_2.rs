@@ -59,3 +59,12 @@ fn the_store_gets_the_tables_columns_and_indexes_of_a_new_one() {
     };
     assert_eq!(layout(&old), layout(&new));
 }
+
+#[test]
+fn the_upgrade_deletes_a_bad_payload_that_was_kept_with_its_words() {
+    let sandbox = upgraded();
+    let kept = sandbox.data_dir().join("hooks/last-bad-payload.txt");
+    sandbox.write(&kept, "{walrus");
+    run(&sandbox, "projects").ok();
+    assert!(!kept.exists());
+}
