@@ -19,9 +19,8 @@ pub fn examine(inventory: &Inventory) -> Vec<Finding> {
         let fix = format!("run `mnemo setup {}`", spec.id);
         findings.push(skipped("agent.not-set-up", "it is not set up").of(spec).fix(fix));
     }
-    findings.extend(
-        inventory.record.installs.iter().filter_map(|install| stranded(inventory, install)),
-    );
+    let installs = inventory.record.installs.iter();
+    findings.extend(installs.filter_map(|install| stranded(inventory, install)));
     findings
 }
 
@@ -72,13 +71,10 @@ fn other_profile(inventory: &Inventory, spec: &AgentSpec) -> Option<Finding> {
 /// An install on record that no plan covers.
 fn stranded(inventory: &Inventory, install: &Install) -> Option<Finding> {
     let id = install.owner.agent.as_ref().filter(|id| inventory.covers(id))?;
+    let here = inventory.place.as_ref().map(|place| &place.tree);
     let flag = match &install.owner.scope {
         Scope::User => "",
-        Scope::Project(tree)
-            if inventory.place.as_ref().is_some_and(|place| place.tree == *tree) =>
-        {
-            " --project"
-        }
+        Scope::Project(tree) if Some(tree) == here => " --project",
         _ => return None,
     };
     let uninstall = format!("run `mnemo setup uninstall{flag} {id}`");

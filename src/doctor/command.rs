@@ -38,10 +38,8 @@ pub fn values_in_file(piece: &Piece) -> Vec<Value> {
 }
 
 pub fn in_file(wiring: &Wiring, piece: &Piece) -> Vec<Invocation> {
-    values_in_file(piece)
-        .iter()
-        .filter_map(|value| ours(wiring, &piece.command_in(value)))
-        .collect()
+    let values = values_in_file(piece);
+    values.iter().filter_map(|value| ours(wiring, &piece.command_in(value))).collect()
 }
 
 /// Whether a program's name needs nothing expanded, and means the same in every folder.

@@ -79,9 +79,7 @@ impl AgentFile<'_> {
         for claim in &step.wanted {
             surfaces.entry((&claim.piece.name, claim.piece.surface)).or_default().push(claim);
         }
-        let each = surfaces
-            .iter()
-            .filter_map(|((name, surface), claims)| self.part(name, *surface, claims));
+        let each = surfaces.iter().filter_map(|(key, claims)| self.part(*key, claims));
         each.chain(self.extras()).collect()
     }
 
@@ -115,7 +113,7 @@ impl AgentFile<'_> {
     }
 
     /// What mnemo or an add-on has on one surface.
-    fn part(&self, name: &str, surface: Surface, claims: &[&Claim]) -> Option<Finding> {
+    fn part(&self, (name, surface): (&str, Surface), claims: &[&Claim]) -> Option<Finding> {
         let ([ok, missing, stale], what) = match name {
             MNEMO => (ids(surface)?, noun(surface)),
             _ => (["addon.ok", "addon.missing", "addon.stale"], format!("the add-on `{name}`")),

@@ -15,7 +15,6 @@ mod model;
 mod project;
 mod reach;
 mod scratch;
-mod team;
 mod trust;
 
 use finding::{failure, passed, skipped, warning};
@@ -37,7 +36,6 @@ pub fn examine(inventory: &Inventory) -> Vec<Finding> {
     let plan = inventory.plan();
     let mut all = agents::examine(inventory);
     all.extend(project::examine(inventory, &plan));
-    all.extend(team::examine(inventory));
     all.extend(machine::examine(inventory));
     all.extend(model::examine(inventory.env));
     all.extend(files::examine(inventory, &plan));

@@ -3,7 +3,10 @@
 use std::path::Path;
 
 use super::{Finding, Inventory, Status, passed, skipped, warning};
+use crate::base::problem::Problem;
+use crate::base::text;
 use crate::memory::Store;
+use crate::memory::team::{self, FOLDER};
 use crate::package::placing::Surface;
 use crate::project::vcs::git;
 use crate::project::{Exposure, MARKER, Project, ProjectionFile, Unmarked};
@@ -32,15 +35,16 @@ pub fn examine(inventory: &Inventory, plan: &Plan) -> Vec<Finding> {
         findings.push(Status::Warning.problem("git.refused", problem).at(root));
     }
     findings.extend(MEMORY_FILES.iter().filter_map(|file| memory_file(inventory, project, file)));
-    findings.extend(full_twin(inventory, project));
+    findings.extend(fuller_project(inventory, project));
+    findings.extend(team_files(project));
     findings
 }
 
-fn full_twin(inventory: &Inventory, project: &Project) -> Option<Finding> {
-    let twin = Store::full_twin(inventory.env, project.id(), &project.place)?;
+fn fuller_project(inventory: &Inventory, project: &Project) -> Option<Finding> {
+    let other = Store::full_twin(inventory.env, project.id(), &project.place)?;
     let message =
-        format!("this project is empty, but the same repository has {}", twin.with_count());
-    let fix = format!("to join that, run `mnemo init --id {}`", twin.id);
+        format!("this project is empty, but the same repository has {}", other.with_count());
+    let fix = format!("to join that, run `mnemo init --id {}`", other.id);
     Some(warning("project.twin", message).fix(fix))
 }
 
@@ -113,4 +117,20 @@ fn memory_file(inventory: &Inventory, project: &Project, file: &str) -> Option<F
     let message = format!("agents may keep memories in {} instead", inventory.env.show(&path));
     let fix = format!("take it in with `mnemo import {file}`, then remove it");
     Some(warning("project.memory-file", message).at(&path).fix(fix))
+}
+
+/// The team's files that are not served, and why.
+fn team_files(project: &Project) -> Vec<Finding> {
+    let tree = &project.place.tree;
+    let (served, left_out) = team::check(tree);
+    let mut findings = Vec::new();
+    if served > 0 {
+        let count = text::count(served, "shared memory", "shared memories");
+        findings.push(passed("team.ok", format!("{FOLDER} holds {count}")).headline());
+    }
+    for (path, Problem { cause, hint }) in left_out {
+        let message = format!("{} is skipped: {cause}", text::one_line(&path));
+        findings.push(warning("team.skipped", message).fix(hint).at(&tree.join(path)));
+    }
+    findings
 }

@@ -23,10 +23,8 @@ enum Trust {
 pub fn has_every_command(wiring: &Wiring, trusted: &Value) -> bool {
     let trusted = nested(trusted);
     let handlers = Piece::handlers_of(&wiring.pieces()).concat();
-    handlers
-        .iter()
-        .filter_map(|handler| handler.value.get("command"))
-        .all(|command| trusted.contains(&command))
+    let mut commands = handlers.iter().filter_map(|handler| handler.value.get("command"));
+    commands.all(|command| trusted.contains(&command))
 }
 
 /// `decisions` is the agent's table of them, and `untrusted` the finding that the spec declares.

@@ -39,9 +39,7 @@ impl<'a> Dialect<'a> {
     }
 
     pub fn session_id(&self, payload: &Payload) -> String {
-        session::plain_id(
-            payload.text(&self.hooks.payload.session).unwrap_or_else(|| UNNAMED.into()),
-        )
+        payload.text(&self.hooks.payload.session).map_or(UNNAMED.into(), session::plain_id)
     }
 
     /// Not every event names the file.

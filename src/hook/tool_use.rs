@@ -41,9 +41,8 @@ impl Dialect<'_> {
         let folder =
             folders.into_iter().flat_map(|field| payload.paths(field)).next().unwrap_or_default();
         let named = file.as_deref().into_iter().chain(patch.lines().filter_map(file_in));
-        let files = Vec::from_iter(
-            named.take(MOST_FILES).map(|name| without_dots(folder.join(payload.path(name.trim())))),
-        );
+        let absolute = |name: &str| without_dots(folder.join(payload.path(name.trim())));
+        let files = Vec::from_iter(named.take(MOST_FILES).map(absolute));
         if files.is_empty() { None } else { Some(FileUse { files, is_edit }) }
     }
 

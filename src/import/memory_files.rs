@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::folders::{self, ProjectFolders};
+use super::folders::{ProjectFolders, named_above};
 use super::markdown::{self, NoteFile};
 use super::pattern::{self, PathMatch};
 use super::unread;
-use crate::agent::spec::{AgentSpec, Blocks, MemoryFiles, Paths, Registry, files_matching};
+use crate::agent::spec::{Blocks, MemoryFiles, Paths, Registry, files_matching};
 use crate::base::env::Env;
 use crate::base::fs;
 use crate::base::markdown::{Section, sections};
@@ -35,7 +35,7 @@ pub fn find(
     };
     for spec in &registry.specs {
         let Some(format) = &spec.memory_files else { continue };
-        for file in files(env, spec, format, folders) {
+        for file in files(&Paths::new(env, spec), format, folders) {
             let read = match &format.blocks {
                 Some(blocks) => read_blocks(&file, &spec.id, blocks, folders),
                 None => markdown::read(&file, &spec.id, &mut indexes),
@@ -53,24 +53,18 @@ pub fn find(
     notes
 }
 
-fn files(
-    env: &Env,
-    spec: &AgentSpec,
-    format: &MemoryFiles,
-    folders: &ProjectFolders,
-) -> Vec<PathBuf> {
-    let paths = Paths::new(env, spec);
+fn files(paths: &Paths, format: &MemoryFiles, folders: &ProjectFolders) -> Vec<PathBuf> {
     let is_ours = |PathMatch { path, slug }: &PathMatch| {
         let checkout = match (&format.folder_file, slug) {
             (Some(name), _) => {
-                folders::named_above(path, name).and_then(|folder| folders.checkout_of(&folder))
+                named_above(path, name).and_then(|named| folders.checkout_of(&named))
             }
             (None, Some(slug)) => folders.checkout_of_slug(slug),
             (None, None) => return true,
         };
         checkout.is_some_and(|checkout| folders.held_it(&checkout, Period::of_file(path)))
     };
-    let matches = pattern::expand(&paths, &folders.trees, &format.files).into_iter();
+    let matches = pattern::expand(paths, &folders.trees, &format.files).into_iter();
     let mut files: Vec<_> = matches.filter(is_ours).map(|file| file.path).collect();
     files.retain(|file| !leads_out(file, folders));
     if let Some((key, tree)) = format.moved_by.as_ref().zip(folders.trees.first()) {

@@ -191,8 +191,9 @@ impl<'a> Importer<'a> {
         // Those that are off the record come first, so that their turns are known in their forks.
         let mut transcripts = Vec::new();
         for found in &past.transcripts {
-            transcripts
-                .push((self.store.is_off_the_record(self.project, &found.session.id)?, found));
+            let is_off_the_record =
+                self.store.is_off_the_record(self.project, &found.session.id)?;
+            transcripts.push((is_off_the_record, found));
         }
         transcripts.sort_by_key(|(is_off_the_record, _)| !is_off_the_record);
         transcripts.into_iter().try_for_each(|(_, found)| self.read_transcript(found))?;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use rusqlite::Connection;
-use rusqlite::types::ValueRef;
+use serde_json::{Map, Value};
 
 use super::batch::{PastSession, Said};
 use super::{Imported, Importer, ProjectFolders};
@@ -36,9 +36,8 @@ impl Tool {
         let db = memory::read_foreign(path).ok()?;
         let has = |table, column| db.column_exists(None, table, column).unwrap_or(false);
         // The Go mnemo has engram's tables, and more.
-        let is_go = ["observation_tags", "provenance_contexts"]
-            .iter()
-            .any(|table| db.table_exists(None, *table).unwrap_or(false));
+        let has_table = |table| db.table_exists(None, table).unwrap_or(false);
+        let is_go = has_table("observation_tags") || has_table("provenance_contexts");
         let maker = if has("observations", "narrative") || has("sdk_sessions", "project") {
             Maker::ClaudeMem
         } else if has("observations", "content") && has("sessions", "directory") && !is_go {
@@ -54,28 +53,6 @@ impl Tool {
             Maker::ClaudeMem => "claude-mem",
             Maker::Engram => "engram",
         }
-    }
-
-    fn each_row(&self, table: &str, mut visit: impl FnMut(ToolRow) -> Result<()>) -> Result<()> {
-        if !self.db.table_exists(None, table)? {
-            return Ok(());
-        }
-        let mut statement = self.db.prepare(&format!("SELECT * FROM {table}"))?;
-        let names: Vec<_> = statement.column_names().map(String::from).collect();
-        let mut rows = statement.query([])?;
-        while let Some(row) = rows.next()? {
-            let mut values = HashMap::new();
-            for (index, name) in names.iter().enumerate() {
-                let value = match row.get_ref(index)? {
-                    ValueRef::Text(text) => String::from_utf8_lossy(text).into_owned(),
-                    ValueRef::Integer(number) => number.to_string(),
-                    _ => continue,
-                };
-                values.insert(name.clone(), value);
-            }
-            visit(ToolRow(values))?;
-        }
-        Ok(())
     }
 
     fn note(&self, table: &str, row: &ToolRow) -> Option<ImportedNote> {
@@ -111,6 +88,15 @@ impl Tool {
 struct ToolRow(HashMap<String, String>);
 
 impl ToolRow {
+    fn new(row: Map<String, Value>) -> ToolRow {
+        let text = |(column, value)| match value {
+            Value::Null => None,
+            Value::String(text) => Some((column, text)),
+            number => Some((column, number.to_string())),
+        };
+        ToolRow(row.into_iter().filter_map(text).collect())
+    }
+
     fn get(&self, column: &str) -> &str {
         self.0.get(column).map_or("", String::as_str)
     }
@@ -219,7 +205,8 @@ impl Importer<'_> {
         let mut selection =
             Selection { name: name.unwrap_or(""), folders, sessions: HashMap::new() };
         let table = if tool.maker == Maker::Engram { "sessions" } else { "sdk_sessions" };
-        tool.each_row(table, |row| {
+        memory::each_row(&tool.db, table, |row| {
+            let row = ToolRow::new(row);
             let id = row.first(&["content_session_id", "id"]).to_owned();
             let (project, folder) = (row.get("project").into(), row.get("directory").into());
             let session = ToolSession { id: id.clone(), project, folder };
@@ -231,7 +218,8 @@ impl Importer<'_> {
         // Sessions that ran side by side have their prompts mixed.
         let mut prompts = BTreeMap::<String, Vec<Said>>::new();
         for table in ["observations", "session_summaries", "user_prompts"] {
-            tool.each_row(table, |row| {
+            memory::each_row(&tool.db, table, |row| {
+                let row = ToolRow::new(row);
                 (self.progress)(row.0.values().map(|value| value.len() as u64).sum());
                 if name.is_some() && !selection.includes(&row) {
                     self.outcome.details.other_projects += 1;

@@ -31,7 +31,7 @@ pub use context::projection;
 pub use search::lookup::Hit;
 pub use search::{Filter, embedding};
 pub use store::Store;
-pub use store::file::{is_database, read_foreign};
+pub use store::file::{each_row, is_database, read_foreign};
 pub use store::health::Health;
 pub use store::projects::ProjectInfo;
 pub use store::sessions::journal::JournalEntry;

@@ -258,10 +258,8 @@ impl Capture {
         if self.has_private_past {
             messages.retain(|message| message.kind != MessageKind::Summary);
         }
-        for message in messages
-            .into_iter()
-            .filter_map(|message| message.kept(recording == Recording::Everything))
-        {
+        let archives = recording == Recording::Everything;
+        for message in messages.into_iter().filter_map(|message| message.kept(archives)) {
             if message.text.len() > TEXT_LIMIT {
                 // A long reply's learnings are at its end.
                 let text = first_bytes(&message.text, TEXT_LIMIT).into();

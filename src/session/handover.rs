@@ -113,11 +113,8 @@ fn account(sessions: &Sessions, info: &SessionInfo, who: &str) -> Result<Vec<Not
         ("Last reply: ", sessions.last_words(info, Role::Assistant)?),
         ("Files edited: ", files),
     ];
-    let mut lines = vec![NoteLine::new(
-        format!("The last session here was of {who}. Its last turn {state}."),
-        "",
-        0,
-    )];
+    let opening = format!("The last session here was of {who}. Its last turn {state}.");
+    let mut lines = vec![NoteLine::new(opening, "", 0)];
     for (lead, quoted) in parts {
         lines.extend(quoted.map(|quoted| NoteLine::new(lead, &quoted, LIMIT)));
     }

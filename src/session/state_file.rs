@@ -184,9 +184,8 @@ fn unusable(shown: &str) -> Problem {
 pub fn expire(env: &Env, days: usize) {
     let cutoff = env.now() - DAY * days as i64;
     // What cannot be listed or deleted is tried again tomorrow.
-    for path in
-        [FOLDER, WAITING, LOCKS].iter().flat_map(|name| fs::list(&files::path(env, name))).flatten()
-    {
+    let folders = [FOLDER, WAITING, LOCKS].map(|name| fs::list(&files::path(env, name)));
+    for path in folders.into_iter().flatten().flatten() {
         let state = files::path(env, FOLDER).join(path.file_name().unwrap_or_default());
         if Time::of_file(&path).0 < cutoff && !is_later_file(&state) {
             let _ = std::fs::remove_file(path);

@@ -7,7 +7,7 @@ mod stand_in;
 
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 
 use crate::base::process::Ended;
 use crate::base::text;
@@ -20,16 +20,9 @@ pub use stand_in::StandIn;
 const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// What a process printed, if it succeeded. `hide` goes over what the error quotes.
-fn output(
-    Ended { status, stdout, stderr }: Ended,
-    hide: &dyn Fn(&str) -> String,
-) -> Result<String> {
-    match stderr.lines().next() {
-        _ if status.success() => Ok(stdout),
-        Some(line) => bail!(
-            "it ended with {status}, saying: {}",
-            text::clip(&text::one_line(&hide(line)), 200)
-        ),
-        None => bail!("it ended with {status}"),
-    }
+fn output(ended: Ended, hide: &dyn Fn(&str) -> String) -> Result<String> {
+    let quote = |line| format!(", saying: {}", text::clip(&text::one_line(&hide(line)), 200));
+    let complaint = ended.stderr.lines().next().map_or(String::new(), quote);
+    ensure!(ended.status.success(), "it ended with {}{complaint}", ended.status);
+    Ok(ended.stdout)
 }

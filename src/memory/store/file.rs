@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use rusqlite::config::DbConfig;
+use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags};
+use serde_json::{Map, Value};
 
 use crate::base::fs::side_file;
 use crate::base::problem::Problem;
@@ -59,6 +61,33 @@ pub fn read_foreign(path: &Path) -> Result<Connection> {
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     db.pragma_update(None, "locking_mode", "exclusive")?;
     Ok(db)
+}
+
+/// Visits a table's rows by column name, since releases differ in both. A missing table has none.
+pub fn each_row(
+    db: &Connection,
+    table: &str,
+    mut visit: impl FnMut(Map<String, Value>) -> Result<()>,
+) -> Result<()> {
+    if !db.table_exists(None, table)? {
+        return Ok(());
+    }
+    let mut query = db.prepare(&format!("SELECT * FROM {table}"))?;
+    let columns: Vec<String> = query.column_names().map(String::from).collect();
+    let mut rows = query.query([])?;
+    while let Some(row) = rows.next()? {
+        let mut object = Map::new();
+        for (index, column) in columns.iter().enumerate() {
+            let value = match row.get_ref(index)? {
+                ValueRef::Integer(number) => number.into(),
+                ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
+                _ => Value::Null,
+            };
+            object.insert(column.clone(), value);
+        }
+        visit(object)?;
+    }
+    Ok(())
 }
 
 fn try_read_only(path: &Path) -> Result<Connection> {

@@ -5,10 +5,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use rusqlite::Connection;
-use rusqlite::types::ValueRef;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::base::problem::Problem;
 use crate::memory::store::rows::digest;
@@ -163,26 +162,13 @@ impl Tables {
     }
 }
 
-/// A table's rows by column name, since releases differ in both. A missing table has none.
 fn table<T: DeserializeOwned>(db: &Connection, name: &str) -> Result<Vec<T>> {
-    if !db.table_exists(None, name)? {
-        return Ok(Vec::new());
-    }
-    let mut query = db.prepare(&format!("SELECT * FROM {name}"))?;
-    let columns: Vec<String> = query.column_names().map(String::from).collect();
-    let rows = query.query_and_then([], |row| {
-        let mut object = Map::new();
-        for (index, column) in columns.iter().enumerate() {
-            let value = match row.get_ref(index)? {
-                ValueRef::Integer(number) => number.into(),
-                ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
-                _ => Value::Null,
-            };
-            object.insert(column.clone(), value);
-        }
-        serde_json::from_value(object.into()).with_context(|| format!("a row of {name}"))
+    let mut rows = Vec::new();
+    crate::memory::store::file::each_row(db, name, |row| {
+        rows.push(serde_json::from_value(row.into()).with_context(|| format!("a row of {name}"))?);
+        Ok(())
     })?;
-    rows.collect()
+    Ok(rows)
 }
 
 fn convert(export: Export, tables: Tables) -> Result<Bundle> {

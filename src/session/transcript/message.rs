@@ -108,9 +108,9 @@ impl Message {
         match self.kind {
             MessageKind::Prompt if !archive => None,
             MessageKind::Response if !archive => {
-                let text = self.learnings().join("\n");
-                Some(Message::of_redacted(MessageKind::Learnings, text))
-                    .filter(|kept| !kept.text.is_empty())
+                let kept =
+                    Message::of_redacted(MessageKind::Learnings, self.learnings().join("\n"));
+                if kept.text.is_empty() { None } else { Some(kept) }
             }
             _ => Some(self),
         }
