@@ -136,7 +136,8 @@ fn entries(index: &str) -> Vec<Section<'_>> {
 fn link(text: &str) -> Option<(&str, &str)> {
     let (words, rest) = text.strip_prefix('[')?.split_once("](")?;
     let target = rest.split_once(')')?.0.trim_start_matches("./");
-    (is_markdown(Path::new(target)) && !target.contains("://")).then_some((words, target))
+    let is_note = is_markdown(Path::new(target)) && !target.contains("://");
+    if is_note { Some((words, target)) } else { None }
 }
 
 /// The titles that each folder's index gives to the notes beside it. Each index is read once.
