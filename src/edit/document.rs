@@ -8,14 +8,15 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::batch::Batch;
-use super::brackets::Brackets;
-use super::json::Json;
 use super::lines::{self, Shift, Splice};
-use super::node::{Form, Node, Shape, join};
-use super::paths::PathSet;
-use super::toml::Toml;
-use super::yaml::Yaml;
-use super::{Format, Refusal, named};
+use super::syntax::brackets::Brackets;
+use super::syntax::json::Json;
+use super::syntax::named;
+use super::syntax::node::{Form, Node, Shape, join};
+use super::syntax::paths::PathSet;
+use super::syntax::toml::Toml;
+use super::syntax::yaml::Yaml;
+use super::{Format, Refusal};
 use crate::base::text::one_line;
 
 const MAX_BYTES: usize = 64 << 20;

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::item::{Items, Slot};
-use super::paths::PathSet;
+use super::syntax::paths::PathSet;
 use super::{Item, Recogniser};
 
 pub struct Index<'a> {

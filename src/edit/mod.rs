@@ -4,53 +4,38 @@
 //! and every insertion has a removal that is its exact inverse.
 
 mod batch;
-mod brackets;
 pub mod config_file;
 mod digest;
 mod document;
 mod editor;
-mod element;
-mod entry;
 mod index;
 mod item;
-mod json;
-mod json5;
-mod json_scan;
 mod lines;
-mod listing;
-mod named;
-mod node;
-mod paths;
-mod plain;
-mod section;
-mod setting;
-mod signed;
+mod syntax;
 #[cfg(test)]
 mod tests;
-mod toml;
-mod toml_style;
+mod text;
 mod undo;
-mod yaml;
-mod yaml_scan;
 
 use serde_json::Value;
 
 pub use digest::digest;
+pub use editor::Located;
 pub use item::{Format, Group, Item, Items, KnownBy, Recogniser, Signature, Slot};
-pub use json_scan::{JsonExtension, extensions};
-pub use json5::json5_as_json;
-pub use listing::Located;
-pub use named::{named_step, parse as parse_named_step};
-pub use node::join;
-pub use section::{StrayLines, fits_in_a_section, section, without_sections};
-pub use signed::seal;
+pub use syntax::json_scan::{JsonExtension, extensions};
+pub use syntax::json5::json5_as_json;
+pub use syntax::named::{named_step, parse as parse_named_step};
+pub use syntax::node::join;
+pub use text::section::{StrayLines, fits_in_a_section, section, without_sections};
+pub use text::whole_file::seal;
 pub use undo::UndoInfo;
 
 use crate::base::refusal::Refusal;
 use crate::base::text::without_bom;
 use document::Document;
 use item::Object;
-use paths::PathSet;
+use syntax::paths::PathSet;
+use syntax::{node, yaml_scan};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Edited {
@@ -121,7 +106,7 @@ pub fn reconcile(
     let added = if format == Format::Json { "" } else { lines::missing_end(original) };
     let text = [original, added.as_bytes()].concat();
     let Spliced { mut text, found, shifted, strays } = match format {
-        Format::Text => plain::reconcile(text, before.is_some(), items, &mut undo)?,
+        Format::Text => text::reconcile(text, before.is_some(), items, &mut undo)?,
         _ => editor::reconcile(format, &text, before.is_some(), items, &mut undo)?,
     };
 
@@ -174,7 +159,7 @@ pub fn keys(format: Format, bytes: &[u8]) -> Result<Vec<String>, Refusal> {
 pub fn locate(format: Format, bytes: &[u8], items: Items) -> Result<Vec<Vec<Located>>, Refusal> {
     let text = without_bom(bytes).to_vec();
     let mut editor = editor::Editor::new(format, text, items, UndoInfo::default())?;
-    let locate = |item| match element::Element::of(item) {
+    let locate = |item| match editor::Element::of(item) {
         Some(element) => Ok(editor.listing(element)?.copies_of(element)),
         None => Ok(Vec::new()),
     };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::paths::PathSet;
+use super::syntax::paths::PathSet;
 use super::{Item, lines};
 use crate::base::text::sha256;
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::vcs::head::is_commit_id;
+use super::vcs::refs::is_commit_id;
 use super::vcs::{git, layout};
 use super::{Marker, Place};
 use crate::base::env::Env;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{MARKER, Marker, tenure};
+use super::{MARKER, Marker, path_history};
 use crate::base::env::Env;
 use crate::base::fs::{self, Lock};
 use crate::base::problem::Problem;
@@ -88,7 +88,7 @@ impl Folders {
     /// that it moved from.
     pub fn assign(env: &Env, folder: &Path, id: &str, addons: &[String]) -> Result<()> {
         Folders::update(env, |record| {
-            tenure::record_arrival(env, record, folder, id)?;
+            path_history::record_arrival(env, record, folder, id)?;
             record.put(folder, id);
             record.addons.insert(folder.to_string_lossy().into(), addons.into());
             Ok(())

@@ -1,13 +1,14 @@
 //! Which project a folder belongs to, if any.
 
+mod commits;
 mod fingerprint;
 mod folders;
 mod id;
 mod identity;
 mod marker;
+mod path_history;
 mod place;
 mod projection_file;
-mod tenure;
 pub mod vcs;
 
 use std::path::{Path, PathBuf};
@@ -17,16 +18,16 @@ use vcs::git;
 use crate::base::env::Env;
 use crate::base::problem::Problem;
 
+pub use commits::{Commits, Removal};
 pub use fingerprint::{Fingerprint, Lineage};
 pub use folders::Folders;
 pub use id::ProjectId;
 pub use identity::{Identity, opt_in, opt_out};
 pub use marker::{MARKER, Marker};
+pub use path_history::{Period, Tenure};
 pub use place::Place;
 pub use projection_file::{Exposure, ProjectionFile};
-pub use tenure::{Period, Tenure};
-pub use vcs::commits::{Commits, Removal};
-pub use vcs::head::Head;
+pub use vcs::refs::Head;
 
 /// A marked project whose marker counts.
 #[derive(Clone, Debug)]

@@ -85,7 +85,7 @@ fn install(root: &mut Value, item: &Item) {
     let (key, parents) = item.path().unwrap().split_last().unwrap();
     let parent = parents.iter().fold(root, |value, key| &mut value[key]);
     if let (Some((field, name)), Item::Entry { fields, .. }) =
-        (crate::edit::named::parse(key), item)
+        (crate::edit::syntax::named::parse(key), item)
     {
         let mut list = parent.as_array().cloned().unwrap_or_default();
         if !list.iter().any(|member| member[field] == name) {

@@ -3,14 +3,14 @@
 use serde_json::Value;
 use toml_edit::{Item, Table};
 
-use super::Refusal;
 use super::brackets::Brackets;
-use super::document::{Insertion, Syntax};
-use super::lines::{self, Span, Splice};
 use super::node::{Form, MAX_DEPTH, Node, Shape, too_deep};
 use super::paths::PathSet;
 use super::toml_style::{TomlStyle, dotted_key};
 use crate::base::text::one_line;
+use crate::edit::Refusal;
+use crate::edit::document::{Insertion, Syntax};
+use crate::edit::lines::{self, Span, Splice};
 
 pub struct Toml;
 

@@ -7,11 +7,11 @@ use std::borrow::Cow;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Refusal;
-use super::lines::{self, Span};
 use super::node::{Form, MAX_DEPTH, Node, Shape, too_deep};
 use super::paths::{PathSet, Routes};
 use crate::base::text::{line_at, without_bom};
+use crate::edit::Refusal;
+use crate::edit::lines::{self, Span};
 
 /// Something that a strict JSON parser does not read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]

@@ -1,6 +1,6 @@
 //! Reading JSON5 as people write it, by way of JSON. Such a file is never edited.
 
-use super::lines;
+use crate::edit::lines;
 
 /// The same lines, with bare keys and strings in single quotes put into double quotes. All else
 /// stays, whether or not it is JSON.

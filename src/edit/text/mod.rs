@@ -1,11 +1,15 @@
 //! Reconciling a text file: sections, ignore lines and whole files.
 
+pub mod section;
+pub mod whole_file;
+
 use super::index::Index;
 use super::item::Items;
 use super::lines::{self, Splice};
-use super::section::Sections;
+
 use super::undo::Note;
-use super::{Condition, Item, Refusal, Spliced, StrayLines, UndoInfo, signed};
+use super::{Condition, Item, Refusal, Spliced, StrayLines, UndoInfo};
+use section::Sections;
 
 pub fn reconcile(
     mut text: Vec<u8>,
@@ -61,7 +65,7 @@ fn pass(
             Item::Section { .. } => {}
             Item::Line { .. } if undo.is_theirs(&item.slot()) => {}
             Item::Line { text: line } => take_out_line(text, line),
-            Item::File { .. } if signed::is_ours(text, items)? => text.clear(),
+            Item::File { .. } if whole_file::is_ours(text, items)? => text.clear(),
             Item::File { .. } => {}
             _ => return Err(Refusal::wrong_format()),
         }
@@ -76,7 +80,7 @@ fn pass(
                 found.push(put_line(text, line, &item.slot(), undo))
             }
             [Item::File { text: content, signature }] => {
-                found.push(signed::put(text, exists, content, signature, items)?);
+                found.push(whole_file::put(text, exists, content, signature, items)?);
             }
             _ => {
                 let mut sections = Sections::of(text, strays);

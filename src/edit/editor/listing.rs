@@ -4,13 +4,13 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde_json::{Map, Value};
 
-use super::digest::likeness;
-use super::document::Document;
 use super::element::Element;
-use super::index::Index;
-use super::item::Slot;
-use super::node::{Shape, join};
-use super::{Group, KnownBy, Refusal};
+use crate::edit::digest::likeness;
+use crate::edit::document::Document;
+use crate::edit::index::Index;
+use crate::edit::item::Slot;
+use crate::edit::syntax::node::{Shape, join};
+use crate::edit::{Group, KnownBy, Refusal};
 
 /// A handler as it stands in a file.
 #[derive(Clone, Debug, PartialEq)]

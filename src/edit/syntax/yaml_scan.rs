@@ -6,11 +6,11 @@
 use granit_parser::{Event, Parser, ScanError, StrInput, StructureStyle};
 use serde_json::Value;
 
-use super::Refusal;
-use super::document::check_size;
-use super::lines::{self, Span};
 use super::node::{Form, MAX_DEPTH, Node, Shape, too_deep};
 use crate::base::text::one_line;
+use crate::edit::Refusal;
+use crate::edit::document::check_size;
+use crate::edit::lines::{self, Span};
 
 const MAX_BYTES: usize = 2 << 20;
 

@@ -1,5 +1,10 @@
 //! Reconciling a document: the order of the work, the containers, and the final check.
 
+mod element;
+mod entry;
+mod listing;
+mod setting;
+
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
@@ -7,14 +12,20 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::document::Document;
-use super::element::Element;
+
 use super::index::Index;
 use super::item::Items;
-use super::listing::Listing;
-use super::node::{Form, Node, Shape};
-use super::paths::{PathSet, Routes};
+
+use super::syntax::named;
+use super::syntax::node::{Form, Node, Shape};
+use super::syntax::paths::{PathSet, Routes};
 use super::undo::Note;
-use super::{Condition, Format, Item, Refusal, Spliced, UndoInfo, named};
+use super::{Condition, Format, Item, Refusal, Spliced, UndoInfo};
+
+use listing::Listing;
+
+pub use element::Element;
+pub use listing::Located;
 
 #[derive(Clone)]
 pub struct Editor<'a> {

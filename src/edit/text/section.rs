@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::batch::Batch;
-use super::digest::{is_digest, is_same_text};
-use super::lines::{self, Span};
-use super::{Condition, Refusal};
 use crate::base::text::without_bom;
+use crate::edit::batch::Batch;
+use crate::edit::digest::{is_digest, is_same_text};
+use crate::edit::lines::{self, Span};
+use crate::edit::{Condition, Refusal};
 
 /// The body of a section, if the file has it, with `\n` between its lines and none after the last.
 pub fn section(bytes: &[u8], name: &str) -> Option<String> {

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::editor::Editor;
-use super::node::Shape;
-use super::undo::Note;
-use super::{Condition, Item, Refusal};
+use super::Editor;
+use crate::edit::syntax::node::Shape;
+use crate::edit::undo::Note;
+use crate::edit::{Condition, Item, Refusal};
 
 impl<'a> Editor<'a> {
     pub fn put_setting(

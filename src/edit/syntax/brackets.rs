@@ -1,7 +1,7 @@
 //! Members between brackets and commas, as JSON and inline TOML both write them.
 
-use super::lines::{self, Span, Splice};
 use super::node::Node;
+use crate::edit::lines::{self, Span, Splice};
 
 /// A container of a file that is known to parse.
 pub struct Brackets<'a> {

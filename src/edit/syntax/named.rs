@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::Object;
 use super::node::{Node, Shape};
 use super::paths::Routes;
+use crate::edit::Object;
 
 pub fn named_step(field: &str, name: &str) -> String {
     format!("[{field}={name}]")

@@ -3,12 +3,13 @@
 
 use serde_json::Value;
 
-use super::document::{Insertion, Syntax};
-use super::lines::{self, Span, Splice};
 use super::named::nest;
 use super::node::{Form, Node, Shape};
 use super::paths::PathSet;
-use super::{Refusal, yaml_scan};
+use super::yaml_scan;
+use crate::edit::Refusal;
+use crate::edit::document::{Insertion, Syntax};
+use crate::edit::lines::{self, Span, Splice};
 
 pub struct Yaml;
 

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use super::lines::Span;
+use crate::edit::lines::Span;
 
 pub const MAX_DEPTH: usize = 128;
 

@@ -5,14 +5,14 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::digest::is_same;
-use super::editor::{Editor, ListKey};
 use super::entry::Whose;
 use super::listing::{Listing, Located};
-use super::node::{Shape, join};
-use super::paths::PathSet;
-use super::undo::Note;
-use super::{Condition, Group, Item, KnownBy, Recogniser, Refusal};
+use super::{Editor, ListKey};
+use crate::edit::digest::is_same;
+use crate::edit::syntax::node::{Shape, join};
+use crate::edit::syntax::paths::PathSet;
+use crate::edit::undo::Note;
+use crate::edit::{Condition, Group, Item, KnownBy, Recogniser, Refusal};
 
 /// An `Item::Element`, taken apart.
 #[derive(Clone, Copy)]

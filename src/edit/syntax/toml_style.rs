@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::node::{Node, Shape};
-use super::{Object, Refusal, lines};
+use crate::edit::{Object, Refusal, lines};
 
 pub struct TomlStyle {
     pub line_end: &'static str,

@@ -1,9 +1,9 @@
 //! Files that are all ours, and how they show it.
 
-use super::digest::{digest, is_digest};
-use super::item::Items;
-use super::{Condition, Item, Refusal, Signature, lines};
 use crate::base::text::sha256;
+use crate::edit::digest::{digest, is_digest};
+use crate::edit::item::Items;
+use crate::edit::{Condition, Item, Refusal, Signature, lines};
 
 pub fn put(
     text: &mut Vec<u8>,

@@ -3,12 +3,13 @@
 use serde_json::Value;
 
 use super::brackets::Brackets;
-use super::document::{Insertion, Syntax};
-use super::lines::{self, Splice};
+use super::json_scan;
 use super::named::nest;
 use super::node::{Form, Node, Shape};
 use super::paths::PathSet;
-use super::{Refusal, json_scan};
+use crate::edit::Refusal;
+use crate::edit::document::{Insertion, Syntax};
+use crate::edit::lines::{self, Splice};
 
 pub struct Json;
 

@@ -2,11 +2,12 @@
 
 use serde_json::Value;
 
-use super::digest::{has_fields, is_same};
-use super::editor::Editor;
-use super::node::{Form, Shape, join};
-use super::undo::Note;
-use super::{Condition, Item, Object, Refusal, named};
+use super::Editor;
+use crate::edit::digest::{has_fields, is_same};
+use crate::edit::syntax::named;
+use crate::edit::syntax::node::{Form, Shape, join};
+use crate::edit::undo::Note;
+use crate::edit::{Condition, Item, Object, Refusal};
 
 /// Whose an object is. In the user's, every change is noted so that it can be taken back.
 #[derive(Clone, Copy, PartialEq)]

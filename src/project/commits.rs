@@ -7,7 +7,7 @@ use git2::{
     Commit, Delta, Diff, DiffFindOptions, DiffOptions, ObjectType, Odb, Oid, Repository, Tree,
 };
 
-use super::layout::GitDirs;
+use super::vcs::layout::GitDirs;
 use crate::project::Place;
 
 /// Files are compared by likeness only in a commit that leaves at most so many pairs to try.
