@@ -17,7 +17,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     embed_unwinder_on_linux()?;
     let dialects = files("agent-specs/dialects")?.into_iter();
     let dialects: Value = dialects.map(|(name, _, hooks)| (name, hooks)).collect();
-    let rows: String = files("agent-specs")?.into_iter().map(|it| row(it, &dialects)).collect();
+    let rows: String = files("agent-specs")?.into_iter().map(|file| row(file, &dialects)).collect();
     let out = env::var("OUT_DIR")?;
     fs::write(Path::new(&out).join("dialects.json"), dialects.to_string())?;
     Ok(fs::write(Path::new(&out).join("specs.rs"), format!("&[{rows}]"))?)

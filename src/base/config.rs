@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use toml_edit::{Document, Item};
 
 use crate::base::env::Env;
@@ -143,14 +143,13 @@ impl<'a> Sources<'a> {
         else {
             return Ok(None);
         };
-        let value = from_file(item);
-        if value.is_none() {
+        let value = from_file(item).with_context(|| {
             let offset = item.span().map_or(0, |span| span.start);
             let line = text::line_at(self.file.raw().as_bytes(), offset);
             let cause = format!("{}:{line}: {key} has a wrong value", self.shown);
-            bail!(Problem::new(cause, format!("set it to {expected}")));
-        }
-        Ok(value)
+            Problem::new(cause, format!("set it to {expected}"))
+        });
+        value.map(Some)
     }
 
     fn unread_keys(&self) -> Vec<String> {

@@ -99,15 +99,8 @@ impl Env {
     /// A machine with this home folder and no variables.
     pub fn bare(os: Os, home: &Path) -> Env {
         let [data_dir, config_dir] = os.own_folders(os.usual_bases(home));
-        Env {
-            os,
-            home: home.into(),
-            cwd: home.into(),
-            data_dir,
-            config_dir,
-            vars: BTreeMap::new(),
-            confined: false,
-        }
+        let (home, cwd) = (home.into(), home.into());
+        Env { os, home, cwd, data_dir, config_dir, vars: BTreeMap::new(), confined: false }
     }
 
     pub fn detect(overrides: &Overrides) -> Result<Env> {
@@ -175,8 +168,7 @@ impl Env {
 
     /// A variable's value. An empty one counts as unset.
     pub fn var(&self, name: &str) -> Option<&str> {
-        let value = self.vars.get(&self.spelling(name))?;
-        (!value.is_empty()).then_some(value)
+        self.vars.get(&self.spelling(name)).map(String::as_str).filter(|value| !value.is_empty())
     }
 
     pub fn is_confined(&self) -> bool {
@@ -185,7 +177,10 @@ impl Env {
 
     /// A variable that moves a folder.
     pub fn folder_var(&self, name: &str) -> Option<PathBuf> {
-        let value = self.var(name).filter(|_| !self.confined)?;
+        if self.confined {
+            return None;
+        }
+        let value = self.var(name)?;
         Some(match value.strip_prefix("~/") {
             Some(rest) => fs::native(&self.home.join(rest)),
             None if self.os != Os::HOST => value.into(),
@@ -195,7 +190,7 @@ impl Env {
 
     /// Seconds since 1970, UTC. Debug builds let tests set the clock.
     pub fn now(&self) -> i64 {
-        let pinned = self.var("MNEMO_TEST_NOW").filter(|_| cfg!(debug_assertions));
+        let pinned = if cfg!(debug_assertions) { self.var("MNEMO_TEST_NOW") } else { None };
         pinned.and_then(|now| now.parse().ok()).unwrap_or_else(|| {
             let elapsed = SystemTime::now().duration_since(UNIX_EPOCH);
             elapsed.map_or(0, |elapsed| elapsed.as_secs() as i64)
@@ -237,21 +232,16 @@ impl Env {
         self.create_data_dir()?;
         let path = self.data_dir.join(format!("{name}.lock"));
         Lock::acquire(&path, Duration::from_secs(60)).with_context(|| {
-            Problem::new(
-                format!("cannot lock {}", self.show(&path)),
-                "let other mnemo commands finish and try again",
-            )
+            let cause = format!("cannot lock {}", self.show(&path));
+            Problem::new(cause, "let other mnemo commands finish and try again")
         })
     }
 
     /// Only commands that a person runs call this: `hook` and `mcp` stay idle without the folder.
     pub fn create_data_dir(&self) -> Result<()> {
         fs::create_private_dir(&self.data_dir).with_context(|| {
-            let folder = self.show(&self.data_dir);
-            Problem::new(
-                format!("cannot create {folder}"),
-                "make it writable or pass --data-dir DIR",
-            )
+            let cause = format!("cannot create {}", self.show(&self.data_dir));
+            Problem::new(cause, "make it writable or pass --data-dir DIR")
         })
     }
 }

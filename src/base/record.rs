@@ -36,13 +36,8 @@ pub fn load<T: Default + DeserializeOwned>(env: &Env, name: &str, version: u32) 
         Err(_) if fs::repair_own(&path) => return load(env, name, version),
         header => header.with_context(damaged)?,
     };
-    ensure!(
-        header.version <= version,
-        Problem::new(
-            format!("{} was written by a newer mnemo", env.show(&path)),
-            "upgrade this one"
-        )
-    );
+    let cause = format!("{} was written by a newer mnemo", env.show(&path));
+    ensure!(header.version <= version, Problem::new(cause, "upgrade this one"));
     serde_json::from_slice(&bytes).with_context(damaged)
 }
 
@@ -55,9 +50,7 @@ pub fn save(env: &Env, name: &str, version: u32, body: &impl Serialize) -> Resul
     let path = env.data_dir.join(name);
     let bytes = serde_json::to_vec_pretty(&Versioned { version, body })?;
     fs::replace(&path, &bytes, Access::Private).with_context(|| {
-        Problem::new(
-            format!("cannot write {}", env.show(&path)),
-            "check its folder and the free space",
-        )
+        let cause = format!("cannot write {}", env.show(&path));
+        Problem::new(cause, "check its folder and the free space")
     })
 }

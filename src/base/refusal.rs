@@ -94,7 +94,7 @@ impl Refusal {
 
     pub fn if_utf16(text: &[u8]) -> Option<Refusal> {
         let wide = matches!(text, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, _, ..] | [_, 0, ..]);
-        wide.then(|| Refusal::malformed("it is saved as UTF-16, not UTF-8"))
+        if wide { Some(Refusal::malformed("it is saved as UTF-16, not UTF-8")) } else { None }
     }
 }
 

@@ -19,7 +19,7 @@ impl Shell {
     pub fn join(self, words: &[String]) -> Option<String> {
         let quoted: Option<Vec<String>> = words.iter().map(|word| self.quote(word)).collect();
         let line = quoted?.join(" ");
-        // To PowerShell a quoted word is a string, until `&` calls it. That sign also tells `split`
+        // To PowerShell a quoted word is a string, until `&` calls it. That also tells `split`
         // that quotes inside a word are doubled.
         let needs_call = self == Shell::Powershell
             && (line.starts_with('\'') || words.iter().any(|word| word.contains(is_single_quote)));
@@ -41,7 +41,7 @@ impl Shell {
             }
             Shell::Unquoted => {
                 let splits = |c: char| c.is_whitespace() || "\"&|<>^%();,".contains(c);
-                (!word.contains(splits)).then(|| word.to_owned())
+                if word.contains(splits) { None } else { Some(word.to_owned()) }
             }
         }
     }
@@ -80,7 +80,9 @@ pub fn split(line: &str) -> Vec<String> {
             (None, '\\') => chars.next_if(|next| "' \"$".contains(*next)).or(Some(c)),
             (None, c) if c.is_whitespace() || ";&|".contains(c) => {
                 words.extend(word.take());
-                words.extend((!c.is_whitespace()).then(|| c.to_string()));
+                if !c.is_whitespace() {
+                    words.push(c.into());
+                }
                 continue;
             }
             (None, c) => Some(c),

@@ -1,5 +1,6 @@
 //! Questions for a person at a terminal. Esc and Ctrl-C cancel any of them.
 
+use std::fmt::{self, Write};
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
@@ -65,21 +66,17 @@ pub fn tick(question: &str, rows: Vec<(String, bool)>) -> Result<Vec<usize>> {
 struct Pointing(ColorfulTheme);
 
 impl dialoguer::theme::Theme for Pointing {
-    fn format_multi_select_prompt(
-        &self,
-        f: &mut dyn std::fmt::Write,
-        prompt: &str,
-    ) -> std::fmt::Result {
+    fn format_multi_select_prompt(&self, f: &mut dyn Write, prompt: &str) -> fmt::Result {
         write!(f, "{}", self.0.prompt_style.apply_to(prompt))
     }
 
     fn format_multi_select_prompt_item(
         &self,
-        f: &mut dyn std::fmt::Write,
+        f: &mut dyn Write,
         text: &str,
         checked: bool,
         active: bool,
-    ) -> std::fmt::Result {
+    ) -> fmt::Result {
         f.write_str(if active { "> " } else { "  " })?;
         self.0.format_multi_select_prompt_item(f, text, checked, active)
     }

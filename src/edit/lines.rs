@@ -147,11 +147,11 @@ pub fn add_block(text: &[u8], limit: usize, block: &str) -> Splice {
 /// The inverse of `add_block`: takes out whole lines, and the blank one that sets them off.
 pub fn remove_block(text: &[u8], Span { start, end }: Span) -> Splice {
     let is_empty_line = |span: &Span| without_end(slice(text, span.clone())).is_empty();
-    Splice::delete(match start.checked_sub(1) {
-        Some(last) => {
-            Some(line_start(text, last)..start).filter(is_empty_line).map_or(start, |l| l.start)
-                ..end
-        }
-        None => 0..Some(end..next_line(text, end)).filter(is_empty_line).map_or(end, |l| l.end),
+    let (above, below) =
+        (line_start(text, start.saturating_sub(1))..start, end..next_line(text, end));
+    Splice::delete(match start {
+        0 if is_empty_line(&below) => 0..below.end,
+        1.. if is_empty_line(&above) => above.start..end,
+        _ => start..end,
     })
 }

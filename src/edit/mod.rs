@@ -2,6 +2,9 @@
 //!
 //! Nothing is ever printed back from a syntax tree: every edit is a splice into the original bytes,
 //! and every insertion has a removal that is its exact inverse.
+//!
+//! A config file goes through three layers: `syntax` knows each format, `document` reads and changes
+//! by path, and `editor` decides what is ours. `text` does all of that for other files.
 
 mod batch;
 pub mod config_file;
@@ -36,6 +39,8 @@ use document::Document;
 use item::Object;
 use syntax::paths::PathSet;
 use syntax::{node, yaml_scan};
+
+type Result<T, E = Refusal> = std::result::Result<T, E>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Edited {
@@ -95,7 +100,7 @@ pub fn reconcile(
     before: Option<&[u8]>,
     items: Items,
     undo: &UndoInfo,
-) -> Result<Edited, Refusal> {
+) -> Result<Edited> {
     let bytes = before.unwrap_or_default();
     let original = without_bom(bytes);
     let bom = bytes.strip_suffix(original).unwrap_or_default();
@@ -128,7 +133,7 @@ pub fn reconcile(
             yaml_scan::check_open_end(original)?;
         }
         text.splice(..0, bom.iter().copied());
-        (undo.existed || !lines::is_blank(without_bom(&text))).then_some(text)
+        if undo.existed || !lines::is_blank(without_bom(&text)) { Some(text) } else { None }
     };
     Ok(Edited { after, undo, found, shifted, strays })
 }
@@ -141,14 +146,14 @@ pub fn render(format: Format, want: &[Item], recogniser: &dyn Recogniser) -> Str
 }
 
 /// The value at a path of a config file, without building the rest. `&[]` is the root.
-pub fn get(format: Format, bytes: &[u8], path: &[String]) -> Result<Option<Value>, Refusal> {
+pub fn get(format: Format, bytes: &[u8], path: &[String]) -> Result<Option<Value>> {
     let document =
         Document::parse(format, without_bom(bytes).to_vec(), PathSet::from_iter([path.to_vec()]))?;
     document.value_at(path)
 }
 
 /// The keys of the root object.
-pub fn keys(format: Format, bytes: &[u8]) -> Result<Vec<String>, Refusal> {
+pub fn keys(format: Format, bytes: &[u8]) -> Result<Vec<String>> {
     let document =
         Document::parse(format, without_bom(bytes).to_vec(), PathSet::from_iter([Vec::new()]))?;
     document.check_shape(&[], node::Shape::Object)?;
@@ -156,7 +161,7 @@ pub fn keys(format: Format, bytes: &[u8]) -> Result<Vec<String>, Refusal> {
 }
 
 /// Our handlers for each wanted item, as they stand in the file. Only an `Element` has any.
-pub fn locate(format: Format, bytes: &[u8], items: Items) -> Result<Vec<Vec<Located>>, Refusal> {
+pub fn locate(format: Format, bytes: &[u8], items: Items) -> Result<Vec<Vec<Located>>> {
     let text = without_bom(bytes).to_vec();
     let mut editor = editor::Editor::new(format, text, items, UndoInfo::default())?;
     let locate = |item| match editor::Element::of(item) {

@@ -9,7 +9,7 @@ use anyhow::Result;
 use crate::base::env::Env;
 use crate::base::{fs, text};
 use crate::memory::{ImportedNote, Marks, NoteOutcome, Store};
-use crate::project::{Fingerprint, Folders, Period, Project, ProjectId, Tenure};
+use crate::project::{Fingerprint, Folders, PathHistory, Period, Project, ProjectId};
 
 /// Each question is answered with the checkout that the folder lies in, if that is the project's.
 pub struct ProjectFolders<'a> {
@@ -19,7 +19,7 @@ pub struct ProjectFolders<'a> {
     pub(super) trees: Vec<PathBuf>,
     answers: RefCell<HashMap<String, Option<PathBuf>>>,
     /// By checkout.
-    tenures: HashMap<PathBuf, Tenure>,
+    histories: HashMap<PathBuf, PathHistory>,
     strangers: Vec<Stranger<'a>>,
 }
 
@@ -34,14 +34,14 @@ impl<'a> ProjectFolders<'a> {
     pub fn new(env: &'a Env, store: &Store, project: &'a Project) -> Result<ProjectFolders<'a>> {
         let trees = Vec::from_iter(project.place.checkouts().into_iter().map(|place| place.tree));
         let record = Folders::load(env)?;
-        let (mut tenures, mut strangers) = (HashMap::new(), Vec::new());
+        let (mut histories, mut strangers) = (HashMap::new(), Vec::new());
         for tree in &trees {
-            let tenure = Tenure::of(env, &record, project, tree)?;
-            for project in tenure.strangers().map(ProjectId::from) {
+            let history = PathHistory::of(env, &record, project, tree)?;
+            for project in history.strangers().map(ProjectId::from) {
                 let (sessions, marks) = (store.session_ids(&project)?, Marks::of(env, &project)?);
                 strangers.push(Stranger { project, sessions, marks });
             }
-            tenures.insert(tree.clone(), tenure);
+            histories.insert(tree.clone(), history);
         }
         Ok(ProjectFolders {
             env,
@@ -49,14 +49,14 @@ impl<'a> ProjectFolders<'a> {
             record,
             trees,
             answers: RefCell::default(),
-            tenures,
+            histories,
             strangers,
         })
     }
 
     /// Whether a checkout held this repository at that time.
     pub(super) fn held_it(&self, checkout: &Path, period: Period) -> bool {
-        self.tenure(checkout).covers(period, &Fingerprint::default())
+        self.history(checkout).covers(period, &Fingerprint::default())
     }
 
     pub(super) fn is_anothers_session(&self, id: &str) -> bool {
@@ -71,8 +71,8 @@ impl<'a> ProjectFolders<'a> {
     }
 
     /// A folder that shares the project without being one of its checkouts goes by this one's.
-    pub(super) fn tenure(&self, checkout: &Path) -> &Tenure {
-        self.tenures.get(checkout).unwrap_or_else(|| &self.tenures[&self.trees[0]])
+    pub(super) fn history(&self, checkout: &Path) -> &PathHistory {
+        self.histories.get(checkout).unwrap_or_else(|| &self.histories[&self.trees[0]])
     }
 
     /// For a path, or the SHA-256 of a checkout's path.

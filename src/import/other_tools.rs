@@ -174,7 +174,7 @@ impl Selection<'_> {
         let is_anothers = |folders: &ProjectFolders| {
             let checkout = folders.checkout_of(&session.folder).unwrap_or_default();
             folders.is_anothers_session(&session.id)
-                || folders.tenure(&checkout).was_a_strangers(Period::at(row.created().0))
+                || folders.history(&checkout).was_a_strangers(Period::at(row.created().0))
         };
         self.names_the_project(row, &session) && !self.folders.is_some_and(is_anothers)
     }

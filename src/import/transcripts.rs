@@ -74,7 +74,7 @@ impl<'a> Finder<'a, '_> {
                 session = session.take().or_else(|| text(&row, &format.session));
                 (folder, branch) = (text(&row, &format.folder), text(&row, &format.branch));
                 repository =
-                    Fingerprint::from_signs(text(&row, &format.origin), text(&row, &format.commit));
+                    Fingerprint::new(text(&row, &format.origin), text(&row, &format.commit));
                 began = began.or_else(|| time(&row, format));
                 skipped = row.shows(&format.skip);
             }
@@ -88,7 +88,8 @@ impl<'a> Finder<'a, '_> {
         };
         let period = Period::of_file(path);
         let period = began.map_or(period, |began| period.reaching_back_to(began.0));
-        let is_ours = |tree: &PathBuf| !skipped && folders.tenure(tree).covers(period, &repository);
+        let is_ours =
+            |tree: &PathBuf| !skipped && folders.history(tree).covers(period, &repository);
         let Some(checkout) = checkout.filter(is_ours) else { return Ok(None) };
         let name = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Some(self.found(session.unwrap_or_else(name), (checkout, branch), path)?))

@@ -143,7 +143,7 @@ fn is_an_apps_own(env: &Env, folder: &Path) -> bool {
         .iter()
         .any(|file| folder.join(file).is_file());
     let is_project = || {
-        Place::marked(env, &folder).is_some_and(|place| !place.is_too_wide(env))
+        Place::marked(env, &folder).is_ok_and(|place| !place.is_too_wide(env))
             || Place::to_mark(env, &folder).is_ok_and(|place| place.git_dir.is_some())
     };
     let is_in_apps_place = top.starts_with('.') || places.contains(&&*top);

@@ -6,18 +6,18 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::vcs::layout;
 use super::vcs::refs::is_commit_id;
-use super::vcs::{git, layout};
 use super::{Marker, Place};
 use crate::base::env::Env;
 use crate::base::{fs, record, text};
 
 const FOLDER: &str = "fingerprints";
 const VERSION: u32 = 1;
-/// Of each kind of sign.
-const SIGN_LIMIT: usize = 32;
+/// How many commits, origins or times of creation are kept.
+const MOST_KEPT: usize = 32;
 
-/// The signs of a repository that hold on any machine. None of them alone always does: a shallow clone
+/// What is true of a repository on any machine. No one fact always is: a shallow clone
 /// lacks the first commit, a rewrite replaces it, and an origin can move or be missing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -34,7 +34,7 @@ impl Fingerprint {
         let mut fingerprint = Fingerprint::at_a_glance(place);
         // Only first parents, since unrelated projects may have merged in the same library.
         let walk = ["--max-parents=0", "--first-parent", "--reverse"];
-        let roots = git::commits(place, walk.iter().chain(tips(place)).copied());
+        let roots = place.rev_list(walk.iter().chain(tips(place)).copied());
         add(&mut fingerprint.commits, roots.unwrap_or_default());
         fingerprint
     }
@@ -44,11 +44,11 @@ impl Fingerprint {
         let git_dir = place.git_dir.as_ref();
         let origin =
             git_dir.and_then(|git_dir| layout::setting(git_dir, "remote \"origin\"", "url"));
-        Fingerprint::from_signs(origin, place.head().commit)
+        Fingerprint::new(origin, place.head().commit)
     }
 
     /// From the address of `origin`, and one commit.
-    pub fn from_signs(origin: Option<String>, commit: Option<String>) -> Fingerprint {
+    pub fn new(origin: Option<String>, commit: Option<String>) -> Fingerprint {
         let digest =
             |address: String| text::sha256(plain_address(&address).as_bytes())[..32].to_owned();
         Fingerprint {
@@ -62,26 +62,25 @@ impl Fingerprint {
         self.commits.is_empty() && self.origins.is_empty()
     }
 
-    /// Whether the two have a sign in common.
+    /// Whether the two have a commit or an origin in common.
     pub fn matches(&self, other: &Fingerprint) -> bool {
         !self.commits.is_disjoint(&other.commits) || !self.origins.is_disjoint(&other.origins)
     }
 
     /// Whether it was taken of this repository, a clone or a fork.
     pub fn fits(&self, place: &Place) -> bool {
-        self.matches(&Fingerprint::at_a_glance(place)) || self.is_in_history(place).unwrap_or(false)
+        self.matches(&Fingerprint::at_a_glance(place)) || self.is_in_history(place)
     }
 
     /// A commit that was only fetched, or was amended away, does not count.
-    fn is_in_history(&self, place: &Place) -> Option<bool> {
+    fn is_in_history(&self, place: &Place) -> bool {
         let ids = self.commits.iter().map(String::as_str).filter(|id| is_commit_id(id));
-        for id in git::commits(place, ["--no-walk"].into_iter().chain(ids))? {
-            let unless_reached = ["--max-count=1", &id, "--not"];
-            if git::commits(place, unless_reached.iter().chain(tips(place)).copied())?.is_empty() {
-                return Some(true);
-            }
-        }
-        Some(false)
+        let is_reached = |id: &String| {
+            let args =
+                ["--max-count=1", id, "--not"].into_iter().chain(tips(place).iter().copied());
+            place.rev_list(args).is_some_and(|unreached| unreached.is_empty())
+        };
+        place.rev_list(["--no-walk"].into_iter().chain(ids)).iter().flatten().any(is_reached)
     }
 
     pub fn merge(&mut self, other: Fingerprint) {
@@ -112,9 +111,9 @@ impl Lineage {
 
     /// Whether this is one of those repositories. With nothing on record, it may be.
     pub(super) fn admits(&self, place: &Place) -> bool {
-        let is_known = |sign: Option<String>| sign.is_some_and(|it| self.created.contains(&it));
+        let is_known = |time: Option<String>| time.is_some_and(|time| self.created.contains(&time));
         *self == Lineage::default()
-            || is_known(creation_sign(place))
+            || is_known(creation_of(place))
             // A plain folder may have become a repository since.
             || (self.fingerprint.is_empty() && is_known(created("folder", &place.root)))
             || self.fingerprint.fits(place)
@@ -123,13 +122,13 @@ impl Lineage {
     /// In milliseconds since 1970.
     pub(super) fn creation_times(&self) -> impl Iterator<Item = i64> {
         let nanoseconds =
-            self.created.iter().filter_map(|sign| sign.split_once(' ')?.1.parse().ok());
+            self.created.iter().filter_map(|fact| fact.split_once(' ')?.1.parse().ok());
         nanoseconds.map(|time: i64| time / 1_000_000)
     }
 
     /// At `init` and `deinit`.
     pub fn record(env: &Env, id: &str, place: &Place) -> Result<()> {
-        Lineage::load(env, id)?.extend(env, id, Fingerprint::of(place), creation_sign(place))
+        Lineage::load(env, id)?.extend(env, id, Fingerprint::of(place), creation_of(place))
     }
 
     /// Adds what another machine knows of the repository.
@@ -143,19 +142,13 @@ impl Lineage {
         if !known.fingerprint.commits.is_empty() {
             return Ok(());
         }
-        known.extend(env, id, Fingerprint::at_a_glance(place), creation_sign(place))
+        known.extend(env, id, Fingerprint::at_a_glance(place), creation_of(place))
     }
 
-    fn extend(
-        &self,
-        env: &Env,
-        id: &str,
-        seen: Fingerprint,
-        created: Option<String>,
-    ) -> Result<()> {
+    fn extend(&self, env: &Env, id: &str, seen: Fingerprint, time: Option<String>) -> Result<()> {
         let mut extended = self.clone();
         extended.fingerprint.merge(seen);
-        add(&mut extended.created, created);
+        add(&mut extended.created, time);
         if extended == *self || !Marker::is_valid_id(id) {
             return Ok(());
         }
@@ -166,25 +159,23 @@ impl Lineage {
 
 /// Where the repository's own history starts from. Without a checkout, jj's refs count too.
 fn tips(place: &Place) -> &'static [&'static str] {
-    match place.tree.join(".git").exists() {
-        true => &["HEAD", "--branches", "--remotes=origin"],
-        false => &["--all"],
-    }
+    let has_checkout = place.tree.join(".git").exists();
+    if has_checkout { &["HEAD", "--branches", "--remotes=origin"] } else { &["--all"] }
 }
 
 fn file_of(id: &str) -> String {
     format!("{FOLDER}/{id}.json")
 }
 
-fn add(signs: &mut BTreeSet<String>, more: impl IntoIterator<Item = String>) {
-    for sign in more {
-        if signs.len() < SIGN_LIMIT {
-            signs.insert(sign);
+fn add(known: &mut BTreeSet<String>, more: impl IntoIterator<Item = String>) {
+    for fact in more {
+        if known.len() < MOST_KEPT {
+            known.insert(fact);
         }
     }
 }
 
-fn creation_sign(place: &Place) -> Option<String> {
+fn creation_of(place: &Place) -> Option<String> {
     match &place.git_dir {
         Some(git_dir) => created("repository", git_dir),
         None => created("folder", &place.root),
@@ -195,7 +186,7 @@ fn creation_sign(place: &Place) -> Option<String> {
 fn created(kind: &str, folder: &Path) -> Option<String> {
     let time = folder.metadata().ok()?.created().ok()?;
     let nanoseconds = time.duration_since(std::time::UNIX_EPOCH).ok()?.as_nanos();
-    (nanoseconds > 0).then(|| format!("{kind} {nanoseconds}"))
+    if nanoseconds > 0 { Some(format!("{kind} {nanoseconds}")) } else { None }
 }
 
 /// Host and path, the same over SSH and HTTPS and whoever logs in.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{MARKER, Marker, path_history};
+use super::{MARKER, Marker};
 use crate::base::env::Env;
 use crate::base::fs::{self, Lock};
 use crate::base::problem::Problem;
@@ -84,15 +84,9 @@ impl Folders {
             && self.addons.contains_key(&*folder.to_string_lossy())
     }
 
-    /// Records that this folder holds the id and has chosen these add-ons, and forgets the folders
-    /// that it moved from.
-    pub fn assign(env: &Env, folder: &Path, id: &str, addons: &[String]) -> Result<()> {
-        Folders::update(env, |record| {
-            path_history::record_arrival(env, record, folder, id)?;
-            record.put(folder, id);
-            record.addons.insert(folder.to_string_lossy().into(), addons.into());
-            Ok(())
-        })
+    pub(super) fn put_with_addons(&mut self, folder: &Path, id: &str, addons: &[String]) {
+        self.put(folder, id);
+        self.addons.insert(folder.to_string_lossy().into(), addons.into());
     }
 
     /// Ends the folder's consent. `id` is that of its marker, which may not be on record yet.
@@ -125,7 +119,7 @@ impl Folders {
         former.truncate(FORMER_LIMIT);
     }
 
-    fn update(env: &Env, change: impl FnOnce(&mut Folders) -> Result<()>) -> Result<()> {
+    pub(super) fn update(env: &Env, change: impl FnOnce(&mut Folders) -> Result<()>) -> Result<()> {
         let _lock = Lock::acquire(&env.data_dir.join("folders.lock"), Duration::from_secs(10))
             .with_context(|| {
                 let cause = format!("cannot update {}", env.show(&env.data_dir.join(FILE)));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::folders::holds;
-use super::{Folders, Lineage, MARKER, Marker, Place, ProjectId, Unmarked};
+use super::{Folders, Lineage, MARKER, Marker, Place, ProjectId, Unmarked, path_history};
 use crate::base::env::Env;
 
 pub struct Identity {
@@ -61,6 +61,18 @@ impl Identity {
     }
 }
 
+impl Folders {
+    /// Records that this folder holds the id and has chosen these add-ons, and forgets the folders
+    /// that it moved from.
+    pub fn assign(env: &Env, folder: &Path, id: &str, addons: &[String]) -> Result<()> {
+        Folders::update(env, |record| {
+            path_history::record_arrival(env, record, folder, id)?;
+            record.put_with_addons(folder, id, addons);
+            Ok(())
+        })
+    }
+}
+
 /// After `init` has written the marker.
 pub fn opt_in(env: &Env, place: &Place, id: &str, addons: &[String]) -> Result<()> {
     Lineage::record(env, id, place)?;
@@ -92,6 +104,7 @@ fn id_of_worktrees(place: &Place) -> Option<ProjectId> {
 }
 
 /// Catches a project that was renamed and has not been used since, which no record can know of.
+/// A parent that cannot be listed shows none.
 fn siblings_with(root: &Path, id: &str) -> impl Iterator<Item = PathBuf> {
     let siblings =
         root.parent().and_then(|parent| parent.read_dir().ok()).into_iter().flatten().flatten();

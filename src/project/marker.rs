@@ -15,7 +15,7 @@ const SIZE_LIMIT: u64 = 64 * 1024;
 /// The Go mnemo's namespace, so that both give a folder the same id.
 const NAMESPACE: Uuid = uuid::uuid!("6f3e4b2a-1c5d-4e7f-8a9b-0c1d2e3f4a5b");
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Marker {
     #[serde(default = "first_version")]
     version: u32,
@@ -58,16 +58,7 @@ impl Marker {
     pub const ID_RULE: &str = "1 to 128 letters, digits, dots, dashes or underscores";
 
     pub fn new(id: String) -> Marker {
-        Marker {
-            version: VERSION,
-            id: id.into(),
-            agents: Vec::new(),
-            no_rules: false,
-            private: false,
-            projections: Vec::new(),
-            addons: Vec::new(),
-            unknown: Map::new(),
-        }
+        Marker { version: VERSION, id: id.into(), ..Marker::default() }
     }
 
     pub fn add_agent(&mut self, id: &str) {

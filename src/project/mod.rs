@@ -3,6 +3,7 @@
 mod commits;
 mod fingerprint;
 mod folders;
+mod head;
 mod id;
 mod identity;
 mod marker;
@@ -21,13 +22,13 @@ use crate::base::problem::Problem;
 pub use commits::{Commits, Removal};
 pub use fingerprint::{Fingerprint, Lineage};
 pub use folders::Folders;
+pub use head::Head;
 pub use id::ProjectId;
 pub use identity::{Identity, opt_in, opt_out};
 pub use marker::{MARKER, Marker};
-pub use path_history::{Period, Tenure};
+pub use path_history::{PathHistory, Period};
 pub use place::Place;
 pub use projection_file::{Exposure, ProjectionFile};
-pub use vcs::refs::Head;
 
 /// A marked project whose marker counts.
 #[derive(Clone, Debug)]
@@ -72,7 +73,8 @@ impl Project {
     pub fn find(env: &Env, folder: &Path) -> Result<Project, Unmarked> {
         let (project, recorded) = Project::look_up(env, folder, None)?;
         if env.data_dir.is_dir() {
-            // Failing only means that the next call records it.
+            // The project counts without these notes, so a full or read-only disk must not close the
+            // gate. The next call tries again, and `init` reports what stands in the way.
             if !recorded {
                 let _ = Folders::assign(env, &project.place.root, project.id(), &project.addons);
             }
@@ -91,15 +93,13 @@ impl Project {
         Project::look_up(env, folder, Some(folders)).map(|(project, _)| project)
     }
 
+    /// Also says whether the record is up to date.
     fn look_up(
         env: &Env,
         folder: &Path,
         folders: Option<&Folders>,
     ) -> Result<(Project, bool), Unmarked> {
-        let place = Place::marked(env, folder).ok_or_else(|| {
-            Place::unlisted_worktree(env, folder)
-                .map_or(Unmarked::NoMarker, |tree| Unmarked::Unlisted { tree })
-        })?;
+        let place = Place::marked(env, folder)?;
         let path = place.marker_path();
         let marker = match Marker::read(&path) {
             Ok(Some(marker)) => marker,
@@ -112,9 +112,8 @@ impl Project {
         };
         let recorded = folders.id_of(&place.root) == Some(&marker.id.0);
         if recorded {
-            if identity::came_with_a_stranger(env, &place, &marker.id)
-                .map_err(Unmarked::NoRecord)?
-            {
+            let is_foreign = identity::came_with_a_stranger(env, &place, &marker.id);
+            if is_foreign.map_err(Unmarked::NoRecord)? {
                 return Err(Unmarked::Tracked { path });
             }
         } else {

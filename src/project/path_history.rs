@@ -8,7 +8,6 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::vcs::git;
 use super::{Fingerprint, Folders, Lineage, Marker, Place, Project};
 use crate::base::env::Env;
 use crate::base::record;
@@ -46,56 +45,56 @@ impl Period {
 
 /// The projects that each folder has held, oldest first.
 #[derive(Default, Serialize, Deserialize)]
-struct Tenants {
-    folders: BTreeMap<String, Vec<Tenant>>,
+struct Holders {
+    folders: BTreeMap<String, Vec<Holder>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Tenant {
+struct Holder {
     id: String,
     since: Millis,
     /// When mnemo found it there.
     seen: Millis,
 }
 
-impl Tenants {
+impl Holders {
     /// Version 2 kept no such record, but knew when each project's repositories were created.
-    fn of(&self, env: &Env, folders: &Folders, folder: &Path) -> Result<Vec<Tenant>> {
-        if let Some(tenants) = self.folders.get(&*folder.to_string_lossy()) {
-            return Ok(tenants.clone());
+    fn of(&self, env: &Env, folders: &Folders, folder: &Path) -> Result<Vec<Holder>> {
+        if let Some(holders) = self.folders.get(&*folder.to_string_lossy()) {
+            return Ok(holders.clone());
         }
-        let mut tenants = Vec::new();
+        let mut holders = Vec::new();
         for id in folders.held_by(folder).chain([&Marker::derived_id(folder)]) {
-            let tenant = |since| Tenant { id: id.clone(), since, seen: since };
-            tenants.extend(Lineage::load(env, id)?.creation_times().map(tenant));
+            let holder = |since| Holder { id: id.clone(), since, seen: since };
+            holders.extend(Lineage::load(env, id)?.creation_times().map(holder));
         }
-        tenants.sort_by_key(|tenant| tenant.since);
-        Ok(tenants)
+        holders.sort_by_key(|holder| holder.since);
+        Ok(holders)
     }
 }
 
 /// Notes that a folder holds this id. `folders` does not know of that yet.
 pub(super) fn record_arrival(env: &Env, folders: &Folders, folder: &Path, id: &str) -> Result<()> {
-    let mut record: Tenants = record::load(env, FILE, VERSION)?;
-    let mut tenants = record.of(env, folders, folder)?;
+    let mut record: Holders = record::load(env, FILE, VERSION)?;
+    let mut holders = record.of(env, folders, folder)?;
     let has_moved = folders.opted_in().any(|(old, held)| held == id && !old.exists());
     let births = if has_moved { Vec::new() } else { births(folder) };
-    arrive(&mut tenants, id, &births, last_moved(folder).unwrap_or_else(now));
-    record.folders.insert(folder.to_string_lossy().into(), tenants);
+    arrive(&mut holders, id, &births, last_moved(folder).unwrap_or_else(now));
+    record.folders.insert(folder.to_string_lossy().into(), holders);
     record::save(env, FILE, VERSION, &record)
 }
 
 /// A repository that was created after the last one was seen came then. Another was moved here.
-fn arrive(tenants: &mut Vec<Tenant>, id: &str, births: &[Millis], seen: Millis) {
-    if tenants.last().is_none_or(|last| last.id != id) {
-        let last_seen = tenants.last().map_or(Millis::MIN, |last| last.seen);
+fn arrive(holders: &mut Vec<Holder>, id: &str, births: &[Millis], seen: Millis) {
+    if holders.last().is_none_or(|last| last.id != id) {
+        let last_seen = holders.last().map_or(Millis::MIN, |last| last.seen);
         let since = births.iter().copied().filter(|&birth| birth > last_seen).min();
-        tenants.push(Tenant { id: id.into(), since: since.unwrap_or(seen), seen });
+        holders.push(Holder { id: id.into(), since: since.unwrap_or(seen), seen });
     }
 }
 
 /// The times at which one of a project's checkouts held its repository.
-pub struct Tenure {
+pub struct PathHistory {
     place: Place,
     /// From when on, and the other repository's project, if it was not this one.
     spans: Vec<(Millis, Option<String>)>,
@@ -104,20 +103,20 @@ pub struct Tenure {
     first_work: OnceCell<Option<Millis>>,
 }
 
-impl Tenure {
-    pub fn of(env: &Env, folders: &Folders, project: &Project, tree: &Path) -> Result<Tenure> {
+impl PathHistory {
+    pub fn of(env: &Env, folders: &Folders, project: &Project, tree: &Path) -> Result<PathHistory> {
         let place = &project.place;
-        let mut tenants = record::load::<Tenants>(env, FILE, VERSION)?.of(env, folders, tree)?;
+        let mut holders = record::load::<Holders>(env, FILE, VERSION)?.of(env, folders, tree)?;
         let marked = modified(&place.marker_path()).unwrap_or_else(now);
-        arrive(&mut tenants, project.id(), &births(tree), marked);
+        arrive(&mut holders, project.id(), &births(tree), marked);
         let mut spans = Vec::new();
-        for Tenant { id, since, .. } in tenants {
+        for Holder { id, since, .. } in holders {
             let is_ours = id == project.id().0 || Lineage::load(env, &id)?.admits(place);
             spans.push((since, if is_ours { None } else { Some(id) }));
         }
         let lineage = Lineage::load(env, project.id())?;
         let created = lineage.creation_times().chain(births(&place.root)).min();
-        Ok(Tenure { place: place.clone(), spans, created, first_work: OnceCell::new() })
+        Ok(PathHistory { place: place.clone(), spans, created, first_work: OnceCell::new() })
     }
 
     /// The projects of the other repositories that are known to have lain here.
@@ -125,9 +124,9 @@ impl Tenure {
         self.spans.iter().filter_map(|(_, stranger)| stranger.as_ref())
     }
 
-    /// `signs` are what a session says of its repository, which may be nothing.
-    pub fn covers(&self, period: Period, signs: &Fingerprint) -> bool {
-        !self.was_a_strangers(period) && !self.was_an_unknown_repositorys(period.ended, signs)
+    /// `said` is what a session says of its repository, which may be nothing.
+    pub fn covers(&self, period: Period, said: &Fingerprint) -> bool {
+        !self.was_a_strangers(period) && !self.was_an_unknown_repositorys(period.ended, said)
     }
 
     pub fn was_a_strangers(&self, period: Period) -> bool {
@@ -139,12 +138,12 @@ impl Tenure {
     }
 
     /// Before this clone was made, the path held either an earlier clone or another repository.
-    fn was_an_unknown_repositorys(&self, time: Millis, signs: &Fingerprint) -> bool {
+    fn was_an_unknown_repositorys(&self, time: Millis, said: &Fingerprint) -> bool {
         if self.created.is_none_or(|created| time >= created) {
             return false;
         }
-        if !signs.is_empty() {
-            return !signs.fits(&self.place);
+        if !said.is_empty() {
+            return !said.fits(&self.place);
         }
         self.first_work.get_or_init(|| first_work(&self.place)).is_some_and(|first| time < first)
     }
@@ -155,7 +154,7 @@ fn first_work(place: &Place) -> Option<Millis> {
     if place.git_dir.as_ref().is_some_and(|git_dir| git_dir.join("shallow").exists()) {
         return None;
     }
-    let roots = git::commits(place, ["--max-parents=0", "--format=%at", "--all"].into_iter());
+    let roots = place.rev_list(["--max-parents=0", "--format=%at", "--all"].into_iter());
     let seconds = roots.iter().flatten().filter_map(|line| line.parse::<i64>().ok());
     seconds.min().map(|second| second.saturating_mul(1000)).or_else(|| {
         let entries = place.root.read_dir().ok()?.flatten();

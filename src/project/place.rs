@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::vcs::layout::{self, GitDirs};
 use super::vcs::{git, jj};
-use super::{Folders, MARKER};
+use super::{Folders, MARKER, Marker, Unmarked};
 use crate::base::env::Env;
 use crate::base::fs;
 
@@ -27,31 +27,41 @@ impl Place {
 
     /// The place that was marked at this root, whatever has become of its marker.
     pub fn at(root: &Path) -> Place {
-        checkout(root)
-            .filter(|place| place.root == root)
-            .unwrap_or_else(|| Place::outside_git(root))
+        let place = checkout(root).filter(|place| place.root == root);
+        place.unwrap_or_else(|| Place::outside_git(root))
     }
 
     /// The repository that the current folder is in; outside git, its marked folder or else itself.
     pub fn here(env: &Env) -> std::io::Result<Place> {
-        let place = Place::to_mark(env, &env.cwd)?;
-        if place.has_marker() && place.git_dir.is_some() {
-            return Ok(place);
-        }
-        let is_inside = |marked: &Place| place.git_dir.is_none() || marked.git_dir.is_none();
-        Ok(Place::marked(env, &env.cwd).filter(is_inside).unwrap_or(place))
+        let folder = dunce::canonicalize(&env.cwd)?;
+        let repository = repository(env, &folder);
+        let marked = Place::marked_from(env, &folder, repository.clone());
+        let place = repository.unwrap_or_else(|| Place::outside_git(&folder));
+        // A submodule is a place of its own, although the marker around it speaks for it.
+        Ok(marked
+            .filter(|marked| place.git_dir.is_none() || marked.git_dir.is_none())
+            .unwrap_or(place))
     }
 
     /// The place whose marker, good or bad, speaks for this folder.
-    pub fn marked(env: &Env, folder: &Path) -> Option<Place> {
-        let folder = dunce::canonicalize(folder).ok()?;
-        let home = real_home(env);
-        let Some(mut place) = repository(env, &folder) else {
+    pub fn marked(env: &Env, folder: &Path) -> Result<Place, Unmarked> {
+        let folder = dunce::canonicalize(folder).map_err(|_| Unmarked::NoMarker)?;
+        let repository = repository(env, &folder);
+        Place::marked_from(env, &folder, repository.clone()).ok_or_else(|| match repository {
+            Some(place) if place.is_unlisted_worktree() => Unmarked::Unlisted { tree: place.tree },
+            _ => Unmarked::NoMarker,
+        })
+    }
+
+    /// For a real folder, and the repository that it is in.
+    fn marked_from(env: &Env, folder: &Path, repository: Option<Place>) -> Option<Place> {
+        let Some(mut place) = repository else {
+            let home = real_home(env);
             // The Go mnemo keeps its store in a folder named `~/.mnemo`.
             let is_marked = |place: &Place| {
                 place.has_marker() && !(place.root == home && place.marker_path().is_dir())
             };
-            return upwards(&home, &folder).map(Place::outside_git).find(is_marked);
+            return upwards(&home, folder).map(Place::outside_git).find(is_marked);
         };
         // A folder that was marked on its own inside a jj workspace stays a project.
         if !place.has_marker() && !place.tree.join(".git").exists() {
@@ -64,12 +74,11 @@ impl Place {
         Some(place)
     }
 
-    /// The checkout around this folder, if it claims to be a worktree of a marked repository in vain.
-    pub(super) fn unlisted_worktree(env: &Env, folder: &Path) -> Option<PathBuf> {
-        let Place { root, tree, .. } = Place::to_mark(env, folder).ok()?;
-        let dirs = GitDirs::of(&tree).filter(|dirs| dirs.is_linked() && root == tree)?;
+    /// Whether it claims to be a worktree of a marked repository, in vain.
+    fn is_unlisted_worktree(&self) -> bool {
+        let Some(dirs) = GitDirs::of(&self.tree).filter(GitDirs::is_linked) else { return false };
         let claimed = layout::main_checkout(&dirs.common).unwrap_or(dirs.common);
-        claimed.join(MARKER).is_file().then_some(tree)
+        self.root == self.tree && claimed.join(MARKER).is_file()
     }
 
     fn outside_git(folder: &Path) -> Place {
@@ -77,8 +86,8 @@ impl Place {
     }
 
     /// A damaged marker counts as none here. Finding the project is what reports it.
-    pub fn readable_marker(&self) -> Option<super::Marker> {
-        super::Marker::read(&self.marker_path()).ok().flatten()
+    pub fn readable_marker(&self) -> Option<Marker> {
+        Marker::read(&self.marker_path()).ok().flatten()
     }
 
     pub fn marker_path(&self) -> PathBuf {
@@ -101,6 +110,12 @@ impl Place {
     /// Whether git tracks the file that this path leads to.
     pub fn tracks(&self, path: &Path) -> bool {
         self.git_dir.is_some() && fs::resolve(path).is_ok_and(|real| git::is_tracked(&real))
+    }
+
+    /// What `git rev-list` says of its repository.
+    pub(super) fn rev_list<'a>(&self, args: impl Iterator<Item = &'a str>) -> Option<Vec<String>> {
+        let git_dir = self.git_dir.as_ref()?;
+        git::commits(if self.tree.join(".git").exists() { &self.tree } else { git_dir }, args)
     }
 
     /// The project as seen from each of its checkouts, this one first.
@@ -199,5 +214,5 @@ fn is_inner_store(git_dir: &Path) -> bool {
 fn superproject(env: &Env, tree: &Path) -> Option<Place> {
     let outer = repository(env, tree.parent()?)?;
     let submodules = layout::values(&outer.tree.join(".gitmodules"), "submodule", "path");
-    submodules.iter().any(|path| outer.tree.join(path) == tree).then_some(outer)
+    if submodules.iter().any(|path| outer.tree.join(path) == tree) { Some(outer) } else { None }
 }

@@ -33,11 +33,11 @@ pub enum Exposure {
 
 impl<'a> ProjectionFile<'a> {
     /// Every projection holds this, as the start of the context block.
-    pub const SIGN: &'static str = "<mnemo-memory>";
+    pub const BLOCK_START: &'static str = "<mnemo-memory>";
     pub const EMPTY_BLOCK: &'static str =
         "<mnemo-memory>\nNo memory is kept in this file. Call mem_context.\n</mnemo-memory>\n";
     /// The first line of an ignore file that is all ours.
-    pub const IGNORE_SIGN: &'static str =
+    pub const IGNORE_HEADER: &'static str =
         "# Keeps mnemo's memory out of commits. `mnemo deinit` deletes this file.";
 
     pub fn new(place: &'a Place, rule: &'a Rule) -> ProjectionFile<'a> {
@@ -46,7 +46,7 @@ impl<'a> ProjectionFile<'a> {
         ProjectionFile { rule, tree: &place.tree, path, real }
     }
 
-    /// What the user has written around the block stays.
+    /// What the user has written around the block stays. `read` reports a file that is unreadable.
     pub fn text_with(&self, block: &str) -> String {
         let now = self.read().ok().flatten().unwrap_or_default();
         match users_text_around_block(&now) {
@@ -70,7 +70,7 @@ impl<'a> ProjectionFile<'a> {
     pub fn without_ignore_lines(bytes: &[u8]) -> Option<Vec<u8>> {
         let is_ours = |line: &[u8]| {
             let line = String::from_utf8_lossy(line.trim_ascii_end());
-            [Self::IGNORE_SIGN, "/.gitignore"].contains(&&*line)
+            [Self::IGNORE_HEADER, "/.gitignore"].contains(&&*line)
                 || (line.starts_with('/') && line.contains(MNEMO))
         };
         let lines = bytes.split_inclusive(|&byte| byte == b'\n');
@@ -123,14 +123,14 @@ impl<'a> ProjectionFile<'a> {
             return None;
         }
         let text = match self.read_ignore_file().ok()? {
-            None => format!("{}\n/.gitignore\n", Self::IGNORE_SIGN),
-            Some(text) if text.starts_with(Self::IGNORE_SIGN) => text,
+            None => format!("{}\n/.gitignore\n", Self::IGNORE_HEADER),
+            Some(text) if text.starts_with(Self::IGNORE_HEADER) => text,
             Some(_) => return None,
         };
-        match self.is_ignored_by(&text) {
-            true => Some(text),
-            false => Some(format!("{}\n{}\n", text.trim_end(), self.ignore_line())),
+        if self.is_ignored_by(&text) {
+            return Some(text);
         }
+        Some(format!("{}\n{}\n", text.trim_end(), self.ignore_line()))
     }
 
     pub fn is_ignored_beside(&self) -> bool {
@@ -157,27 +157,24 @@ impl<'a> ProjectionFile<'a> {
 
     pub fn problem(&self, env: &Env, exposure: Exposure) -> Problem {
         let (file, tracker) = (env.show(&self.real), git::tracker(&self.real));
-        match exposure {
-            Exposure::Outside => Problem::new(
-                format!(
-                    "{} leads outside the project or into .git, so no memory is written to it",
-                    env.show(&self.path)
-                ),
-                "replace the link",
+        let (cause, hint) = match exposure {
+            Exposure::Outside => (
+                format!("{} leads outside the project or into .git", env.show(&self.path)),
+                "replace the link".into(),
             ),
-            Exposure::Tracked => Problem::new(
-                format!("{tracker} tracks {file}, so no memory is written to it"),
+            Exposure::Tracked => (
+                format!("{tracker} tracks {file}"),
                 format!("run `{}`", git::untrack_command(&self.real)),
             ),
-            Exposure::NotIgnored => Problem::new(
-                format!("{tracker} would not ignore {file}, so no memory is written to it"),
-                format!(
-                    "make `{}` the last line of {}",
-                    self.ignore_line(),
-                    env.show(&self.ignore_path())
-                ),
-            ),
-        }
+            Exposure::NotIgnored => {
+                let (line, list) = (self.ignore_line(), env.show(&self.ignore_path()));
+                (
+                    format!("{tracker} would not ignore {file}"),
+                    format!("make `{line}` the last line of {list}"),
+                )
+            }
+        };
+        Problem::new(format!("{cause}, so no memory is written to it"), hint)
     }
 }
 
@@ -186,9 +183,9 @@ fn block_start(text: &str) -> Option<usize> {
     let starts_block = |at: &usize| {
         let (above, rest) = text.split_at(*at);
         (matches!(above, "" | "\u{feff}") || above.ends_with('\n'))
-            && rest.lines().next() == Some(ProjectionFile::SIGN)
+            && rest.lines().next() == Some(ProjectionFile::BLOCK_START)
     };
-    text.match_indices(ProjectionFile::SIGN).map(|(at, _)| at).find(starts_block)
+    text.match_indices(ProjectionFile::BLOCK_START).map(|(at, _)| at).find(starts_block)
 }
 
 /// The text above and below the block, if that is more than front matter. A write that was cut

@@ -15,14 +15,11 @@ pub fn command_words(value: &Value) -> Vec<String> {
     let strings = |list: &[Value]| -> Vec<String> {
         list.iter().map(|v| v.as_str().map_or_else(|| v.to_string(), String::from)).collect()
     };
+    let has_args = args.is_some_and(|args| !args.is_empty());
     let mut words = match spelling(value) {
         Some(("command" | "cmd" | "exec", Value::Array(words))) => strings(words),
         Some(("exec", Value::String(program))) => vec![program.clone()],
-        Some(("command" | "cmd", Value::String(program)))
-            if args.is_some_and(|a| !a.is_empty()) =>
-        {
-            vec![program.clone()]
-        }
+        Some(("command" | "cmd", Value::String(program))) if has_args => vec![program.clone()],
         Some((_, Value::String(line))) => return unguarded(line),
         _ => return Vec::new(),
     };

@@ -46,15 +46,10 @@ pub(super) fn unguarded(line: &str) -> Vec<String> {
             command
         }
         ["if", "(Get-Command", sought, rest @ .., "}"] => {
-            match rest.splitn(2, |w| *w == "{").nth(1) {
-                Some(["&", command @ ..] | command)
-                    if command.first() == Some(&sought.trim_end_matches(')'))
-                        && !command.contains(&"}") =>
-                {
-                    command
-                }
-                _ => line,
-            }
+            let inside = rest.splitn(2, |word| *word == "{").nth(1).unwrap_or_default();
+            let command = inside.strip_prefix(&["&"]).unwrap_or(inside);
+            let is_guarded = command.first() == Some(&sought.trim_end_matches(')'));
+            if is_guarded && !command.contains(&"}") { command } else { line }
         }
         _ => line,
     };

@@ -158,23 +158,17 @@ mod tests {
     const ID: &str = "[a-z][a-z0-9-]{0,8}";
 
     fn invocations() -> impl Strategy<Value = Invocation> {
+        let moments = select(Moment::value_variants())
+            .prop_filter("", |moment| *moment != Moment::BeforeShell);
         let job = prop_oneof![
             ID.prop_map(|addon| Job::Serve { addon }),
             (ID, ID, select(Trigger::value_variants()))
                 .prop_map(|(addon, agent, trigger)| Job::Run { addon, agent, trigger }),
             (option::of(ID), option::of("all|agent"))
                 .prop_map(|(agent, tools)| Job::Mcp { agent, tools }),
-            (
-                ID,
-                select(Moment::value_variants())
-                    .prop_filter("", |moment| *moment != Moment::BeforeShell),
-                any::<bool>()
-            )
-                .prop_map(|(agent, moment, from_project)| Job::Hook {
-                    agent,
-                    moment,
-                    from_project
-                }),
+            (ID, moments, any::<bool>()).prop_map(|(agent, moment, from_project)| {
+                Job::Hook { agent, moment, from_project }
+            }),
         ];
         let folder = || option::of(PATH.prop_map(Into::into));
         (prop_oneof!["mnemo", PATH], job, folder(), folder()).prop_map(

@@ -8,8 +8,7 @@ use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::write::create;
-use super::{Lock, MB, read, side_file, step};
+use super::{Access, Lock, MB, create_file, read, side_file, step};
 
 const JOURNAL: &str = ".mnemo-journal";
 const FILE_LIMIT: u64 = 128 * MB;
@@ -55,7 +54,7 @@ pub(super) fn overwrite_with_journal(path: &Path, new: &[u8]) -> io::Result<()> 
     let old = read(path, FILE_LIMIT)?.unwrap_or_default();
     let journal_path = journal_of(path);
     remove_journal(&journal_path)?;
-    let mut journal = create(&journal_path, true)?;
+    let mut journal = create_file(&journal_path, Access::Private)?;
     let mut record = || {
         Lock::hold(&journal, PATIENCE)?;
         writeln!(journal, "{} {}", old.len(), new.len())?;

@@ -1,9 +1,12 @@
 //! Locks between mnemo's own processes, and the kind that some agents use.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind};
+use std::fs::{self, File};
+use std::io;
+use std::io::ErrorKind::{AlreadyExists, TimedOut, WouldBlock};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
+
+use super::busy::retry_while;
 
 /// An OS lock on a side file. It ends with the process, however that ends.
 pub struct Lock {
@@ -22,11 +25,7 @@ impl Lock {
 
     /// Locks a file that is never replaced, until it is closed.
     pub fn hold(file: &File, patience: Duration) -> io::Result<()> {
-        wait_for(patience, || match file.try_lock() {
-            Ok(()) => Ok(true),
-            Err(TryLockError::WouldBlock) => Ok(false),
-            Err(TryLockError::Error(error)) => Err(error),
-        })
+        wait_for(patience, || Ok(file.try_lock()?))
     }
 }
 
@@ -40,14 +39,8 @@ impl FolderLock {
     /// The folder is named for the file, with `.lock` added.
     pub fn beside(file: &Path) -> io::Result<FolderLock> {
         let path = &super::side_file(file, ".lock");
-        wait_for(Self::ABANDONED + Duration::from_secs(2), || match fs::create_dir(path) {
-            Ok(()) => Ok(true),
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-                Self::clear_if_abandoned(path);
-                Ok(false)
-            }
-            Err(error) => Err(error),
-        })?;
+        let create = || fs::create_dir(path).inspect_err(|_| Self::clear_if_abandoned(path));
+        wait_for(Self::ABANDONED + Duration::from_secs(2), create)?;
         Ok(FolderLock(path.into()))
     }
 
@@ -56,6 +49,7 @@ impl FolderLock {
         // A time far in the future tells of a clock that was set back since.
         let age = |time: SystemTime| time.elapsed().unwrap_or_else(|ahead| ahead.duration());
         if touched.is_ok_and(|time| age(time) > Self::ABANDONED) {
+            // If it stays, the wait for it ends in an error.
             let _ = fs::remove_dir(path);
         }
     }
@@ -63,17 +57,17 @@ impl FolderLock {
 
 impl Drop for FolderLock {
     fn drop(&mut self) {
+        // If it stays, it counts as abandoned before long.
         let _ = fs::remove_dir(&self.0);
     }
 }
 
-fn wait_for(patience: Duration, mut attempt: impl FnMut() -> io::Result<bool>) -> io::Result<()> {
-    let start = Instant::now();
-    while !attempt()? {
-        if start.elapsed() >= patience {
-            return Err(io::Error::new(ErrorKind::TimedOut, "another program holds its lock"));
+fn wait_for(patience: Duration, attempt: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+    let is_held = |error: &io::Error| matches!(error.kind(), WouldBlock | AlreadyExists);
+    match retry_while(patience, is_held, attempt) {
+        Err(error) if is_held(&error) => {
+            Err(io::Error::new(TimedOut, "another program holds its lock"))
         }
-        std::thread::sleep(Duration::from_millis(5));
+        result => result,
     }
-    Ok(())
 }

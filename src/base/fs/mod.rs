@@ -19,10 +19,17 @@ pub use in_place::{has_journal, repair, repair_own};
 pub use lock::{FolderLock, Lock};
 pub use resolver::Resolver;
 pub use spelling::{as_listed, native, slashed};
-pub use tree::{copy_digest, copy_tree, remove_tree, tree_digest};
-pub use write::{Access, remove_leftovers, replace, replace_from, replace_if};
+pub use tree::{copy_digest, copy_tree, remove_tree, stage_folder, tree_digest};
+pub use write::{remove_leftovers, replace, replace_from, replace_if};
 
 pub const MB: u64 = 1 << 20;
+
+/// Who may read a file that we create. An existing file keeps its mode.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Private,
+    Usual,
+}
 
 /// A plain file's bytes, or `None` if it does not exist. A pipe or a device is an error, not a wait.
 pub fn read(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
@@ -88,6 +95,15 @@ pub fn side_file(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
+}
+
+fn create_file(path: &Path, access: Access) -> io::Result<File> {
+    let mut options = File::options();
+    if access == Access::Private {
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    }
+    options.write(true).create_new(true).open(path)
 }
 
 /// Creates a folder that only this user can enter.

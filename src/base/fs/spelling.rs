@@ -13,7 +13,7 @@ pub fn slashed(path: &Path) -> String {
 }
 
 /// With its name as its folder lists it. Where case is ignored, a name in small letters also opens a
-/// file that git knows by one with capitals.
+/// file that git knows by one with capitals. In a folder that cannot be listed, the name stays.
 pub fn as_listed(path: &Path) -> PathBuf {
     let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return path.into() };
     if folder.join(name.to_ascii_uppercase()).symlink_metadata().is_err() {

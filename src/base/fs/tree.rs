@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::{MB, read, rename, side_file, slashed};
+use walkdir::{DirEntry, WalkDir};
+
+use super::{MB, list, read, rename, side_file, slashed};
 use crate::base::text::sha256;
 
 const MOST_ENTRIES: usize = 2000;
@@ -11,28 +13,29 @@ const MOST_BYTES: u64 = 64 * MB;
 
 /// Each file below a folder, relative to it and in order. Links are followed, and `.git` is left out.
 fn files(root: &Path) -> io::Result<Vec<PathBuf>> {
-    let (mut files, mut folders) = (Vec::new(), vec![PathBuf::new()]);
-    let (mut entries, mut bytes) = (0, 0);
-    while let Some(folder) = folders.pop() {
-        for entry in root.join(&folder).read_dir()? {
-            let path = folder.join(entry?.file_name());
-            match root.join(&path).metadata() {
-                _ if path.ends_with(".git") => {}
-                Ok(metadata) if metadata.is_dir() => folders.push(path),
-                Ok(metadata) if metadata.is_file() => {
-                    bytes += metadata.len();
-                    files.push(path);
-                }
-                _ => {}
+    let (mut files, mut bytes) = (Vec::new(), 0);
+    let walk = WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
+    for (count, entry) in (1..).zip(walk.filter_entry(|entry| entry.file_name() != ".git")) {
+        match entry {
+            Ok(file) if file.file_type().is_file() => {
+                bytes += file.metadata()?.len();
+                files.push(file.path().components().skip(root.components().count()).collect());
             }
-            entries += 1;
-            if entries > MOST_ENTRIES || bytes > MOST_BYTES {
-                return Err(io::Error::other("it holds more than 2,000 files or 64 MB"));
-            }
+            Err(error) if !is_dead_end(&error) => return Err(error.into()),
+            _ => {}
+        }
+        if count > MOST_ENTRIES || bytes > MOST_BYTES {
+            return Err(io::Error::other("it holds more than 2,000 files or 64 MB"));
         }
     }
     files.sort();
     Ok(files)
+}
+
+/// A link that leads nowhere, or in a circle.
+fn is_dead_end(error: &walkdir::Error) -> bool {
+    error.loop_ancestor().is_some()
+        || (error.depth() > 0 && error.path().is_some_and(|path| !path.exists()))
 }
 
 pub fn tree_digest(root: &Path) -> io::Result<String> {
@@ -47,33 +50,44 @@ pub fn tree_digest(root: &Path) -> io::Result<String> {
 /// The digest of a folder that holds only what `copy_tree` makes. A link, an empty folder or a
 /// `.git` is someone's addition, although no digest shows it.
 pub fn copy_digest(root: &Path) -> Option<String> {
+    let is_copied = |entry: DirEntry| {
+        let is_filled_folder = || {
+            entry.file_type().is_dir() && list(entry.path()).is_ok_and(|paths| !paths.is_empty())
+        };
+        entry.file_name() != ".git" && (entry.file_type().is_file() || is_filled_folder())
+    };
     let digest = tree_digest(root).ok()?;
-    let mut folders = vec![root.to_owned()];
-    while let Some(folder) = folders.pop() {
-        let mut entries = folder.read_dir().ok()?.peekable();
-        entries.peek()?;
-        for entry in entries {
-            let entry = entry.ok()?;
-            match entry.file_type().ok()? {
-                _ if entry.file_name() == ".git" => return None,
-                kind if kind.is_dir() => folders.push(entry.path()),
-                kind if kind.is_file() => {}
-                _ => return None,
-            }
-        }
+    if WalkDir::new(root).into_iter().all(|entry| entry.is_ok_and(is_copied)) {
+        Some(digest)
+    } else {
+        None
     }
-    Some(digest)
 }
 
-/// Nothing may be at `target`. The copy appears there whole or not at all.
+/// Nothing may be at `target`.
 pub fn copy_tree(source: &Path, target: &Path) -> io::Result<()> {
     let staging = cleared_staging(target)?;
-    for file in files(source)? {
-        let copy = staging.join(&file);
-        fs::create_dir_all(copy.parent().unwrap_or(&staging))?;
-        fs::copy(source.join(&file), copy)?;
-    }
-    rename(&staging, target)
+    let copy = || {
+        for file in files(source)? {
+            let copy = staging.join(&file);
+            fs::create_dir_all(copy.parent().unwrap_or(&staging))?;
+            fs::copy(source.join(&file), copy)?;
+        }
+        Ok(())
+    };
+    stage_folder(&staging, target, copy, |error| error)
+}
+
+/// Has a folder appear at `target` whole or not at all. `fill` makes it at `staging`.
+pub fn stage_folder<E>(
+    staging: &Path,
+    target: &Path,
+    fill: impl FnOnce() -> Result<(), E>,
+    explain: impl FnOnce(io::Error) -> E,
+) -> Result<(), E> {
+    let staged = fill().and_then(|()| rename(staging, target).map_err(explain));
+    // The first error is the one to report, and the next run deals with what stays.
+    staged.inspect_err(|_| drop(fs::remove_dir_all(staging)))
 }
 
 /// The folder vanishes at once, so that a run that is cut short leaves no half of it in its place.
@@ -89,4 +103,23 @@ fn cleared_staging(target: &Path) -> io::Result<PathBuf> {
         fs::remove_dir_all(&staging)?;
     }
     Ok(staging)
+}
+
+#[cfg(unix)]
+#[test]
+fn a_digest_follows_links_and_passes_over_dead_ends() {
+    let folder = tempfile::tempdir().unwrap();
+    let [source, copy] = ["source", "copy"].map(|name| folder.path().join(name));
+    fs::create_dir_all(source.join("a/.git")).unwrap();
+    for file in ["a/b", "a.md", "a/.git/HEAD"] {
+        fs::write(source.join(file), "x").unwrap();
+    }
+    for (link, target) in [("c", "a"), ("gone", "nowhere"), ("a/up", ".."), ("self", "self")] {
+        super::link_folder(target.as_ref(), &source.join(link)).unwrap();
+    }
+    let listing = ["a/b", "a.md", "c/b"].map(|file| format!("{} {file}\n", sha256(b"x")));
+    let digest = sha256(listing.concat().as_bytes());
+    assert_eq!(tree_digest(&source).unwrap(), digest);
+    copy_tree(&source, &copy).unwrap();
+    assert_eq!((copy_digest(&source), copy_digest(&copy)), (None, Some(digest)));
 }

@@ -1,22 +1,16 @@
 //! Replacing a file so that a reader sees all of the old bytes or all of the new.
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, ErrorKind, Write};
+use std::io::ErrorKind::{CrossesDevices, PermissionDenied, ResourceBusy};
+use std::io::{self, Write};
 use std::path::Path;
 
 use super::in_place::{overwrite, overwrite_with_journal};
-use super::{rename, resolve, step};
+use super::{Access, create_file, rename, resolve, step};
 
 const TEMPORARY: &str = ".mnemo-tmp-";
 /// How many letters and digits follow that in a temporary file's name.
 const RANDOM: usize = 6;
-
-/// Who may read a file that we create. An existing file keeps its mode.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Access {
-    Private,
-    Usual,
-}
 
 pub fn replace(path: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
     replace_if(path, bytes, access, || Ok(true)).map(drop)
@@ -36,12 +30,13 @@ pub fn replace_if(
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         return Err(io::Error::other("it is not a plain file"));
     }
-    let private = old.is_some() || access == Access::Private;
+    // Nobody else may read it before it has the old file's mode.
+    let access = if old.is_some() { Access::Private } else { access };
     step()?;
     let mut temporary = tempfile::Builder::new()
         .prefix(TEMPORARY)
         .rand_bytes(RANDOM)
-        .make_in(folder, |path| create(path, private))?;
+        .make_in(folder, |path| create_file(path, access))?;
     step()?;
     temporary.as_file_mut().write_all(bytes)?;
     if let Some(old) = &old {
@@ -64,10 +59,10 @@ pub fn replace_if(
 pub fn replace_from(staging: &Path, target: &Path, bytes: &[u8]) -> io::Result<()> {
     let old = fs::metadata(target).ok();
     if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-        return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
+        return Err(io::Error::new(PermissionDenied, "it is read-only"));
     }
     let staged = || {
-        let mut file = create(staging, false)?;
+        let mut file = create_file(staging, Access::Usual)?;
         file.write_all(bytes)?;
         if let Some(old) = &old {
             inherit(&file, old)?;
@@ -76,6 +71,7 @@ pub fn replace_from(staging: &Path, target: &Path, bytes: &[u8]) -> io::Result<(
         if renames(staging, target)? { Ok(()) } else { overwrite(target, bytes) }
     };
     let result = staged();
+    // After a rename there is nothing to remove.
     let _ = fs::remove_file(staging);
     result
 }
@@ -84,37 +80,20 @@ pub fn replace_from(staging: &Path, target: &Path, bytes: &[u8]) -> io::Result<(
 /// that is a mount point, as configs are in many containers.
 fn renames(temporary: &Path, target: &Path) -> io::Result<bool> {
     match rename(temporary, target) {
-        Err(error)
-            if matches!(error.kind(), ErrorKind::CrossesDevices | ErrorKind::ResourceBusy) =>
-        {
-            Ok(false)
-        }
+        Err(error) if matches!(error.kind(), CrossesDevices | ResourceBusy) => Ok(false),
         renamed => renamed.map(|()| true),
     }
 }
 
-/// Deletes the temporary files that a killed run left in this folder.
+/// Deletes the temporary files that a killed run left in this folder. One that stays harms nothing.
 pub fn remove_leftovers(folder: &Path) {
     let is_random =
         |rest: &str| rest.len() == RANDOM && rest.bytes().all(|byte| byte.is_ascii_alphanumeric());
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if entry.file_name().to_string_lossy().strip_prefix(TEMPORARY).is_some_and(is_random) {
-            // One that stays harms nothing.
             let _ = fs::remove_file(entry.path());
         }
     }
-}
-
-#[cfg(unix)]
-pub(super) fn create(path: &Path, private: bool) -> io::Result<File> {
-    use std::os::unix::fs::OpenOptionsExt;
-    let mode = if private { 0o600 } else { 0o666 };
-    File::options().write(true).create_new(true).mode(mode).open(path)
-}
-
-#[cfg(not(unix))]
-pub(super) fn create(path: &Path, _private: bool) -> io::Result<File> {
-    File::create_new(path)
 }
 
 fn inherit(file: &File, old: &Metadata) -> io::Result<()> {

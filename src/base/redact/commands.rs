@@ -1,7 +1,5 @@
 //! Passwords that a well-known command takes under a name that does not say so.
 
-use std::sync::LazyLock;
-
 use super::literal::Literal;
 use super::values::{is_harmless, is_reference};
 use super::{Span, leading, lists, lookahead};
@@ -12,41 +10,34 @@ enum Argument {
     /// `-psecret`; after a space comes something else.
     Joined,
     Next,
-    /// `user:secret`, with this sign between the two.
+    /// `user:secret`, with this character between the two.
     AfterUser(char),
 }
 
+use Argument::{AfterUser, Joined, Next};
+
 /// Words that start such a command, and its options.
-type Command = (&'static str, &'static [&'static str], Argument);
-
-const OPTIONS: &[Command] = &[
-    ("mysql mysqldump mysqladmin mysqlcheck mysqlimport mysqlsh", &["-p"], Argument::Joined),
-    ("mariadb mariadb-dump mariadb-admin 7z 7za rar unrar", &["-p"], Argument::Joined),
-    ("ConvertTo-SecureString", &[""], Argument::Joined),
+const COMMANDS: &[(&[&str], &[&str], Argument)] = &[
+    (&["mysql", "mysqldump", "mysqladmin", "mysqlcheck", "mysqlimport"], &["-p"], Joined),
+    (&["mysqlsh", "mariadb", "mariadb-dump", "mariadb-admin"], &["-p"], Joined),
+    (&["7z", "7za", "rar", "unrar"], &["-p"], Joined),
+    (&["ConvertTo-SecureString"], &[""], Joined),
     (
-        "secret create-secret put-secret-value",
+        &["secret", "create-secret", "put-secret-value"],
         &["--body", "--value", "--secret-string"],
-        Argument::Next,
+        Next,
     ),
-    ("smbclient rpcclient", &["-U"], Argument::AfterUser('%')),
-    ("curl", &["-b", "--cookie"], Argument::AfterUser('=')),
-    ("sshpass login mongo mongosh mongodump mongorestore", &["-p"], Argument::Next),
-    ("redis-cli valkey-cli", &["-a", "--pass"], Argument::Next),
-    ("sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub", &["-P"], Argument::Next),
-    ("ldapsearch ldapadd ldapmodify", &["-w"], Argument::Next),
-    ("curl", &["-u", "--user", "--proxy-user"], Argument::AfterUser(':')),
-    ("http https", &["-a", "--auth"], Argument::AfterUser(':')),
-    ("openssl", &["-pass", "-passin", "-passout"], Argument::AfterUser(':')),
-    ("identified", &["BY", "by"], Argument::Next),
+    (&["smbclient", "rpcclient"], &["-U"], AfterUser('%')),
+    (&["curl"], &["-b", "--cookie"], AfterUser('=')),
+    (&["sshpass", "login", "mongo", "mongosh", "mongodump", "mongorestore"], &["-p"], Next),
+    (&["redis-cli", "valkey-cli"], &["-a", "--pass"], Next),
+    (&["sqlcmd", "bcp", "zip", "unzip", "mosquitto_pub", "mosquitto_sub"], &["-P"], Next),
+    (&["ldapsearch", "ldapadd", "ldapmodify"], &["-w"], Next),
+    (&["curl"], &["-u", "--user", "--proxy-user"], AfterUser(':')),
+    (&["http", "https"], &["-a", "--auth"], AfterUser(':')),
+    (&["openssl"], &["-pass", "-passin", "-passout"], AfterUser(':')),
+    (&["identified"], &["BY", "by"], Next),
 ];
-
-/// With a row for each word, since every word of a text is looked up.
-static BY_WORD: LazyLock<Vec<Command>> = LazyLock::new(|| {
-    let rows = |&(words, options, argument): &Command| {
-        words.split(' ').map(move |word| (word, options, argument))
-    };
-    OPTIONS.iter().flat_map(rows).collect()
-});
 
 pub fn find(text: &str) -> Vec<Span> {
     let (mut spans, mut from) = (Vec::new(), 0);
@@ -58,8 +49,10 @@ pub fn find(text: &str) -> Vec<Span> {
         if !text[start..].starts_with(' ') {
             continue;
         }
-        for &(_, options, argument) in BY_WORD.iter().filter(|it| it.0.eq_ignore_ascii_case(word)) {
-            if let Some(span) = secret(text, start, options, argument) {
+        for &(names, options, argument) in COMMANDS {
+            if names.iter().any(|name| name.eq_ignore_ascii_case(word))
+                && let Some(span) = secret(text, start, options, argument)
+            {
                 from = from.max(span.end);
                 spans.push(span);
             }
@@ -78,7 +71,7 @@ fn piped(text: &str, from: usize) -> Option<Span> {
     let line = leading(lookahead(value.after), |c| c != '\n');
     let reader = line.trim_start_matches(['"', '\'', ' ']).strip_prefix("| ")?;
     let reads_secret = reader.split(' ').any(|word| lists("--password-stdin --with-token", word));
-    (reads_secret && !is_harmless(value.text)).then(|| value.span(text))
+    if reads_secret && !is_harmless(value.text) { Some(value.span(text)) } else { None }
 }
 
 fn secret(text: &str, from: usize, options: &[&str], argument: Argument) -> Option<Span> {
@@ -104,12 +97,12 @@ fn secret(text: &str, from: usize, options: &[&str], argument: Argument) -> Opti
 fn value(text: &str, option: &str, rest: &str, argument: Argument) -> Option<Span> {
     let spaced = rest.strip_prefix([' ', '=']);
     let value = Literal::at(match argument {
-        Argument::Joined => rest,
+        Joined => rest,
         _ if option.len() == 2 && option.starts_with('-') => spaced.unwrap_or(rest),
         _ => spaced?,
     });
-    if let Argument::AfterUser(sign) = argument {
-        let (user, password) = value.text.split_once(sign)?;
+    if let AfterUser(separator) = argument {
+        let (user, password) = value.text.split_once(separator)?;
         if is_reference(password) || lists("env file fd", user) || password.starts_with("//") {
             return None;
         }
@@ -121,5 +114,5 @@ fn value(text: &str, option: &str, rest: &str, argument: Argument) -> Option<Spa
     let is_port = value.text.contains(':') && value.text.chars().all(|c| !c.is_alphabetic());
     let is_secret =
         !is_prose && !is_port && !is_harmless(value.text) && !value.text.starts_with('-');
-    is_secret.then(|| value.span(text))
+    if is_secret { Some(value.span(text)) } else { None }
 }

@@ -38,14 +38,17 @@ pub fn after_name<'a>(before: &str, rest: &'a str) -> Option<(Joint, &'a str)> {
         return Some((Joint::Space, set_apart(rest)?));
     }
     let endings = [" [None]", "]", "**", "[]", " string"];
-    let rest = endings.iter().find_map(|it| rest.strip_prefix(it)).unwrap_or(rest);
+    let rest = endings.iter().find_map(|ending| rest.strip_prefix(ending)).unwrap_or(rest);
     if let Some(value) = rest.strip_prefix(if is_quoted { ',' } else { '(' }) {
         return Some((Joint::Argument, spaces(value)));
     }
     let spaced = spaces(rest);
     let follows_space = spaced.len() < rest.len();
-    let after_space = (Joint::Space, after_link(spaced).unwrap_or(spaced));
-    let (joint, value) = operator(spaced, follows_space).or(follows_space.then_some(after_space))?;
+
+    let (joint, value) = match operator(spaced, follows_space) {
+        None if follows_space => (Joint::Space, after_link(spaced).unwrap_or(spaced)),
+        found => found?,
+    };
     Some((joint, if joint == Joint::Spaced { set_apart(value).unwrap_or(value) } else { value }))
 }
 
@@ -67,11 +70,12 @@ fn set_apart(text: &str) -> Option<&str> {
         || value.text.trim_end_matches('=').contains([':', '=']);
     let is_apart =
         gap.contains("\n ") || gap.contains("\n\t") || (gap.contains('[') && value.is_quoted());
-    (is_apart && !is_name && is_random(value.text) && !is_code(value.text)).then_some(rest)
+    let is_drawn = is_random(value.text) && !is_code(value.text);
+    if is_apart && !is_name && is_drawn { Some(rest) } else { None }
 }
 
 fn operator(text: &str, follows_space: bool) -> Option<(Joint, &str)> {
-    let strip = |operators: &[&str]| operators.iter().find_map(|it| text.strip_prefix(it));
+    let strip = |operators: &[&str]| operators.iter().find_map(|start| text.strip_prefix(start));
     if text.starts_with("::") {
         return None;
     }
@@ -101,16 +105,14 @@ fn operator(text: &str, follows_space: bool) -> Option<(Joint, &str)> {
 fn after_anchor(text: &str) -> Option<&str> {
     let rest = text.strip_prefix('&').or(text.strip_prefix("!!"))?;
     let word = leading(lookahead(rest), |c| c.is_ascii_alphanumeric() || "_-".contains(c));
-    rest[word.len()..]
-        .strip_prefix(' ')
-        .filter(|_| !lists("mut dyn impl str", word) || text.starts_with('!'))
+    let is_type = lists("mut dyn impl str", word) && text.starts_with('&');
+    if is_type { None } else { rest[word.len()..].strip_prefix(' ') }
 }
 
 /// `name: Type = value`.
 fn after_type(text: &str) -> Option<&str> {
     let name = leading(lookahead(text), |c| c.is_ascii_alphanumeric() || "&'<>[]?|_ ".contains(c));
-    let value = text[name.len()..].strip_prefix("= ").filter(|_| name.ends_with(' '))?;
-    Some(spaces(value))
+    if name.ends_with(' ') { text[name.len()..].strip_prefix("= ").map(spaces) } else { None }
 }
 
 /// YAML's `name: |`, with the value on the next line.
@@ -140,7 +142,7 @@ fn element<'a>(before: &str, rest: &'a str) -> Option<&'a str> {
     let attributes = leading(lookahead(rest), |c| !"<>\n".contains(c));
     let inside = rest[attributes.len()..].strip_prefix('>')?;
     let is_closed =
-        lookahead(inside).split_once('<').is_some_and(|it| it.1.starts_with(['/', '!']));
+        lookahead(inside).split_once('<').is_some_and(|(_, tag)| tag.starts_with(['/', '!']));
     if !is_tag || !is_closed || !(attributes.is_empty() || attributes.contains('=')) {
         return None;
     }

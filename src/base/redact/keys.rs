@@ -33,7 +33,7 @@ fn title(text: &str) -> Option<&str> {
     let words =
         leading(lookahead(text), |c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == ' ');
     let dashes = leading(&text[words.len()..], |c| c == '-').len().min(5);
-    (dashes >= DASHES.len()).then(|| &text[..words.len() + dashes])
+    if dashes >= DASHES.len() { Some(&text[..words.len() + dashes]) } else { None }
 }
 
 /// Up to the end of the closing line. Code that names both lines has no key between them.

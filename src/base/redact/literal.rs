@@ -15,7 +15,7 @@ pub struct Literal<'a> {
 
 impl<'a> Literal<'a> {
     pub fn at(text: &'a str) -> Literal<'a> {
-        // Python and Rust mark some strings with a letter, and C# with a sign.
+        // Python and Rust mark some strings with a letter, and C# with an `@`.
         let marked = text.strip_prefix(['b', 'r', 'u', 'f', '@', 'N']).unwrap_or(text);
         let (quote, rest) = match opening_quote(marked) {
             "" => ("", text),
@@ -82,6 +82,6 @@ fn bare_length(text: &str) -> usize {
     // Brackets that the value did not open belong to the text around it.
     let brackets = [('(', ')'), ('[', ']'), ('{', '}')];
     let foreign: Vec<_> =
-        brackets.iter().filter(|it| !word.contains(it.0)).map(|it| it.1).collect();
+        brackets.iter().filter(|pair| !word.contains(pair.0)).map(|pair| pair.1).collect();
     word.trim_end_matches(|c| ",;.:".contains(c) || foreign.contains(&c)).len()
 }

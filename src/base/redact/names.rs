@@ -23,35 +23,10 @@ const HINTS: &[&str] = &[
 /// Last words that leave the meaning as it is: `SECRET_KEY_BASE`, `DB_PASSWORD_PROD`.
 const QUALIFIERS: &str = "base b hex data value string str plain raw old new prod production \
     dev staging test live local ci admin root primary secondary v";
-const PASSWORDS: &[&str] = &[
-    "password",
-    "passwd",
-    "passphrase",
-    "secret",
-    "secretkey",
-    "requirepass",
-    "masterauth",
-    "storepass",
-    "keypass",
-    "sshpass",
-    "dbpass",
-];
-const TOKENS: &[&str] = &[
-    "token",
-    "apikey",
-    "accesskey",
-    "privatekey",
-    "accountkey",
-    "signingkey",
-    "encryptionkey",
-    "masterkey",
-    "licensekey",
-    "subscriptionkey",
-    "appkey",
-    "authkey",
-    "sharedkey",
-    "clientkey",
-];
+const PASSWORDS: &str = "password passwd passphrase secret secretkey requirepass masterauth \
+    storepass keypass sshpass dbpass";
+const TOKENS: &str = "token apikey accesskey privatekey accountkey signingkey encryptionkey \
+    masterkey licensekey subscriptionkey appkey authkey sharedkey clientkey";
 const DOUBTFUL: &str = "key keys auth credential credentials creds sig signature salt bearer pat \
     secrets tokens passwords";
 /// What makes a key or a token no secret.
@@ -67,8 +42,9 @@ const FACTS: &str = "id ids uid uuid guid name ref arn hash digest sha checksum 
     address addr contract mint account file path url uri type index count test";
 
 pub fn secrecy(name: &str) -> Option<Secrecy> {
-    let holds =
-        |hint: &[u8]| name.as_bytes().windows(hint.len()).any(|it| it.eq_ignore_ascii_case(hint));
+    let holds = |hint: &[u8]| {
+        name.as_bytes().windows(hint.len()).any(|part| part.eq_ignore_ascii_case(hint))
+    };
     if !HINTS.iter().map(|hint| hint.as_bytes()).any(holds) {
         return None;
     }
@@ -79,7 +55,7 @@ pub fn secrecy(name: &str) -> Option<Secrecy> {
     let joined = words.concat();
     let (last, earlier) = words.split_last()?;
     let follows = |list| earlier.last().is_some_and(|word| lists(list, word));
-    let ends_in = |endings: &[&str]| endings.iter().any(|ending| joined.ends_with(ending));
+    let ends_in = |endings: &str| endings.split(' ').any(|ending| joined.ends_with(ending));
     if last == "authorization" {
         Some(Secrecy::Authorization)
     } else if lists("cookie setcookie", &joined) {
@@ -97,8 +73,8 @@ pub fn secrecy(name: &str) -> Option<Secrecy> {
         let names_one = earlier.iter().any(|word| lists("password passwd secret token", word))
             || earlier.concat().contains("apikey");
         let is_file = name.contains('.');
-        (lists(DOUBTFUL, last) || (names_one && !is_file && !lists(FACTS, last)))
-            .then_some(Secrecy::Doubtful)
+        let may_be_one = lists(DOUBTFUL, last) || (names_one && !is_file && !lists(FACTS, last));
+        if may_be_one { Some(Secrecy::Doubtful) } else { None }
     }
 }
 
@@ -110,6 +86,11 @@ pub fn is_variable(text: &str) -> bool {
     };
     text.chars().all(|c| c.is_ascii_alphabetic() || c == '_')
         && words(text).iter().any(is_secret_word)
+}
+
+/// `MySecretPassword` and `super_secret` are what people type, not what they call a variable.
+pub fn is_typed_password(text: &str) -> bool {
+    words(text).first().is_some_and(|first| lists("my super top very", first))
 }
 
 /// In lower case, without digits.

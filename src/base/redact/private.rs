@@ -46,11 +46,10 @@ fn tag(text: &str, at: usize) -> Option<Tag<'_>> {
     let is_tag =
         attributes.trim().is_empty() || attributes.contains("=\"") || attributes.contains("='");
     let span = at..at + 1 + ahead.len() - after.len();
-    (is_tag && !attributes.ends_with('/') && !attributes.contains('<')).then_some(Tag {
-        span,
-        name,
-        closes,
-    })
+    if !is_tag || attributes.ends_with('/') || attributes.contains('<') {
+        return None;
+    }
+    Some(Tag { span, name, closes })
 }
 
 fn opens(text: &str, tag: &Tag, next: Option<&Tag>) -> bool {

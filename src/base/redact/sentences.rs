@@ -19,7 +19,7 @@ const LOGINS: &str =
     "login logon log logged signin sign signed authenticate ssh connect unlock unlocks";
 const COPULAS: &str =
     "is was are were be it's its that's remains stays becomes reads equals ist est es";
-const SIGNS: &str = ": = - -- – — -> => → /";
+const PUNCTUATION: &str = ": = - -- – — -> => → /";
 const FILLERS: &str = "now still just actually currently literally simply always probably either \
     also been has have had got will would should must set changed reset updated rotated it this \
     that the following here btw like something new one think i";
@@ -50,7 +50,7 @@ pub fn find(text: &str) -> Vec<Span> {
             }
         }
         if word.text.split(['/', '-']).any(|part| lists(NAMES, part)) || word.is(NAMES) {
-            spans.extend(striking_words(before, word, after));
+            spans.extend(unmistakable_words(before, word, after));
         }
         if word.is(LOGINS) && !word.ends_sentence() {
             spans.extend(after_login(word, after));
@@ -77,26 +77,23 @@ impl<'a> Name<'a> {
         let is_loose = lists(LOOSE_NAMES, stem)
             || (follows("pin access door unlock security") && lists("code", stem));
         let is_verb = lists("pass pin", stem) && follows("to tests test all should must and we");
+        let is_option = word.text.starts_with('-');
         let is_name = is_sure || (is_loose && !is_verb);
-        (is_name && !word.text.starts_with('-')).then_some(Name { word, before, is_sure })
+        if is_name && !is_option { Some(Name { word, before, is_sure }) } else { None }
     }
 
     /// As in `password policy`, where the sentence is about the policy.
     fn describes(&self, next: &Word) -> bool {
-        let is_known = [COPULAS, FILLERS, OWNERS, "use try type enter used needed"]
-            .iter()
-            .any(|list| next.is(list));
+        let lists = [COPULAS, FILLERS, OWNERS, "use try type enter used needed"];
+        let is_known = lists.iter().any(|list| next.is(list));
         self.word.runs_on() && !next.starts_line && !is_known && candidate::is_noun(next)
     }
 
     /// `password X`, `the password for staging is now X`, `I changed the password. It's X`.
     fn value_after(&self, after: &[Word]) -> Vec<Span> {
         let is_changed = self.before.iter().any(|word| word.is(CHANGES));
-        let mut link = if self.word.text.ends_with('s') && self.word.text.contains(['\'', '’']) {
-            Link::Stated
-        } else {
-            Link::Beside
-        };
+        let says_is = self.word.text.ends_with('s') && self.word.text.contains(['\'', '’']);
+        let mut link = if says_is { Link::Stated } else { Link::Beside };
         let (mut previous, mut names_owner, mut other_words) = (self.word, false, 0);
         // A plain word counts only if nothing but its owner stands between it and the name.
         let mut is_direct = self.is_sure;
@@ -107,8 +104,8 @@ impl<'a> Name<'a> {
                 }
                 (link, is_direct) = (Link::Beside, false);
             } else if previous.tail.contains(':') {
-                link = link.max(Link::Symbol);
-            } else if word.starts_line && link != Link::Stated && link != Link::Symbol {
+                link = link.max(Link::Punctuated);
+            } else if word.starts_line && link < Link::Punctuated {
                 break;
             }
             // Another name takes over from here, so no word is judged many times.
@@ -121,10 +118,8 @@ impl<'a> Name<'a> {
             {
                 return vec![span];
             }
-            if self.takes(word, &after[at + 1..], link, is_direct) {
-                let mut spans = vec![word.span.clone()];
-                spans.extend(alternatives(&after[at + 1..]));
-                return spans;
+            if link != Link::None && self.takes(word, &after[at + 1..], link, is_direct) {
+                return [vec![word.span.clone()], alternatives(&after[at + 1..])].concat();
             }
             if at == 0 && self.describes(word) {
                 break;
@@ -133,22 +128,21 @@ impl<'a> Name<'a> {
             if word.is(COPULAS) || (word.is("to as") && sets && !previous.is("needs has have")) {
                 is_direct &= link != Link::Stated || word.is("to");
                 link = Link::Stated;
-            } else if word.is(SIGNS) || (word.is("from") && is_changed) {
-                link = link.max(Link::Symbol);
+            } else if word.is(PUNCTUATION) || (word.is("from") && is_changed) {
+                link = link.max(Link::Punctuated);
             } else if link == Link::Beside && word.is(OWNERS) {
                 (link, names_owner) = (Link::None, true);
             } else if word.is("use try type enter")
                 && !previous.is("i we you they to")
                 && (link == Link::Beside || previous.tail.contains(','))
             {
-                (link, is_direct) = (Link::Symbol, false);
-            } else if link >= Link::Symbol && self.is_account(word, after.get(at + 1)) {
+                (link, is_direct) = (Link::Punctuated, false);
+            } else if link >= Link::Punctuated && self.is_account(word, after.get(at + 1)) {
                 is_direct = false;
             } else if !word.is(FILLERS) || word.is("the this that") {
-                if link >= Link::Symbol && !word.is(FILLERS) {
+                if !word.is(FILLERS) {
                     // The sentence has said something else, but may go on: `is wrong, it's X`.
-                    (link, names_owner) = (Link::None, false);
-                } else if link == Link::Beside && !word.is(FILLERS) {
+                    names_owner &= link < Link::Punctuated;
                     link = Link::None;
                 }
                 is_direct &= names_owner && link == Link::None && !word.tail.contains(',');
@@ -163,15 +157,12 @@ impl<'a> Name<'a> {
     }
 
     fn takes(&self, word: &Word, rest: &[Word], link: Link, is_direct: bool) -> bool {
-        if link == Link::None {
-            return false;
-        }
         let is_measure =
-            rest.first().is_some_and(|next| word.runs_on() && candidate::is_unit(next));
+            rest.first().is_some_and(|next| word.runs_on() && next.is(candidate::UNITS));
         let is_number_name = self.is_sure || !self.word.is("pass secret token login");
         match Look::of(word) {
             Look::Mixed if self.word.is("token") => {
-                link != Link::Beside && candidate::is_striking(word)
+                link != Link::Beside && candidate::is_unmistakable(word)
             }
             Look::Mixed => link != Link::Beside || self.is_sure || self.follows_an_account(),
             Look::Number => is_number_name && !is_measure && (link != Link::Beside || self.is_sure),
@@ -179,7 +170,7 @@ impl<'a> Name<'a> {
             Look::Plain => {
                 let is_said = link == Link::Stated
                     || (link == Link::Beside && self.follows_an_account())
-                    || (link == Link::Symbol && self.is_announced());
+                    || (link == Link::Punctuated && self.is_announced());
                 is_direct && is_said && candidate::ends_clause(word, rest)
             }
             Look::Odd => is_direct && link == Link::Stated,
@@ -219,7 +210,7 @@ impl<'a> Name<'a> {
         }
         let mut nearest = self.before.iter().enumerate().rev().take(5);
         let (at, link) = nearest.find(|(_, word)| {
-            word.is("as is was for that's") || word.is(SIGNS) || word.head.contains('(')
+            word.is("as is was for that's") || word.is(PUNCTUATION) || word.head.contains('(')
         })?;
         let between = &self.before[at + 1..];
         let parts_them = |word: &Word| word.ends_sentence() || word.starts_line || word.is(OWNERS);
@@ -236,7 +227,7 @@ impl<'a> Name<'a> {
             Look::Plain => is_used && link.is("as"),
             Look::Odd | Look::Other => false,
         };
-        (is_value && !value.ends_sentence()).then(|| value.span.clone())
+        if is_value && !value.ends_sentence() { Some(value.span.clone()) } else { None }
     }
 }
 
@@ -247,20 +238,20 @@ enum Link {
     /// Nothing stands between them.
     Beside,
     /// A colon, a dash or the like.
-    Symbol,
+    Punctuated,
     /// `is`, or the `to` of a change.
     Stated,
 }
 
 /// Those in the sentence around a password's name, which need no word to link them to it.
-fn striking_words(before: &[Word], name: &Word, after: &[Word]) -> Vec<Span> {
+fn unmistakable_words(before: &[Word], name: &Word, after: &[Word]) -> Vec<Span> {
     let is_last = |word: &Word| word.tail.contains('.');
     let earlier = before.iter().rev().take_while(|word| !is_last(word));
     let leads = std::iter::once(name).chain(after);
     let later = leads.zip(after).take_while(|(lead, word)| !is_last(lead) && !word.starts_line);
     let start = before.iter().chain([name]).rev().position(|word| word.starts_line);
     let words = earlier.take(start.unwrap_or(REACH)).chain(later.map(|(_, word)| word));
-    words.filter(|word| candidate::is_striking(word)).map(|word| word.span.clone()).collect()
+    words.filter(|word| candidate::is_unmistakable(word)).map(|word| word.span.clone()).collect()
 }
 
 /// `from X to Y`, `X or Y`, `X, not Y`.
@@ -277,17 +268,15 @@ fn after_login(verb: &Word, after: &[Word]) -> Option<Span> {
         return None;
     }
     let mut has_with = false;
-    for pair in after.windows(2).take(REACH) {
-        let [lead, value] = pair else { continue };
+    for (lead, value) in after.iter().zip(after.iter().skip(1)).take(REACH) {
         if lead.ends_sentence() || value.starts_line {
             break;
         }
         // One connects with many things, but as someone only with a password.
         has_with |= lead.is("as") || (lead.is("with using") && !verb.is("connect ssh"));
-        if has_with && lead.is("with using /") && Look::of(value) == Look::Mixed {
-            return Some(value.span.clone());
-        }
-        if lead.is("as") && value.text.contains(['/', ':']) && Look::of(value) == Look::Mixed {
+        let follows_with = has_with && lead.is("with using /");
+        let is_pair = lead.is("as") && value.text.contains(['/', ':']);
+        if (follows_with || is_pair) && Look::of(value) == Look::Mixed {
             return Some(value.span.clone());
         }
     }

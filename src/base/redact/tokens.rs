@@ -7,7 +7,7 @@ use super::{Span, leading, lookahead};
 enum Body {
     /// At least this many letters and digits in a row. For prefixes that ordinary names have too.
     Solid(usize),
-    /// Letters, digits and these signs, that do not read as words.
+    /// Letters, digits and these symbols, that do not read as words.
     With(&'static str),
     /// Exactly 16 capitals and digits.
     AwsKeyId,
@@ -98,8 +98,9 @@ fn token(text: &str) -> Option<Span> {
     if let Some(span) = telegram(text) {
         return Some(span);
     }
-    let shapes =
-        SHAPES.iter().flat_map(|(prefixes, body)| prefixes.iter().map(move |it| (it, body)));
+    let shapes = SHAPES
+        .iter()
+        .flat_map(|(prefixes, body)| prefixes.iter().map(move |prefix| (prefix, body)));
     let mut lengths = shapes
         .filter_map(|(prefix, body)| Some(prefix.len() + body.length(text.strip_prefix(prefix)?)?));
     lengths.next().map(|length| 0..length)
@@ -109,26 +110,28 @@ fn token(text: &str) -> Option<Span> {
 fn telegram(text: &str) -> Option<Span> {
     let token = text.strip_prefix("bot").unwrap_or(text);
     let number = leading(lookahead(token), |c| c.is_ascii_digit());
-    let rest = token[number.len()..].strip_prefix(":AA").filter(|_| number.len() >= 6)?;
+    let rest = token[number.len()..].strip_prefix(":AA")?;
     let key = leading(lookahead(rest), |c| c.is_ascii_alphanumeric() || "-_".contains(c));
     let end = text.len() - rest.len() + key.len();
-    (30..=40).contains(&key.len()).then_some(text.len() - token.len()..end)
+    let is_token = number.len() >= 6 && (30..=40).contains(&key.len());
+    if is_token { Some(text.len() - token.len()..end) } else { None }
 }
 
 impl Body {
     /// `None` if the text does not start with such a body.
     fn length(self, text: &str) -> Option<usize> {
-        let signs = match self {
+        let symbols = match self {
             Solid(_) => "-_",
-            With(signs) => signs,
+            With(symbols) => symbols,
             AwsKeyId => "",
             Jwt => "-_.=",
         };
         let run = |text| {
-            leading(text, |c| c.is_ascii_alphanumeric() || signs.contains(c)).trim_end_matches('.')
+            leading(text, |c| c.is_ascii_alphanumeric() || symbols.contains(c))
+                .trim_end_matches('.')
         };
         let start = run(lookahead(text));
-        let mut parts = start.split(|c| signs.contains(c)).map(str::len);
+        let mut parts = start.split(|c| symbols.contains(c)).map(str::len);
         let fits = match self {
             Solid(least) => parts.next() >= Some(least),
             With(_) => {
@@ -146,6 +149,6 @@ impl Body {
                         || start.len() == super::LOOKAHEAD)
             }
         };
-        fits.then(|| run(text).len())
+        if fits { Some(run(text).len()) } else { None }
     }
 }

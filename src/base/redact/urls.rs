@@ -41,7 +41,7 @@ fn password(address: &str) -> Option<Span> {
     let Some((user, after)) = authority.split_once(':') else {
         // A token may stand for the user.
         let (user, _) = authority.split_once('@')?;
-        return (user.len() >= 20 && is_random(user)).then_some(0..user.len());
+        return if user.len() >= 20 && is_random(user) { Some(0..user.len()) } else { None };
     };
     let start = user.len() + 1;
     let port = leading(after, |c| c.is_ascii_digit());
@@ -59,5 +59,5 @@ fn password(address: &str) -> Option<Span> {
         None => return None,
     };
     let is_image = address[end..].starts_with("@sha256:");
-    (!is_image && !is_reference(&address[start..end])).then_some(start..end)
+    if !is_image && !is_reference(&address[start..end]) { Some(start..end) } else { None }
 }

@@ -46,7 +46,7 @@ fn is_placeholder_name(name: &str) -> bool {
 pub fn is_harmless(value: &str) -> bool {
     let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start));
     let is_pointer = value.contains("://")
-        || ["arn:", "env:", "vault:", "file:"].iter().any(|it| value.starts_with(it));
+        || ["arn:", "env:", "vault:", "file:"].iter().any(|start| value.starts_with(start));
     let is_version = value.contains('.')
         && value.chars().all(|c| c.is_ascii_digit() || "^~<>=v.x* ".contains(c));
     let is_placeholder = || {
@@ -115,6 +115,11 @@ pub fn is_capitals(name: &str) -> bool {
         && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
 }
 
+/// `DB_PASSWORD`, which names a value.
+pub fn is_constant(value: &str) -> bool {
+    is_capitals(value) && value.contains('_') && !is_random(value)
+}
+
 /// A message or a label, where a passphrase would be any words.
 pub fn is_sentence(value: &str) -> bool {
     let is_telling = |word: &str| lists(SENTENCE_WORDS, word) || names::is_variable(word);
@@ -135,7 +140,8 @@ pub fn is_code(value: &str) -> bool {
     };
     let mut names = path.split(['.', ':', '?', '-', '>']).filter(|name| !name.is_empty());
     let has_members = ["::", "->", "."].iter().any(|joint| path.contains(joint));
-    let is_call = after.starts_with('(') && path.rsplit_once('.').is_some_and(|it| is_words(it.1));
+    let is_call =
+        after.starts_with('(') && path.rsplit_once('.').is_some_and(|(_, method)| is_words(method));
     is_call
         || names.all(is_name)
             && (after.starts_with(['(', '[', '<', '{']) || (after.is_empty() && has_members))

@@ -7,7 +7,7 @@ use crate::edit::digest::{has_fields, is_same};
 use crate::edit::syntax::named;
 use crate::edit::syntax::node::{Form, Shape, join};
 use crate::edit::undo::Note;
-use crate::edit::{Condition, Item, Object, Refusal};
+use crate::edit::{Condition, Item, Object, Refusal, Result};
 
 /// Whose an object is. In the user's, every change is noted so that it can be taken back.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,17 +17,14 @@ pub enum Whose {
 }
 
 impl<'a> Editor<'a> {
-    pub fn put_entry(
-        &mut self,
-        item: &'a Item,
-        path: &[String],
-        fields: &Object,
-        defaults: &Object,
-    ) -> Result<Condition, Refusal> {
+    pub fn put_entry(&mut self, item: &'a Item) -> Result<Condition> {
+        let Item::Entry { path, fields, defaults, yields } = item else {
+            return Err(Refusal::wrong_format());
+        };
         if self.is_one_of_several(path, fields)? {
             return Ok(Condition::Current);
         }
-        if yields(item) && self.document.find(path)?.is_some_and(|it| it.shape != Shape::Object) {
+        if *yields && self.document.find(path)?.is_some_and(|node| node.shape != Shape::Object) {
             return Ok(Condition::Yours);
         }
         self.document.check_shape(path, Shape::Object)?;
@@ -41,7 +38,7 @@ impl<'a> Editor<'a> {
         let owner = if !self.undo.is_theirs(path) && (adopted || self.made(item, path, &entry)) {
             self.undo.note(path, Note::Ours);
             Whose::Us
-        } else if yields(item) {
+        } else if *yields {
             return Ok(Condition::Yours);
         } else {
             if !self.undo.is_theirs(path) {
@@ -64,7 +61,7 @@ impl<'a> Editor<'a> {
         Ok(Condition::of(1, self.document.edits() > edits))
     }
 
-    pub fn take_out_entry(&mut self, item: &'a Item) -> Result<(), Refusal> {
+    pub fn take_out_entry(&mut self, item: &'a Item) -> Result<()> {
         let Item::Entry { path, fields, defaults, .. } = item else { return Ok(()) };
         if self.leaves_whole(item)? {
             self.remove(path)
@@ -76,12 +73,12 @@ impl<'a> Editor<'a> {
     }
 
     /// Whether a dropped item is an entry of ours that goes with all that it holds.
-    pub fn leaves_whole(&self, item: &'a Item) -> Result<bool, Refusal> {
-        let Item::Entry { path, fields, defaults, .. } = item else { return Ok(false) };
+    pub fn leaves_whole(&self, item: &'a Item) -> Result<bool> {
+        let Item::Entry { path, fields, defaults, yields } = item else { return Ok(false) };
         let Some(entry) = self.standing_entry(path, fields)? else { return Ok(false) };
         let whole = merged(fields, defaults);
         // Without undo info, an entry that runs nothing is known only by being just what we write.
-        let as_written = !yields(item) && !whole.is_empty() && is_same(&entry, &whole.into());
+        let as_written = !yields && !whole.is_empty() && is_same(&entry, &whole.into());
         let ours = as_written
             || self.made(item, path, &entry)
             || self.items.recogniser.knows(item, &entry);
@@ -89,7 +86,7 @@ impl<'a> Editor<'a> {
     }
 
     /// The one object that stands in an entry's place.
-    fn standing_entry(&self, path: &[String], fields: &Object) -> Result<Option<Value>, Refusal> {
+    fn standing_entry(&self, path: &[String], fields: &Object) -> Result<Option<Value>> {
         if self.is_one_of_several(path, fields)?
             || self.document.check_shape(path, Shape::Object).is_err()
         {
@@ -100,32 +97,32 @@ impl<'a> Editor<'a> {
 
     /// A member of a list in which we own only the name, such as a rule for a tool, may be there more
     /// than once. Nothing then tells which is ours, and all are left to the user.
-    fn is_one_of_several(&self, path: &[String], fields: &Object) -> Result<bool, Refusal> {
+    fn is_one_of_several(&self, path: &[String], fields: &Object) -> Result<bool> {
         let name = path.last().and_then(|step| named::parse(step));
         let owns_only_the_name = name.is_some_and(|(field, _)| fields.keys().eq([field]));
-        Ok(owns_only_the_name && self.document.has_twins(path)?)
+        Ok(owns_only_the_name && self.document.is_repeated(path)?)
     }
 
     /// The undo info says that we made this entry, and it is not plainly someone else's by now.
     fn made(&self, item: &'a Item, path: &[String], entry: &Value) -> bool {
         let recogniser = self.items.recogniser;
-        let is_as_written =
-            self.items.earlier_forms(item).chain([item]).any(
-                |form| matches!(form, Item::Entry { fields, .. } if has_fields(entry, fields)),
-            );
+        let is_written =
+            |form: &Item| matches!(form, Item::Entry { fields, .. } if has_fields(entry, fields));
+        let is_as_written = self.items.earlier_forms(item).chain([item]).any(is_written);
         self.undo.is_ours(path)
             && (is_as_written || recogniser.knows(item, entry) || recogniser.is_marked(item, entry))
     }
 
     /// TOML lets nothing be added to a table in braces, so those of ours get a header of their own.
     /// Not so in a list, where a header belongs to whichever member comes before it.
-    fn unfold_tables(&mut self, path: &[String], ours: &Object) -> Result<(), Refusal> {
+    fn unfold_tables(&mut self, path: &[String], ours: &Object) -> Result<()> {
         if named::up_to_list(path) != path {
             return Ok(());
         }
         for key in ours.keys() {
             let field = join(path, key);
-            let has_header = self.document.find(path)?.is_some_and(|it| it.form == Form::Header);
+            let has_header =
+                self.document.find(path)?.is_some_and(|node| node.form == Form::Header);
             let Some(node) = self.document.find(&field)? else { continue };
             let is_inline = node.shape == Shape::Object && node.form == Form::Literal;
             if has_header && is_inline && !node.children.is_empty() {
@@ -138,12 +135,7 @@ impl<'a> Editor<'a> {
         Ok(())
     }
 
-    pub fn set_fields(
-        &mut self,
-        path: &[String],
-        fields: &Object,
-        owner: Whose,
-    ) -> Result<(), Refusal> {
+    pub fn set_fields(&mut self, path: &[String], fields: &Object, owner: Whose) -> Result<()> {
         for (key, value) in fields {
             let field = join(path, key);
             match (self.document.value_at(&field)?, value) {
@@ -163,12 +155,7 @@ impl<'a> Editor<'a> {
         Ok(())
     }
 
-    fn set_defaults(
-        &mut self,
-        path: &[String],
-        defaults: &Object,
-        owner: Whose,
-    ) -> Result<(), Refusal> {
+    fn set_defaults(&mut self, path: &[String], defaults: &Object, owner: Whose) -> Result<()> {
         for (key, value) in defaults {
             let field = join(path, key);
             self.document.catch_up_to(&field)?;
@@ -183,13 +170,7 @@ impl<'a> Editor<'a> {
         Ok(())
     }
 
-    fn add_field(
-        &mut self,
-        path: &[String],
-        key: &str,
-        value: &Value,
-        owner: Whose,
-    ) -> Result<(), Refusal> {
+    fn add_field(&mut self, path: &[String], key: &str, value: &Value, owner: Whose) -> Result<()> {
         match owner {
             Whose::Us => self.document.insert_later(path, &[key.to_owned()], value).map(drop),
             Whose::User => {
@@ -206,7 +187,7 @@ impl<'a> Editor<'a> {
         old: &Object,
         kept: &Object,
         owner: Whose,
-    ) -> Result<(), Refusal> {
+    ) -> Result<()> {
         for (key, ours) in old {
             let field = join(path, key);
             match kept.get(key) {
@@ -234,7 +215,7 @@ impl<'a> Editor<'a> {
                 (None, Value::Object(old), _) if now.is_object() => {
                     self.withdraw_fields(&field, old, &Object::new(), inner_owner)?;
                     let emptied =
-                        self.document.find(&field)?.is_some_and(|n| self.document.is_bare(n));
+                        self.document.find(&field)?.is_some_and(|node| self.document.is_bare(node));
                     if emptied && self.undo.is_ours(&field) {
                         self.document.remove(&field)?;
                     }
@@ -249,10 +230,6 @@ impl<'a> Editor<'a> {
         let ours = matches!(self.undo.noted(field), Some(Note::Ours | Note::Replaced(_)));
         if ours { Whose::Us } else { parent }
     }
-}
-
-fn yields(item: &Item) -> bool {
-    matches!(item, Item::Entry { yields: true, .. })
 }
 
 fn merged(fields: &Object, defaults: &Object) -> Object {

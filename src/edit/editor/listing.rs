@@ -4,25 +4,13 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde_json::{Map, Value};
 
-use super::element::Element;
+use super::element::{Element, Located};
 use crate::edit::digest::likeness;
 use crate::edit::document::Document;
 use crate::edit::index::Index;
 use crate::edit::item::Slot;
 use crate::edit::syntax::node::{Shape, join};
-use crate::edit::{Group, KnownBy, Refusal};
-
-/// A handler as it stands in a file.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Located {
-    /// Its index in the array, or that of its group.
-    pub index: usize,
-    /// Its index in the group.
-    pub inner: Option<usize>,
-    pub value: Value,
-    /// The group's other fields.
-    pub group: Map<String, Value>,
-}
+use crate::edit::{Group, KnownBy, Result};
 
 /// The numbers in it are indexes into `handlers`.
 #[derive(Default)]
@@ -35,7 +23,7 @@ pub struct Listing {
 
 impl Listing {
     /// Of the array that this element belongs in.
-    pub fn of(element: Element, document: &Document, items: &Index) -> Result<Listing, Refusal> {
+    pub fn of(element: Element, document: &Document, items: &Index) -> Result<Listing> {
         let handlers = handlers(element, document)?;
         let mut by_value: HashMap<u64, Vec<usize>> = HashMap::new();
         let mut by_job: HashMap<String, Vec<usize>> = HashMap::new();
@@ -98,7 +86,7 @@ impl Listing {
     }
 }
 
-fn handlers(element: Element, document: &Document) -> Result<Vec<Located>, Refusal> {
+fn handlers(element: Element, document: &Document) -> Result<Vec<Located>> {
     let Some(list) = document.find(element.path)? else { return Ok(Vec::new()) };
     let mut handlers = Vec::new();
     if document.check_shape(element.path, Shape::List).is_err() {
@@ -113,12 +101,10 @@ fn handlers(element: Element, document: &Document) -> Result<Vec<Located>, Refus
                 // For the refusal, should the group have the key twice.
                 document.find(&join(&join(element.path, index), key))?;
                 let Some(Value::Array(values)) = group.shift_remove(key) else { continue };
-                handlers.extend(values.into_iter().enumerate().map(|(inner, value)| Located {
-                    index,
-                    inner: Some(inner),
-                    value,
-                    group: group.clone(),
-                }));
+                for (inner, value) in values.into_iter().enumerate() {
+                    let (inner, group) = (Some(inner), group.clone());
+                    handlers.push(Located { index, inner, value, group });
+                }
             }
             (Some(_), _) => {}
         }

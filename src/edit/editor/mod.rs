@@ -1,5 +1,6 @@
 //! Reconciling a document: the order of the work, the containers, and the final check.
 
+mod arrays;
 mod element;
 mod entry;
 mod listing;
@@ -20,23 +21,21 @@ use super::syntax::named;
 use super::syntax::node::{Form, Node, Shape};
 use super::syntax::paths::{PathSet, Routes};
 use super::undo::Note;
-use super::{Condition, Format, Item, Refusal, Spliced, UndoInfo};
+use super::{Condition, Format, Item, Refusal, Result, Spliced, UndoInfo};
 
+use element::ListKey;
 use listing::Listing;
 
-pub use element::Element;
-pub use listing::Located;
+pub use element::{Element, Located};
 
 #[derive(Clone)]
 pub struct Editor<'a> {
     pub document: Document,
     pub undo: UndoInfo,
     pub items: Rc<Index<'a>>,
-    /// By an array's path and its groups' key, each with the document's count of parses.
+    /// Each with the document's count of parses.
     pub listings: HashMap<ListKey<'a>, (usize, Rc<Listing>)>,
 }
-
-pub type ListKey<'a> = (&'a [String], Option<&'a String>);
 
 pub fn reconcile(
     format: Format,
@@ -44,7 +43,7 @@ pub fn reconcile(
     exists: bool,
     items: Items,
     undo: &mut UndoInfo,
-) -> Result<Spliced, Refusal> {
+) -> Result<Spliced> {
     let mut editor = Editor::new(format, text.to_vec(), items, undo.clone())?;
     editor.forget_what_is_gone();
     if format == Format::Json && editor.document.root().form == Form::Implied {
@@ -63,8 +62,8 @@ pub fn reconcile(
     let (edits, handlers_after) = (editor.document.edits(), editor.foreign_handlers()?);
     if edits > 0 {
         let settled = editor.pass()?.iter().all(|found| !found.is_drift());
-        let same_handlers =
-            handlers.iter().map(|h| &h.value).eq(handlers_after.iter().map(|h| &h.value));
+        let values_after = handlers_after.iter().map(|handler| &handler.value);
+        let same_handlers = handlers.iter().map(|handler| &handler.value).eq(values_after);
         let same_rest = same_handlers && rest == editor.digest_of_the_rest();
         if !(settled && same_rest && edits == editor.document.edits()) {
             return Err(Refusal::unsafe_edit());
@@ -84,7 +83,7 @@ impl<'a> Editor<'a> {
         text: Vec<u8>,
         items: Items<'a>,
         undo: UndoInfo,
-    ) -> Result<Editor<'a>, Refusal> {
+    ) -> Result<Editor<'a>> {
         if items.all().any(|item| item.path().is_none_or(<[String]>::is_empty)) {
             return Err(Refusal::wrong_format());
         }
@@ -93,7 +92,7 @@ impl<'a> Editor<'a> {
         Ok(Editor { document, undo, items, listings: HashMap::new() })
     }
 
-    fn pass(&mut self) -> Result<Vec<Condition>, Refusal> {
+    fn pass(&mut self) -> Result<Vec<Condition>> {
         let items = Rc::clone(&self.items);
         self.take_out_all_but_settings()?;
         // Whether a setting can go depends on what is left.
@@ -108,7 +107,7 @@ impl<'a> Editor<'a> {
         Ok(found)
     }
 
-    fn put(&mut self, item: &'a Item) -> Result<Condition, Refusal> {
+    fn put(&mut self, item: &'a Item) -> Result<Condition> {
         match item {
             // The other elements of its array do not concern it.
             Item::Element { path, .. } => self.document.catch_up_to(path)?,
@@ -116,16 +115,13 @@ impl<'a> Editor<'a> {
         }
         match (item, Element::of(item)) {
             (_, Some(element)) => self.put_element(element),
-            (Item::Entry { path, fields, defaults, .. }, _) => {
-                self.put_entry(item, path, fields, defaults)
-            }
             (Item::Setting { path, value }, _) => self.put_setting(item, path, value),
-            _ => Err(Refusal::wrong_format()),
+            _ => self.put_entry(item),
         }
     }
 
     /// Most go together. What is left of them, and what needs more care, goes one by one.
-    pub fn take_out_all_but_settings(&mut self) -> Result<(), Refusal> {
+    pub fn take_out_all_but_settings(&mut self) -> Result<()> {
         let items = Rc::clone(&self.items);
         let mut leaving = Vec::new();
         for &item in &items.dropped {
@@ -156,19 +152,17 @@ impl<'a> Editor<'a> {
     }
 
     /// Whether `prune` would remove the container once this member has gone.
-    fn goes_with_its_container(&self, member: &[String]) -> Result<bool, Refusal> {
+    fn goes_with_its_container(&self, member: &[String]) -> Result<bool> {
         let container = &member[..member.len().saturating_sub(1)];
+        let node = self.document.find(container)?;
         Ok(!container.is_empty()
-            && self
-                .document
-                .find(container)?
-                .is_some_and(|node| self.document.holds_one_thing(node))
+            && node.is_some_and(|node| self.document.holds_one_thing(node))
             && !self.undo.is_theirs(container)
             && !self.items.wanted_paths.reaches(container))
     }
 
     /// Sets a missing value, with the objects on the way to it, and notes whose they all are.
-    pub fn create(&mut self, path: &[String], value: &Value) -> Result<(), Refusal> {
+    pub fn create(&mut self, path: &[String], value: &Value) -> Result<()> {
         let depth = self.document.depth(path);
         let (container, keys) = path.split_at_checked(depth).ok_or_else(Refusal::unsafe_edit)?;
         self.add(container, keys, value)?;
@@ -179,7 +173,7 @@ impl<'a> Editor<'a> {
     }
 
     /// Adds to an existing container, and notes how that was.
-    pub fn add(&mut self, path: &[String], keys: &[String], value: &Value) -> Result<(), Refusal> {
+    pub fn add(&mut self, path: &[String], keys: &[String], value: &Value) -> Result<()> {
         let had_root = self.document.root().form == Form::Literal;
         let blank = self.document.insert_later(path, keys, value)?;
         let made_root = !had_root && self.document.root().form == Form::Literal;
@@ -194,12 +188,12 @@ impl<'a> Editor<'a> {
     }
 
     /// Removes a value, and the containers that this empties unless they were there before us.
-    pub fn remove(&mut self, path: &[String]) -> Result<(), Refusal> {
+    pub fn remove(&mut self, path: &[String]) -> Result<()> {
         self.document.remove(path)?;
         path.split_last().map_or(Ok(()), |(_, parent)| self.prune(parent))
     }
 
-    pub fn prune(&mut self, path: &[String]) -> Result<(), Refusal> {
+    pub fn prune(&mut self, path: &[String]) -> Result<()> {
         if let Some(Note::Empty(blank)) = self.undo.noted(path) {
             return self.document.restore_blank(path, blank);
         }
@@ -253,15 +247,15 @@ impl<'a> Editor<'a> {
             return 0;
         }
         let mut steps = paths.next_steps();
-        if node.form == Form::Literal && !steps.any(|it| named::container_of(it) == node.shape) {
+        if node.form == Form::Literal && !steps.any(|step| named::container_of(step) == node.shape)
+        {
             return hash(self.document.raw(node));
         }
-        let digests =
-            node.children.iter().filter(|child| child.form != Form::Filler).map(|child| {
-                let key = child.key.as_bytes();
-                self.digest(child, &paths.through(key), hash(key))
-            });
-        digests
-            .fold(if paths.is_empty() { place } else { node.passed_over as u64 }, u64::wrapping_add)
+        let mut sum = if paths.is_empty() { place } else { node.passed_over as u64 };
+        for child in node.children.iter().filter(|child| child.form != Form::Filler) {
+            let key = child.key.as_bytes();
+            sum = sum.wrapping_add(self.digest(child, &paths.through(key), hash(key)));
+        }
+        sum
     }
 }

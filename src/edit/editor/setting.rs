@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Editor;
 use crate::edit::syntax::node::Shape;
 use crate::edit::undo::Note;
-use crate::edit::{Condition, Item, Refusal};
+use crate::edit::{Condition, Item, Result};
 
 impl<'a> Editor<'a> {
     pub fn put_setting(
@@ -13,7 +13,7 @@ impl<'a> Editor<'a> {
         item: &'a Item,
         path: &[String],
         value: &Value,
-    ) -> Result<Condition, Refusal> {
+    ) -> Result<Condition> {
         let parent = path.split_last().map_or(path, |(_, parent)| parent);
         self.document.check_shape(parent, Shape::Object)?;
         let Some(now) = self.document.value_at(path)? else {
@@ -32,7 +32,7 @@ impl<'a> Editor<'a> {
     }
 
     /// Notes what else the file holds beside each new setting, once the other items are accounted for.
-    pub fn note_new_settings(&mut self) -> Result<(), Refusal> {
+    pub fn note_new_settings(&mut self) -> Result<()> {
         for item in self.items.want {
             if let Item::Setting { path, .. } = item
                 && self.undo.is_ours(path)
@@ -44,12 +44,7 @@ impl<'a> Editor<'a> {
         Ok(())
     }
 
-    pub fn take_out_setting(
-        &mut self,
-        item: &Item,
-        path: &[String],
-        value: &Value,
-    ) -> Result<(), Refusal> {
+    pub fn take_out_setting(&mut self, item: &Item, path: &[String], value: &Value) -> Result<()> {
         if self.document.value_at(path)?.as_ref() != Some(value) {
             return Ok(());
         }
@@ -69,7 +64,7 @@ impl<'a> Editor<'a> {
     }
 
     /// How many values the file would hold without any of our items.
-    fn count_other_values(&self) -> Result<usize, Refusal> {
+    fn count_other_values(&self) -> Result<usize> {
         let mut rest = self.clone();
         rest.items = self.items.all_dropped().into();
         rest.listings.clear();

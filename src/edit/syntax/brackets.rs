@@ -77,8 +77,10 @@ impl<'a> Brackets<'a> {
     /// Puts back the white space of a container that is empty again.
     pub fn restore_tail(&self, blank: &str) -> Option<Splice> {
         let safe = blank.contains('\n') || !self.ends_in_line_comment(self.inside.end);
-        (self.values.is_empty() && safe && self.tail_text() != blank)
-            .then(|| Splice { span: self.tail(), text: blank.to_owned() })
+        if !self.values.is_empty() || !safe || self.tail_text() == blank {
+            return None;
+        }
+        Some(Splice { span: self.tail(), text: blank.to_owned() })
     }
 
     /// Adds a member after the last one, on a line of its own if that one has. `space` follows a
@@ -135,10 +137,10 @@ impl<'a> Brackets<'a> {
         } else {
             gap..member.end()
         };
-        let spare_comma =
-            earlier.and_then(|earlier| earlier.comma).filter(|_| member.comma.is_none());
-        let spans = spare_comma.map(|comma| comma..comma + 1).into_iter().chain([span]);
-        spans.map(Splice::delete).collect()
+        match (earlier.and_then(|earlier| earlier.comma), member.comma) {
+            (Some(spare), None) => vec![Splice::delete(spare..spare + 1), Splice::delete(span)],
+            _ => vec![Splice::delete(span)],
+        }
     }
 
     /// Whether the last thing before `at` is a comment that only its line end stops.

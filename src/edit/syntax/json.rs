@@ -7,14 +7,14 @@ use super::json_scan;
 use super::named::nest;
 use super::node::{Form, Node, Shape};
 use super::paths::PathSet;
-use crate::edit::Refusal;
-use crate::edit::document::{Insertion, Syntax};
+use super::{Insertion, Syntax};
 use crate::edit::lines::{self, Splice};
+use crate::edit::{Refusal, Result};
 
 pub struct Json;
 
 impl Syntax for Json {
-    fn outline(&self, text: &str, scope: &PathSet) -> Result<Node, Refusal> {
+    fn outline(&self, text: &str, scope: &PathSet) -> Result<Node> {
         json_scan::outline(text.as_bytes(), scope)
     }
 
@@ -22,12 +22,13 @@ impl Syntax for Json {
         serde_json::from_slice(raw).unwrap_or_else(|_| Value::String(lines::string(raw)))
     }
 
-    fn render(&self, text: &[u8], chain: &[&Node], value: &Value) -> Result<String, Refusal> {
+    fn render(&self, text: &[u8], chain: &[&Node], value: &Value) -> Result<String> {
         let Some((old, parents)) = chain.split_last() else { return Err(Refusal::unsafe_edit()) };
         let style = JsonStyle::of(text, parents);
         let on_one_line = !lines::slice(text, old.span.clone()).contains(&b'\n');
         let flat = !style.multiline || (on_one_line && !old.children.is_empty());
-        Ok(style.value(value, (!flat).then(|| lines::indent(text, old.span.start)).as_deref()))
+        let indent = lines::indent(text, old.span.start);
+        Ok(style.value(value, if flat { None } else { Some(&indent) }))
     }
 
     fn insert(
@@ -36,7 +37,7 @@ impl Syntax for Json {
         chain: &[&Node],
         keys: &[String],
         value: &Value,
-    ) -> Result<Insertion, Refusal> {
+    ) -> Result<Insertion> {
         let Some(container) = chain.last() else { return Err(Refusal::unsafe_edit()) };
         let style = JsonStyle::of(text, chain);
         if container.form == Form::Implied {
@@ -52,7 +53,7 @@ impl Syntax for Json {
         };
         let brackets = Brackets::of(text, container);
         if let Some(last) = brackets.last() {
-            let indent = style.multiline.then(|| lines::indent(text, last.start));
+            let indent = if style.multiline { Some(lines::indent(text, last.start)) } else { None };
             return Ok(brackets.append(&member(indent.as_deref()), style.space).into());
         }
         let blank = brackets.tail_text();
@@ -65,7 +66,7 @@ impl Syntax for Json {
         Ok(Insertion::opening(vec![splice], blank))
     }
 
-    fn remove(&self, text: &[u8], chain: &[&Node]) -> Result<Vec<Splice>, Refusal> {
+    fn remove(&self, text: &[u8], chain: &[&Node]) -> Result<Vec<Splice>> {
         Ok(match chain {
             [.., parent, node] => Brackets::of(text, parent).remove(&node.span),
             [Node { span, .. }] => vec![Splice::delete(match lines::after(text, span.end) {
@@ -136,13 +137,13 @@ impl JsonStyle {
             }
             scalar => return scalar.to_string(),
         };
-        match indent.zip(inner).filter(|_| !members.is_empty()) {
-            Some((indent, inner)) => {
+        match indent.zip(inner) {
+            Some((indent, inner)) if !members.is_empty() => {
                 let (end, comma) = (self.line_end, self.last_comma);
                 let body = members.join(&format!(",{end}{inner}"));
                 format!("{open}{end}{inner}{body}{comma}{end}{indent}{close}")
             }
-            None => format!("{open}{}{close}", members.join(&format!(",{}", self.space))),
+            _ => format!("{open}{}{close}", members.join(&format!(",{}", self.space))),
         }
     }
 

@@ -16,7 +16,7 @@ pub fn json5_as_json(text: &[u8]) -> Vec<u8> {
                 continue;
             }
             [b'/', b'/', ..] => lines::next_line(rest, 0),
-            [b'/', b'*', inside @ ..] => lines::find(inside, "*/").map_or(rest.len(), |it| it + 4),
+            [b'/', b'*', inside @ ..] => lines::find(inside, "*/").map_or(rest.len(), |at| at + 4),
             _ => word.max(1),
         };
         let (token, after) = rest.split_at(length);

@@ -10,8 +10,8 @@ use serde::Deserialize;
 use super::node::{Form, MAX_DEPTH, Node, Shape, too_deep};
 use super::paths::{PathSet, Routes};
 use crate::base::text::{line_at, without_bom};
-use crate::edit::Refusal;
 use crate::edit::lines::{self, Span};
+use crate::edit::{Refusal, Result};
 
 /// Something that a strict JSON parser does not read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -38,7 +38,7 @@ pub fn extensions(bytes: &[u8]) -> Vec<(JsonExtension, usize)> {
 }
 
 /// Outlines the objects on the way to each path, and everything at and below it.
-pub fn outline(text: &[u8], scope: &PathSet) -> Result<Node, Refusal> {
+pub fn outline(text: &[u8], scope: &PathSet) -> Result<Node> {
     Scanner { text, at: 0, extensions: Vec::new() }.root(&scope.routes())
 }
 
@@ -49,7 +49,7 @@ struct Scanner<'a> {
 }
 
 impl Scanner<'_> {
-    fn root(&mut self, paths: &Routes) -> Result<Node, Refusal> {
+    fn root(&mut self, paths: &Routes) -> Result<Node> {
         self.skip_trivia()?;
         if self.peek().is_none() {
             self.note_extension(JsonExtension::Empty, 0);
@@ -64,7 +64,7 @@ impl Scanner<'_> {
     }
 
     /// `paths` holds what remains of the paths that lead through this value.
-    fn value(&mut self, paths: &Routes, depth: usize) -> Result<Node, Refusal> {
+    fn value(&mut self, paths: &Routes, depth: usize) -> Result<Node> {
         let span = match self.peek() {
             Some(b'{') => return self.container(Shape::Object, b'}', paths, depth),
             Some(b'[') => return self.container(Shape::List, b']', paths, depth),
@@ -74,13 +74,7 @@ impl Scanner<'_> {
         Ok(Node::new(Shape::Scalar, Form::Literal, span, Vec::new()))
     }
 
-    fn container(
-        &mut self,
-        shape: Shape,
-        close: u8,
-        paths: &Routes,
-        depth: usize,
-    ) -> Result<Node, Refusal> {
+    fn container(&mut self, shape: Shape, close: u8, paths: &Routes, depth: usize) -> Result<Node> {
         if depth >= MAX_DEPTH {
             return Err(self.refuse(too_deep()));
         }
@@ -108,7 +102,7 @@ impl Scanner<'_> {
         key: Option<Span>,
         paths: &Routes,
         depth: usize,
-    ) -> Result<usize, Refusal> {
+    ) -> Result<usize> {
         let text = self.text;
         let index = || container.children.len().to_string().into_bytes().into();
         let key = key.map_or_else(index, |key| decode(lines::slice(text, key)));
@@ -124,7 +118,7 @@ impl Scanner<'_> {
         Ok(scalars)
     }
 
-    fn key(&mut self) -> Result<Span, Refusal> {
+    fn key(&mut self) -> Result<Span> {
         if self.peek() != Some(b'"') {
             return Err(self.expected("a key in double quotes"));
         }
@@ -137,7 +131,7 @@ impl Scanner<'_> {
         Ok(key)
     }
 
-    fn separator(&mut self, close: u8) -> Result<(), Refusal> {
+    fn separator(&mut self, close: u8) -> Result<()> {
         self.skip_trivia()?;
         let comma = self.at;
         if self.eat(b',') {
@@ -151,7 +145,8 @@ impl Scanner<'_> {
         Ok(())
     }
 
-    fn string(&mut self) -> Result<Span, Refusal> {
+    fn string(&mut self) -> Result<Span> {
+        let is_hex = |digits: &[u8]| digits.iter().all(u8::is_ascii_hexdigit);
         let start = self.at;
         self.at += 1;
         loop {
@@ -159,11 +154,7 @@ impl Scanner<'_> {
             self.at += match self.rest() {
                 [b'"', ..] => break,
                 [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
-                [b'\\', b'u', a, b, c, d, ..]
-                    if [a, b, c, d].iter().all(|x| x.is_ascii_hexdigit()) =>
-                {
-                    6
-                }
+                [b'\\', b'u', code @ ..] if code.get(..4).is_some_and(is_hex) => 6,
                 [b'\\', ..] => return Err(self.refuse("a backslash in a string must be doubled")),
                 [] | [b'\r' | b'\n', ..] => return Err(self.refuse("a string is never closed")),
                 _ => return Err(self.refuse("a string holds a tab or another control character")),
@@ -173,7 +164,7 @@ impl Scanner<'_> {
         Ok(start..self.at)
     }
 
-    fn word(&mut self) -> Result<Span, Refusal> {
+    fn word(&mut self) -> Result<Span> {
         let start = self.at;
         let literal =
             ["true", "false", "null"].iter().find(|w| self.rest().starts_with(w.as_bytes()));
@@ -201,7 +192,7 @@ impl Scanner<'_> {
         self.skip_while(|b| b.is_ascii_digit()) > 0
     }
 
-    fn skip_trivia(&mut self) -> Result<(), Refusal> {
+    fn skip_trivia(&mut self) -> Result<()> {
         loop {
             self.skip_while(|b| matches!(b, b' ' | b'\t' | b'\r' | b'\n'));
             let start = self.at;
@@ -210,11 +201,8 @@ impl Scanner<'_> {
                     self.at = lines::next_line(self.text, start);
                     // Parsers differ on whether that ends the comment.
                     if lines::slice(self.text, start..self.at).trim_ascii_end().contains(&b'\r') {
-                        return Err(Refusal::at(
-                            self.text,
-                            start,
-                            "a comment holds a lone carriage return",
-                        ));
+                        let cause = "a comment holds a lone carriage return";
+                        return Err(Refusal::at(self.text, start, cause));
                     }
                 }
                 [b'/', b'*', rest @ ..] => match lines::find(rest, "*/") {
@@ -274,6 +262,6 @@ fn decode(string: &[u8]) -> Cow<'_, [u8]> {
     match string {
         [b'"', plain @ .., b'"'] if !plain.contains(&b'\\') => plain.into(),
         _ => serde_json::from_slice(string)
-            .map_or(string.into(), |it: String| it.into_bytes().into()),
+            .map_or(string.into(), |text: String| text.into_bytes().into()),
     }
 }

@@ -10,7 +10,8 @@ pub fn too_deep() -> String {
     format!("it is nested more than {MAX_DEPTH} levels deep")
 }
 
-#[derive(Clone, Debug)]
+/// The default is the root of an empty file.
+#[derive(Clone, Debug, Default)]
 pub struct Node {
     /// In a list, the index.
     pub key: String,
@@ -34,15 +35,16 @@ pub struct Lookups {
     literals: OnceCell<Vec<Span>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Shape {
     Scalar,
     List,
+    #[default]
     Object,
 }
 
 /// How a value is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Form {
     /// In one piece, which is the span: a scalar, or anything in brackets.
     Literal,
@@ -55,6 +57,7 @@ pub enum Form {
     /// A YAML null, written or not. It can become a container of either shape.
     Vacant,
     /// With no text of its own: a TOML root or parent table, or the root of an empty file.
+    #[default]
     Implied,
     /// Members of a JSON object that lie off every path of interest, from the first one's value to
     /// the last one's. They are not told apart, so a million of them cost no memory.
@@ -65,16 +68,7 @@ impl Node {
     pub fn new(shape: Shape, form: Form, span: Span, children: Vec<Node>) -> Node {
         let inside: usize = children.iter().map(|child| child.scalars).sum();
         let scalars = inside + usize::from(shape == Shape::Scalar && form != Form::Vacant);
-        Node {
-            key: String::new(),
-            shape,
-            form,
-            span,
-            children,
-            passed_over: 0,
-            scalars,
-            lookups: Lookups::default(),
-        }
+        Node { shape, form, span, children, scalars, ..Node::default() }
     }
 
     pub fn children_named(&self, key: &str) -> impl Iterator<Item = &Node> {

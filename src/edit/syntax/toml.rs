@@ -7,15 +7,15 @@ use super::brackets::Brackets;
 use super::node::{Form, MAX_DEPTH, Node, Shape, too_deep};
 use super::paths::PathSet;
 use super::toml_style::{TomlStyle, dotted_key};
+use super::{Insertion, Syntax};
 use crate::base::text::one_line;
-use crate::edit::Refusal;
-use crate::edit::document::{Insertion, Syntax};
 use crate::edit::lines::{self, Span, Splice};
+use crate::edit::{Refusal, Result};
 
 pub struct Toml;
 
 impl Syntax for Toml {
-    fn outline(&self, text: &str, _scope: &PathSet) -> Result<Node, Refusal> {
+    fn outline(&self, text: &str, _scope: &PathSet) -> Result<Node> {
         let document = toml_edit::Document::parse(text).map_err(|error| {
             let cause = format!("it is not valid TOML: {}", one_line(error.message().trim()));
             match error.span() {
@@ -41,7 +41,7 @@ impl Syntax for Toml {
         }
     }
 
-    fn render(&self, text: &[u8], chain: &[&Node], value: &Value) -> Result<String, Refusal> {
+    fn render(&self, text: &[u8], chain: &[&Node], value: &Value) -> Result<String> {
         TomlStyle::of(text, chain).value(value)
     }
 
@@ -51,7 +51,7 @@ impl Syntax for Toml {
         chain: &[&Node],
         keys: &[String],
         value: &Value,
-    ) -> Result<Insertion, Refusal> {
+    ) -> Result<Insertion> {
         let style = TomlStyle::of(text, chain);
         let path: Vec<&String> = chain.iter().skip(1).map(|node| &node.key).chain(keys).collect();
         let Some((depth, home)) = home_of(chain) else { return Err(Refusal::unsafe_edit()) };
@@ -63,10 +63,7 @@ impl Syntax for Toml {
         let is_root = chain.len() == 1;
         let is_dotted = chain.last().is_some_and(|table| table.form == Form::Dotted);
         let is_implied = depth > 0 && home.form == Form::Implied;
-        let table = |header: &[&String], body: String| {
-            let block = format!("[{}]{}{body}", dotted_key(header), style.line_end);
-            at_the_end(text, &block)
-        };
+
         let takes_headers = !in_list && (is_root || is_implied || !is_dotted);
         let members = match (home.shape, value) {
             (Shape::List, member) => std::slice::from_ref(member),
@@ -87,14 +84,16 @@ impl Syntax for Toml {
                 Ok(at_the_end(text, &blocks))
             }
             (_, Some((key, parent))) if is_implied || (is_root && keys.len() > 1) => {
-                let table = table(parent, style.line(&[key], value)?);
-                Ok(Insertion { blank: (keys.len() == 1).then(String::new), ..table })
+                let header = format!("[{}]{}", dotted_key(parent), style.line_end);
+                let table = at_the_end(text, &(header + &style.line(&[key], value)?));
+                let blank = if keys.len() == 1 { Some(String::new()) } else { None };
+                Ok(Insertion { blank, ..table })
             }
             _ => Ok(vec![insert_line(text, home, &style.line(dotted, value)?)].into()),
         }
     }
 
-    fn remove(&self, text: &[u8], chain: &[&Node]) -> Result<Vec<Splice>, Refusal> {
+    fn remove(&self, text: &[u8], chain: &[&Node]) -> Result<Vec<Splice>> {
         let (node, parents) = chain.split_last().ok_or_else(Refusal::unsafe_edit)?;
         Ok(match (node.form, home_of(parents)) {
             (Form::Header, _) => vec![lines::remove_block(text, block_of(text, node))],

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::node::{Node, Shape};
-use crate::edit::{Object, Refusal, lines};
+use crate::edit::{Object, Refusal, Result, lines};
 
 pub struct TomlStyle {
     pub line_end: &'static str,
@@ -26,7 +26,7 @@ impl TomlStyle {
         header: &[&String],
         fields: &Object,
         levels: usize,
-    ) -> Result<Vec<String>, Refusal> {
+    ) -> Result<Vec<String>> {
         let (mut body, mut blocks) = (String::new(), Vec::new());
         for (key, value) in fields {
             match value.as_object().filter(|inner| !inner.is_empty() && levels > 0) {
@@ -43,7 +43,7 @@ impl TomlStyle {
     }
 
     /// Each member under a `[[header]]`, with its own tables in braces.
-    pub fn list_of_tables(&self, header: &[&String], members: &[Value]) -> Result<String, Refusal> {
+    pub fn list_of_tables(&self, header: &[&String], members: &[Value]) -> Result<String> {
         let mut blocks = Vec::new();
         for fields in members.iter().filter_map(Value::as_object) {
             let body = fields.iter().map(|(key, value)| self.line(&[key], value));
@@ -53,21 +53,18 @@ impl TomlStyle {
         Ok(blocks.join(self.line_end))
     }
 
-    pub fn line(&self, keys: &[&String], value: &Value) -> Result<String, Refusal> {
+    pub fn line(&self, keys: &[&String], value: &Value) -> Result<String> {
         Ok(self.pair(keys, value)? + self.line_end)
     }
 
     /// Without keys, an element of an array.
-    pub fn pair(&self, keys: &[&String], value: &Value) -> Result<String, Refusal> {
+    pub fn pair(&self, keys: &[&String], value: &Value) -> Result<String> {
         let (value, space) = (self.value(value)?, self.space);
-        Ok(if keys.is_empty() {
-            value
-        } else {
-            format!("{}{space}={space}{value}", dotted_key(keys))
-        })
+        let key = dotted_key(keys);
+        Ok(if keys.is_empty() { value } else { format!("{key}{space}={space}{value}") })
     }
 
-    pub fn value(&self, value: &Value) -> Result<String, Refusal> {
+    pub fn value(&self, value: &Value) -> Result<String> {
         let space = self.space;
         let join =
             |members: Result<Vec<String>, _>| members.map(|all| all.join(&format!(",{space}")));

@@ -7,14 +7,14 @@ use super::named::nest;
 use super::node::{Form, Node, Shape};
 use super::paths::PathSet;
 use super::yaml_scan;
-use crate::edit::Refusal;
-use crate::edit::document::{Insertion, Syntax};
+use super::{Insertion, Syntax};
 use crate::edit::lines::{self, Span, Splice};
+use crate::edit::{Refusal, Result};
 
 pub struct Yaml;
 
 impl Syntax for Yaml {
-    fn outline(&self, text: &str, _scope: &PathSet) -> Result<Node, Refusal> {
+    fn outline(&self, text: &str, _scope: &PathSet) -> Result<Node> {
         yaml_scan::outline(text)
     }
 
@@ -26,7 +26,7 @@ impl Syntax for Yaml {
         yaml_scan::scalar(&lines::string(raw))
     }
 
-    fn render(&self, text: &[u8], chain: &[&Node], value: &Value) -> Result<String, Refusal> {
+    fn render(&self, text: &[u8], chain: &[&Node], value: &Value) -> Result<String> {
         let [.., parent, node] = chain else { return Err(Refusal::unsafe_edit()) };
         require_block(text, parent)?;
         Ok(YamlStyle::of(text, chain).after(parent.shape, column(text, parent, node), value))
@@ -38,7 +38,7 @@ impl Syntax for Yaml {
         chain: &[&Node],
         keys: &[String],
         value: &Value,
-    ) -> Result<Insertion, Refusal> {
+    ) -> Result<Insertion> {
         let style = YamlStyle::of(text, chain);
         let new =
             if keys.is_empty() { Value::from_iter([value.clone()]) } else { nest(keys, value) };
@@ -72,7 +72,7 @@ impl Syntax for Yaml {
         Ok(Insertion::opening(vec![Splice::delete(blank), first], was))
     }
 
-    fn remove(&self, text: &[u8], chain: &[&Node]) -> Result<Vec<Splice>, Refusal> {
+    fn remove(&self, text: &[u8], chain: &[&Node]) -> Result<Vec<Splice>> {
         let [.., parent, node] = chain else { return Err(Refusal::unsafe_edit()) };
         require_block(text, parent)?;
         let whole = lines::whole(text, &node.span);
@@ -89,11 +89,11 @@ impl Syntax for Yaml {
             Form::Vacant if node.span.is_empty() => node.span.start,
             _ => return None,
         };
-        (!blank.is_empty()).then(|| Splice::insert(at, blank))
+        if blank.is_empty() { None } else { Some(Splice::insert(at, blank)) }
     }
 }
 
-fn require_block(text: &[u8], container: &Node) -> Result<(), Refusal> {
+fn require_block(text: &[u8], container: &Node) -> Result<()> {
     if container.form == Form::Block {
         return Ok(());
     }
@@ -127,7 +127,7 @@ fn end_of_document(text: &[u8]) -> usize {
 }
 
 /// It can be put back only if it is the whole of the last line.
-fn line_of_empty_root(text: &[u8], root: &Node) -> Result<Span, Refusal> {
+fn line_of_empty_root(text: &[u8], root: &Node) -> Result<Span> {
     let line = lines::whole(text, &root.span);
     let is_alone =
         lines::slice(text, line.clone()).trim_ascii() == lines::slice(text, root.span.clone());
@@ -163,11 +163,8 @@ impl YamlStyle {
         let (indent, end) = (" ".repeat(column), self.line_end);
         let mut block = String::new();
         for (key, value) in container.as_object().into_iter().flatten() {
-            block += &format!(
-                "{indent}{}:{}{end}",
-                string(key),
-                self.after(Shape::Object, column, value)
-            );
+            let value = self.after(Shape::Object, column, value);
+            block += &format!("{indent}{}:{value}{end}", string(key));
         }
         for value in container.as_array().into_iter().flatten() {
             block += &format!("{indent}-{}{end}", self.after(Shape::List, column, value));

@@ -6,16 +6,16 @@
 use granit_parser::{Event, Parser, ScanError, StrInput, StructureStyle};
 use serde_json::Value;
 
+use super::check_size;
 use super::node::{Form, MAX_DEPTH, Node, Shape, too_deep};
 use crate::base::text::one_line;
-use crate::edit::Refusal;
-use crate::edit::document::check_size;
 use crate::edit::lines::{self, Span};
+use crate::edit::{Refusal, Result};
 
 const MAX_BYTES: usize = 2 << 20;
 
 /// Of the first document.
-pub fn outline(text: &str) -> Result<Node, Refusal> {
+pub fn outline(text: &str) -> Result<Node> {
     check_size(text.as_bytes(), MAX_BYTES)?;
     check_characters(text)?;
     let mut scanner = Scanner { text, parser: Parser::new_from_str(text), end: 0 };
@@ -26,8 +26,8 @@ pub fn outline(text: &str) -> Result<Node, Refusal> {
             root = Some(scanner.node((event, span), Some(start), 0)?);
         }
     }
-    let nothing = Node::new(Shape::Object, Form::Implied, 0..0, Vec::new());
-    Ok(root.filter(|root| !root.span.is_empty()).unwrap_or(nothing))
+
+    Ok(root.filter(|root| !root.span.is_empty()).unwrap_or_default())
 }
 
 /// The first thing by which an edit in one place could change what another means.
@@ -48,7 +48,7 @@ pub fn obstacle(text: &str) -> Option<Refusal> {
 }
 
 /// To the agents' parsers, a line end after a `|` or `>` text would become part of it.
-pub fn check_open_end(text: &[u8]) -> Result<(), Refusal> {
+pub fn check_open_end(text: &[u8]) -> Result<()> {
     let ended = lines::string(text) + lines::missing_end(text);
     for (event, span) in Parser::new_from_str(&ended).map_while(Result::ok) {
         let takes_line_end = event.scalar().is_some_and(|(value, _)| value.ends_with('\n'));
@@ -74,7 +74,9 @@ pub fn scalar(raw: &str) -> Value {
             "false" | "False" | "FALSE" => false.into(),
             _ => {
                 let number = word.parse::<serde_json::Number>().ok();
-                number.filter(|it| it.to_string() == word).map_or(word.into(), Value::Number)
+                number
+                    .filter(|number| number.to_string() == word)
+                    .map_or(word.into(), Value::Number)
             }
         },
         Some((text, _)) => text.into(),
@@ -87,7 +89,7 @@ fn is_null(word: &str) -> bool {
 }
 
 /// Lines must end where `lines` takes them to, and the parser stops at a NUL.
-fn check_characters(text: &str) -> Result<(), Refusal> {
+fn check_characters(text: &str) -> Result<()> {
     for (at, character) in text.char_indices() {
         let is_allowed = match character {
             '\r' => text[at..].starts_with("\r\n"),
@@ -113,7 +115,7 @@ struct Scanner<'a> {
 type Placed<'a> = (Event<'a>, Span);
 
 impl<'a> Scanner<'a> {
-    fn next(&mut self) -> Result<Option<Placed<'a>>, Refusal> {
+    fn next(&mut self) -> Result<Option<Placed<'a>>> {
         let next = self.parser.next().transpose().map_err(|error| self.invalid(&error))?;
         Ok(next.map(|(event, span)| (event, span.byte_range().unwrap_or_default())))
     }
@@ -130,7 +132,7 @@ impl<'a> Scanner<'a> {
         (event, span): Placed<'a>,
         start: Option<usize>,
         depth: usize,
-    ) -> Result<Node, Refusal> {
+    ) -> Result<Node> {
         if depth >= MAX_DEPTH {
             return Err(Refusal::at(self.text.as_bytes(), span.start, too_deep()));
         }
@@ -184,7 +186,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// In block style, also moves past its `:`.
-    fn key(&mut self, event: &Event, span: Span, is_block: bool) -> Result<String, Refusal> {
+    fn key(&mut self, event: &Event, span: Span, is_block: bool) -> Result<String> {
         let text = self.text.as_bytes();
         let colon = lines::skip_spaces(text, span.end);
         match event.scalar() {

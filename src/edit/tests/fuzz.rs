@@ -66,7 +66,8 @@ fn check(format: Format, seed: u64) -> bool {
         }
     }
     // What already bears our marks is taken over, and does not come back.
-    let had_ours = installed || before.as_deref().is_some_and(|it| section(it, "mnemo:").is_some());
+    let had_ours =
+        installed || before.as_deref().is_some_and(|text| section(text, "mnemo:").is_some());
     file.want(&all);
     file.uninstall();
     assert!(had_ours || file.bytes == before, "{seed}: {text:?} became {:?}", file.text());

@@ -99,7 +99,7 @@ impl JsonWriter<'_> {
                 return self.dice.pick(&[&scalars[..], &strings].concat()).to_owned();
             }
         };
-        let step = self.step.filter(|_| !self.dice.one_in(6));
+        let step = if self.step.is_some() && self.dice.one_in(6) { None } else { self.step };
         let line = |depth| step.map(|step| format!("\n{}", step.repeat(depth))).unwrap_or_default();
         let names = self.dice.some(names);
         let mut text = brackets[..1].to_owned();

@@ -174,7 +174,8 @@ fn members_off_our_paths_cost_the_outline_nothing() {
     let others =
         |prefix| (0..1000).map(|n| format!(r#""{prefix}{n}": [{n}],"#)).collect::<String>();
     let text = format!(r#"{{{} "s": {{{}}}, {}}}"#, others("a"), others("b"), others("c"));
-    let root = json_scan::outline(text.as_bytes(), &PathSet::from_iter([path("s.mnemo")])).unwrap();
+    let root = syntax::json_scan::outline(text.as_bytes(), &PathSet::from_iter([path("s.mnemo")]))
+        .unwrap();
     assert_eq!((root.children.len(), root.children[2].children.len(), root.scalars), (5, 2, 3000));
     let mut file = File::new(Format::Json, &text);
     file.want(&[server("s.mnemo")]);

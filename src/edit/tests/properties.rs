@@ -140,8 +140,8 @@ fn installing_only_inserts_bytes() {
                 let empty = ["{}\r\n", "{}\n", "{}", "[]", "null"];
                 staying = empty
                     .iter()
-                    .fold(lines::string(&staying), |text, it| {
-                        text.replace(&format!(" {it}"), "").replace(it, "")
+                    .fold(lines::string(&staying), |text, blank| {
+                        text.replace(&format!(" {blank}"), "").replace(blank, "")
                     })
                     .into();
             }

@@ -8,7 +8,7 @@ use super::item::Items;
 use super::lines::{self, Splice};
 
 use super::undo::Note;
-use super::{Condition, Item, Refusal, Spliced, StrayLines, UndoInfo};
+use super::{Condition, Item, Refusal, Result, Spliced, StrayLines, UndoInfo};
 use section::Sections;
 
 pub fn reconcile(
@@ -16,24 +16,23 @@ pub fn reconcile(
     exists: bool,
     items: Items,
     undo: &mut UndoInfo,
-) -> Result<Spliced, Refusal> {
+) -> Result<Spliced> {
     check_encoding(&text, items)?;
     let (before, mut strays) = (text.clone(), StrayLines::default());
     let found = pass(&mut text, exists, items, undo, &mut strays)?;
-    if text == before && found.iter().all(|found| *found == Condition::Current) {
-        return Ok(Spliced { text, found, shifted: false, strays });
-    }
-    let mut again = text.clone();
-    let settled = pass(&mut again, exists || !text.is_empty(), items, undo, &mut strays)
-        .is_ok_and(|found| found.iter().all(|found| *found == Condition::Current));
-    if !settled || again != text {
-        return Err(Refusal::unsafe_edit());
+    let are_current = |found: &[Condition]| found.iter().all(|found| *found == Condition::Current);
+    if text != before || !are_current(&found) {
+        let mut again = text.clone();
+        let second = pass(&mut again, exists || !text.is_empty(), items, undo, &mut strays);
+        if !second.is_ok_and(|found| are_current(&found)) || again != text {
+            return Err(Refusal::unsafe_edit());
+        }
     }
     Ok(Spliced { text, found, shifted: false, strays })
 }
 
 /// UTF-16 stands in the way only if we have to write into it, or if it may hold something of ours.
-fn check_encoding(text: &[u8], items: Items) -> Result<(), Refusal> {
+fn check_encoding(text: &[u8], items: Items) -> Result<()> {
     let Some(refusal) = Refusal::if_utf16(text) else { return Ok(()) };
     let is_part = |item: &Item| !matches!(item, Item::File { .. });
     let may_be_there = |item: &Item| {
@@ -50,7 +49,7 @@ fn pass(
     items: Items,
     undo: &mut UndoInfo,
     strays: &mut StrayLines,
-) -> Result<Vec<Condition>, Refusal> {
+) -> Result<Vec<Condition>> {
     let was_blank = lines::is_blank(text);
     let index = Index::of(items);
     let mut sections = Sections::of(text, strays);

@@ -6,7 +6,7 @@ use crate::base::text::without_bom;
 use crate::edit::batch::Batch;
 use crate::edit::digest::{is_digest, is_same_text};
 use crate::edit::lines::{self, Span};
-use crate::edit::{Condition, Refusal};
+use crate::edit::{Condition, Refusal, Result};
 
 /// The body of a section, if the file has it, with `\n` between its lines and none after the last.
 pub fn section(bytes: &[u8], name: &str) -> Option<String> {
@@ -24,8 +24,9 @@ pub fn fits_in_a_section(body: &str) -> bool {
 pub fn without_sections(bytes: &[u8], is_ours: impl Fn(&str) -> bool) -> Vec<u8> {
     let mut text = without_bom(bytes).to_vec();
     let whole = lines::string(&text);
-    let names =
-        whole.lines().filter_map(|it| it.trim().strip_prefix("<!-- ")?.strip_suffix("start -->"));
+    let names = whole
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix("<!-- ")?.strip_suffix("start -->"));
     let mut strays = StrayLines::default();
     let mut sections = Sections::of(&mut text, &mut strays);
     for name in names.filter(|name| is_ours(name)) {
@@ -58,13 +59,8 @@ pub struct Sections<'a> {
 
 impl<'a> Sections<'a> {
     pub fn of(text: &'a mut Vec<u8>, strays: &'a mut StrayLines) -> Sections<'a> {
-        Sections {
-            layout: Layout::of(text),
-            text,
-            strays,
-            waiting: Batch::default(),
-            at_the_top: None,
-        }
+        let layout = Layout::of(text);
+        Sections { text, strays, layout, waiting: Batch::default(), at_the_top: None }
     }
 
     pub fn catch_up(&mut self) {
@@ -78,7 +74,7 @@ impl<'a> Sections<'a> {
     }
 
     /// `forms` are the texts that the section is known to have had, perhaps as digests of their lines.
-    pub fn put(&mut self, name: &str, body: &str, forms: &[&str]) -> Result<Condition, Refusal> {
+    pub fn put(&mut self, name: &str, body: &str, forms: &[&str]) -> Result<Condition> {
         let sections = self.find(name)?;
         let end = lines::line_end(self.text);
         let body = normalized(body);
@@ -111,17 +107,12 @@ impl<'a> Sections<'a> {
         Ok(Condition::of(sections.len(), stale))
     }
 
-    pub fn take_out(&mut self, name: &str, forms: &[&str]) -> Result<(), Refusal> {
+    pub fn take_out(&mut self, name: &str, forms: &[&str]) -> Result<()> {
         self.remove_after_first(0, name, forms)
     }
 
     /// Removes the sections of this name, except for the first so many.
-    fn remove_after_first(
-        &mut self,
-        kept: usize,
-        name: &str,
-        forms: &[&str],
-    ) -> Result<(), Refusal> {
+    fn remove_after_first(&mut self, kept: usize, name: &str, forms: &[&str]) -> Result<()> {
         for section in self.find(name)?.iter().skip(kept).rev() {
             let added = section.added_lines(self.text, forms, self.strays);
             if added.is_empty() && section.start.start > 0 {
@@ -136,7 +127,7 @@ impl<'a> Sections<'a> {
     }
 
     /// The sections of this name, with no edit waiting in any of them.
-    fn find(&mut self, name: &str) -> Result<Vec<Section>, Refusal> {
+    fn find(&mut self, name: &str) -> Result<Vec<Section>> {
         let sections = self.layout.sections(self.text, name)?;
         let is_edited = |section: &Section| {
             let is_in_the_top_one =
@@ -180,7 +171,8 @@ impl Section {
         let body = lines::slice(text, self.start.end..self.end.start);
         let found = lines::each(body).map(|(_, raw)| (raw, lines::string(raw).trim().to_owned()));
         let found: Vec<_> = found.filter(|(_, line)| !line.is_empty()).collect();
-        let is_in = |form: &&str, line: &str| form.lines().any(|it| is_same_text(line, it.trim()));
+        let is_in =
+            |form: &&str, line: &str| form.lines().any(|ours| is_same_text(line, ours.trim()));
         let is_whole = |form: &&str| {
             let mut ours = form.lines().map(str::trim).filter(|line| !line.is_empty());
             ours.all(|known| found.iter().any(|(_, line)| is_same_text(line, known)))
@@ -224,7 +216,7 @@ impl Layout {
         Layout { comments, limit: fence.map_or(text.len(), |(_, at)| at) }
     }
 
-    fn sections(&self, text: &[u8], name: &str) -> Result<Vec<Section>, Refusal> {
+    fn sections(&self, text: &[u8], name: &str) -> Result<Vec<Section>> {
         let (start, end) = (marker(name, "start"), marker(name, "end"));
         let unpaired = |line: &Span, found: &str, missing: &str| {
             Refusal::at(text, line.start, format!("`{found}` has no matching `{missing}`"))
@@ -268,7 +260,8 @@ impl Fence {
         let is_inline_code = mark == b'`' && lines::after(rest, length).contains(&b'`');
         let stands_free = lead.last().is_none_or(u8::is_ascii_whitespace);
         let column = column.max(indent(line));
-        (length >= 3 && stands_free && !is_inline_code).then_some(Fence { mark, length, column })
+        let is_fence = length >= 3 && stands_free && !is_inline_code;
+        if is_fence { Some(Fence { mark, length, column }) } else { None }
     }
 
     fn is_closed_by(&self, line: &[u8]) -> bool {

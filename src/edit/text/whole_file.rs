@@ -3,7 +3,7 @@
 use crate::base::text::sha256;
 use crate::edit::digest::{digest, is_digest};
 use crate::edit::item::Items;
-use crate::edit::{Condition, Item, Refusal, Signature, lines};
+use crate::edit::{Condition, Item, Refusal, Result, Signature, lines};
 
 pub fn put(
     text: &mut Vec<u8>,
@@ -11,8 +11,8 @@ pub fn put(
     content: &str,
     signature: &Signature,
     items: Items,
-) -> Result<Condition, Refusal> {
-    let wanted = signed(content, signature);
+) -> Result<Condition> {
+    let wanted = with_signature(content, signature);
     if exists && (text == wanted.as_bytes() || normalized(text) == normalized(wanted.as_bytes())) {
         return Ok(Condition::Current);
     }
@@ -24,7 +24,7 @@ pub fn put(
 }
 
 /// Whether a file may be replaced or removed. One of ours that was edited is refused.
-pub fn is_ours(text: &[u8], items: Items) -> Result<bool, Refusal> {
+pub fn is_ours(text: &[u8], items: Items) -> Result<bool> {
     let text = normalized(text);
     let mut recognised = false;
     let mut seals = Vec::new();
@@ -33,8 +33,9 @@ pub fn is_ours(text: &[u8], items: Items) -> Result<bool, Refusal> {
         match signature {
             Signature::Checksum { open, close } => {
                 let opening = format!("{open} ");
-                let signs = |line: &[u8]| line.starts_with(opening.as_bytes());
-                if let Some((span, _)) = lines::each(&text).filter(|(_, line)| signs(line)).last() {
+                let checksums =
+                    lines::each(&text).filter(|(_, line)| line.starts_with(opening.as_bytes()));
+                if let Some((span, _)) = checksums.last() {
                     let expected = checksum_line(lines::before(&text, span.start), open, close);
                     if lines::after(&text, span.start) == expected.as_bytes() {
                         return Ok(true);
@@ -67,7 +68,7 @@ pub fn seal(json: &str) -> String {
     digest(&lines.flat_map(str::split_whitespace).collect::<String>())
 }
 
-fn signed(content: &str, signature: &Signature) -> String {
+fn with_signature(content: &str, signature: &Signature) -> String {
     match signature {
         Signature::Contains(_) | Signature::Place => content.to_owned(),
         Signature::Checksum { open, close } => {
@@ -85,6 +86,6 @@ fn checksum_line(content: &[u8], open: &str, close: &str) -> String {
 /// Without what git and editors change unasked: the kind of line end, and white space at the end.
 fn normalized(text: &[u8]) -> Vec<u8> {
     let lines: Vec<_> =
-        lines::each(text.trim_ascii_end()).map(|(_, l)| lines::without_end(l)).collect();
+        lines::each(text.trim_ascii_end()).map(|(_, line)| lines::without_end(line)).collect();
     lines.join(&b'\n')
 }

@@ -11,7 +11,6 @@ use super::layout::GitDirs;
 use super::{index, jj};
 use crate::base::env::Env;
 use crate::base::problem::Problem;
-use crate::project::Place;
 
 /// Whether git or jj tracks this real path. If nothing can tell, the careful answer is yes.
 pub fn is_tracked(real: &Path) -> bool {
@@ -35,15 +34,16 @@ pub fn is_tracked(real: &Path) -> bool {
 /// Whatever is added to that file becomes part of the target.
 pub fn is_link_as_text(real: &Path) -> bool {
     const LINK: u32 = 0o120000;
-    let Some((tree, dirs, relative)) = in_repository(real).filter(|_| real.is_file()) else {
+    if !real.is_file() {
         return false;
-    };
+    }
+    let Some((tree, dirs, relative)) = in_repository(real) else { return false };
     match index::mode_of(&dirs, &with_slashes(relative)) {
         Ok(mode) => mode == Some(LINK),
         Err(_) => {
             let args = ["--literal-pathspecs", "ls-files", "--stage", "--"].map(OsStr::new);
             let listed = run(tree, args.into_iter().chain([relative.as_os_str()]));
-            listed.is_some_and(|it| it.stdout.starts_with(format!("{LINK:o}").as_bytes()))
+            listed.is_some_and(|output| output.stdout.starts_with(format!("{LINK:o}").as_bytes()))
         }
     }
 }
@@ -67,9 +67,7 @@ fn in_work_tree(real: &Path) -> (&Path, &Path) {
 }
 
 /// The commits that `git rev-list` names. Arguments that name no commit are passed over.
-pub fn commits<'a>(place: &Place, args: impl Iterator<Item = &'a str>) -> Option<Vec<String>> {
-    let git_dir = place.git_dir.as_ref()?;
-    let folder = if place.tree.join(".git").exists() { &place.tree } else { git_dir };
+pub fn commits<'a>(folder: &Path, args: impl Iterator<Item = &'a str>) -> Option<Vec<String>> {
     let listed =
         run(folder, ["rev-list", "--ignore-missing"].into_iter().chain(args).chain(["--"]));
     let listed = listed.filter(|output| output.status.success())?.stdout;
@@ -80,10 +78,9 @@ pub fn commits<'a>(place: &Place, args: impl Iterator<Item = &'a str>) -> Option
 /// the whole index.
 pub fn tracks_below(tree: &Path, name: &str) -> bool {
     let ending = format!("/{name}");
+    let is_below = |path: &[u8]| !path.starts_with(b".") && path.ends_with(ending.as_bytes());
     match Repository::open(tree).and_then(|repository| repository.index()) {
-        Ok(index) => index
-            .iter()
-            .any(|entry| !entry.path.starts_with(b".") && entry.path.ends_with(ending.as_bytes())),
+        Ok(index) => index.iter().any(|entry| is_below(&entry.path)),
         Err(_) => {
             let pattern = PathBuf::from(format!("[!.]*{ending}"));
             ask(tree, &["ls-files", "--error-unmatch"], &pattern).unwrap_or(false)

@@ -61,7 +61,7 @@ fn scan(file: &Path, hash_length: usize, path: &[u8]) -> io::Result<Option<u32>>
             return Err(ErrorKind::Unsupported.into());
         }
         if name.as_slice() >= path {
-            return Ok((name == path).then_some(mode));
+            return Ok(if name == path { Some(mode) } else { None });
         }
     }
     Ok(None)

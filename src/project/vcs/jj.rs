@@ -23,7 +23,7 @@ pub fn main_workspace(tree: &Path) -> Option<PathBuf> {
     let mut checkout = binary::open(&tree.join(".jj/working_copy/checkout")).ok()??;
     let operation = binary::hex(&protobuf_field(&mut checkout, OPERATION).ok()??);
     let is_known = repository.join("op_store/operations").join(operation).is_file();
-    repository.ancestors().nth(2).filter(|_| is_known).map(Path::to_owned)
+    if is_known { repository.ancestors().nth(2).map(Path::to_owned) } else { None }
 }
 
 /// The git folder that stores a main workspace's commits.

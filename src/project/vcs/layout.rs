@@ -1,5 +1,5 @@
 //! How git lays a repository out on disk. git2 cannot open reftable or SHA-256 repositories, and this
-//! runs on every prompt, so only a few small files are read.
+//! runs on every prompt, so only a few small files are read. One that cannot be read counts as missing.
 
 use std::path::{Path, PathBuf};
 
@@ -59,7 +59,8 @@ pub fn main_checkout(git_dir: &Path) -> Option<PathBuf> {
     }
     match setting(git_dir, "core", "worktree") {
         Some(tree) => dunce::canonicalize(git_dir.join(tree)).ok(),
-        None => git_dir.parent().filter(|_| git_dir.ends_with(".git")).map(Path::to_owned),
+        None if git_dir.ends_with(".git") => git_dir.parent().map(Path::to_owned),
+        None => None,
     }
 }
 
@@ -74,7 +75,7 @@ pub fn values(file: &Path, section: &str, key: &str) -> Vec<String> {
     let mut values = Vec::new();
     let mut in_section = false;
     for mut line in small_text(file).unwrap_or_default().lines().map(str::trim) {
-        if let Some((header, rest)) = line.strip_prefix('[').and_then(|it| it.split_once(']')) {
+        if let Some((header, rest)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
             in_section = header.to_lowercase().starts_with(section);
             line = rest;
         }

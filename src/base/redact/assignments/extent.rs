@@ -19,7 +19,7 @@ const LINKING_WORDS: &str =
     "in on at as by if so was has from with when then but works worked fails";
 
 impl<'a> Assignment<'a> {
-    /// A value that ends at a sign of its own, and so may hold spaces without quotes.
+    /// A value that ends at a delimiter of its own, and so may hold spaces without quotes.
     pub(super) fn enclosed(&self) -> Option<&'a str> {
         let ahead = lookahead(self.rest);
         let line = leading(ahead, |c| !"\r\n".contains(c));
@@ -47,19 +47,21 @@ impl<'a> Assignment<'a> {
         let Some((value, next)) = line.split_once(';') else {
             // Prose may follow the last field.
             let is_last = follows_field && may_be_field && line.split(' ').count() == 2;
-            return is_last.then_some(line.trim_end());
+            return if is_last { Some(line.trim_end()) } else { None };
         };
         let next_name = leading(next, |c| c.is_ascii_alphabetic() || c == ' ');
         let precedes_field = next[next_name.len()..].starts_with('=')
             && next_name.trim_start().starts_with(char::is_uppercase);
-        (follows_field || (precedes_field && may_be_field)).then_some(value)
+        if follows_field || (precedes_field && may_be_field) { Some(value) } else { None }
     }
 
     fn passphrase(&self, line: &'a str) -> Option<&'a str> {
-        let is_phrase = self.name.to_lowercase().ends_with("passphrase") && self.starts_line();
+        let is_phrase = self.name.to_lowercase().ends_with("passphrase")
+            && self.starts_line()
+            && self.joint != Joint::Space;
         let is_words =
             line.chars().all(|c| c.is_alphanumeric() || c == ' ') && line.trim().contains(' ');
-        (is_phrase && is_words && self.joint != Joint::Space).then_some(line.trim_end())
+        if is_phrase && is_words { Some(line.trim_end()) } else { None }
     }
 
     /// `PASSWORD=two words` as a line of a `.env` file. In a shell, the second word is a program.
@@ -76,7 +78,7 @@ impl<'a> Assignment<'a> {
             || lists(LINKING_WORDS, second)
             || !value.is_ascii();
         let is_value = is_plain && !is_command && (!may_be_prose || self.is_among_variables());
-        (is_value && self.takes_string(value)).then_some(value)
+        if is_value && self.takes_string(value) { Some(value) } else { None }
     }
 
     /// Whether the line before or the line after sets a variable too.
@@ -84,7 +86,7 @@ impl<'a> Assignment<'a> {
         let start = self.before.char_indices().nth_back(LOOKAHEAD).map_or(0, |(at, _)| at);
         let previous = self.before[start..].rsplit('\n').nth(1);
         let next = lookahead(self.rest).lines().nth(1);
-        let mut settings = previous.into_iter().chain(next).filter_map(|it| it.split_once('='));
+        let mut settings = previous.into_iter().chain(next).filter_map(|line| line.split_once('='));
         settings.any(|(name, _)| is_capitals(name.trim_start_matches([' ', '\t', '-'])))
     }
 
@@ -97,6 +99,7 @@ impl<'a> Assignment<'a> {
         let between = leading(lookahead(rest), |c| c.is_whitespace() || "\"',-".contains(c));
         let item = Literal::at(&rest[between.len()..]);
         let is_name = item.after.trim_start_matches(['"', '\'']).starts_with(':');
-        (!between.is_empty() && is_drawn_key(item.text) && !is_name).then(|| item.span(self.text))
+        let is_key = !between.is_empty() && is_drawn_key(item.text) && !is_name;
+        if is_key { Some(item.span(self.text)) } else { None }
     }
 }

@@ -29,8 +29,8 @@ impl<'a> Assignment<'a> {
         let (rest, is_list) = (rest.trim_start(), lists(LIST_SCHEMES, scheme));
         let is_custom = || is_words(scheme) && is_random(Literal::at(rest).text);
         let is_header = self.secrecy == Secrecy::Authorization;
-        (lists(SCHEMES, scheme) || (is_header && (is_list || is_custom())))
-            .then_some(Credentials { rest, is_list })
+        let is_scheme = lists(SCHEMES, scheme) || (is_header && (is_list || is_custom()));
+        if is_scheme { Some(Credentials { rest, is_list }) } else { None }
     }
 
     pub(super) fn credentials(&self, credentials: &Credentials, quote: &str) -> Option<Span> {
@@ -50,7 +50,7 @@ impl<'a> Assignment<'a> {
             && !is_capitals(value.text)
             && !names::is_variable(value.text);
         let is_secret = !is_harmless(value.text) && !is_code(value.text) && (!is_name || is_base64);
-        (is_secret && !is_closed).then(|| value.span(self.text))
+        if is_secret && !is_closed { Some(value.span(self.text)) } else { None }
     }
 
     /// `name=value; …`, of which some value is more than a word.
@@ -60,7 +60,7 @@ impl<'a> Assignment<'a> {
         let mut values = cookies.filter_map(|cookie| Some(cookie.split_once('=')?.1));
         let is_secret =
             values.any(|value| value.len() >= 8 && !is_words(value) && !is_harmless(value));
-        (is_header && is_secret).then(|| self.to_line_end(rest, quote))
+        if is_header && is_secret { Some(self.to_line_end(rest, quote)) } else { None }
     }
 
     /// Or to the end of the string that the header stands in.

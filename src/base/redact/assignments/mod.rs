@@ -49,7 +49,7 @@ struct Assignment<'a> {
 impl<'a> Assignment<'a> {
     fn at(text: &'a str, name: Span) -> Option<Assignment<'a>> {
         let (before, after, name) = (&text[..name.start], &text[name.end..], &text[name]);
-        let mut secrecy = names::secrecy(name).filter(|_| !name.ends_with('.'))?;
+        let mut secrecy = names::secrecy(name)?;
         // `API key`, `public key` and `tests pass` are names too.
         if let Some(earlier) = before.strip_suffix(' ')
             && lists("key pass", name)
@@ -62,14 +62,17 @@ impl<'a> Assignment<'a> {
         }
         let (joint, rest) = joints::after_name(before, after)?;
         let gap = &after[..after.len() - rest.len()];
-        // `${TOKEN:-default}` and `${TOKEN:?message}` only name it.
-        let is_expansion = before.ends_with("${");
-        (!is_expansion).then_some(Assignment { text, before, name, secrecy, joint, gap, rest })
+        // `${TOKEN:-default}` and `${TOKEN:?message}` only name it, and so does a sentence's last word.
+        if before.ends_with("${") || name.ends_with('.') {
+            return None;
+        }
+        Some(Assignment { text, before, name, secrecy, joint, gap, rest })
     }
 
     fn secret(&self) -> Option<Span> {
         if let Some(inside) = self.enclosed() {
-            return self.takes_string(inside).then(|| self.span_from(self.rest, inside.len()));
+            let span = self.span_from(self.rest, inside.len());
+            return if self.takes_string(inside) { Some(span) } else { None };
         }
         let value = Literal::at(self.rest);
         if self.joint == Joint::Argument && !value.is_quoted() {
@@ -85,7 +88,7 @@ impl<'a> Assignment<'a> {
         }
         let is_secret =
             if value.is_quoted() { self.takes_quoted(&value) } else { self.takes_bare(&value) };
-        is_secret.then(|| value.span(self.text))
+        if is_secret { Some(value.span(self.text)) } else { None }
     }
 
     /// The first bytes of `rest`, which ends where the text does.

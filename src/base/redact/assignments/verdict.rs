@@ -6,19 +6,19 @@ use crate::base::redact::lists;
 use crate::base::redact::literal::Literal;
 use crate::base::redact::names::{self, Secrecy};
 use crate::base::redact::values::{
-    SENTENCE_WORDS, is_capitals, is_code, is_harmless, is_lookup, is_random, is_sentence, is_type,
-    is_words,
+    SENTENCE_WORDS, is_capitals, is_code, is_constant, is_harmless, is_lookup, is_random,
+    is_sentence, is_type, is_words,
 };
 
 impl Assignment<'_> {
     /// For a value that is surely a literal.
     pub(super) fn takes_string(&self, value: &str) -> bool {
-        let is_variable = is_capitals(value) && value.contains('_') && !is_random(value);
+        let is_reference = is_constant(value) || value.contains("${");
         let repeats_name = is_words(value)
             && names::words(self.name).ends_with(&names::words(value))
             && value.is_ascii();
         let is_message = is_sentence(value) && !self.is_variable();
-        if is_harmless(value) || is_variable || repeats_name || is_message || value.contains("${") {
+        if is_harmless(value) || is_reference || repeats_name || is_message {
             return false;
         }
         match self.secrecy {
@@ -97,13 +97,15 @@ impl Assignment<'_> {
             word.trim_start_matches(['&', '*', '!', '@', ':']).trim_end_matches(['?', '!', ':']);
         if names::is_variable(name) && !is_setting {
             let is_data = self.joint == Joint::Spaced && !self.is_equation();
-            return is_data && (is_capitals(self.name) || is_boast(name)) && ends_line(after);
+            return is_data
+                && (is_capitals(self.name) || names::is_typed_password(name))
+                && ends_line(after);
         }
         !is_words(name) || self.takes_plain_word(word, name, after)
     }
 
     /// A plain word is a password only where neither code nor prose could stand. `name` is the word
-    /// without the signs that code puts around one.
+    /// without the punctuation that code puts around one.
     fn takes_plain_word(&self, word: &str, name: &str, after: &str) -> bool {
         match self.joint {
             Joint::Tight if after.starts_with(',') => self.is_variable() || self.is_option(),
@@ -165,9 +167,4 @@ impl Assignment<'_> {
 
 fn is_hex(value: &str) -> bool {
     value.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
-}
-
-/// `MySecretPassword` and `super_secret` are what people type, not what they call a variable.
-fn is_boast(name: &str) -> bool {
-    names::words(name).first().is_some_and(|first| lists("my super top very", first))
 }

@@ -2,7 +2,7 @@
 
 use super::word::Word;
 use crate::base::redact::values::{
-    is_capitals, is_code, is_harmless, is_lookup, is_random, is_sentence, is_type,
+    is_code, is_constant, is_harmless, is_lookup, is_random, is_sentence, is_type,
 };
 use crate::base::redact::{Span, lists, names};
 
@@ -36,7 +36,7 @@ const ENDINGS: &[&str] = &[
 ];
 const COMPARISONS: &str = "longer shorter stronger weaker safer older newer easier harder simpler \
     better bigger smaller larger other whether rather either neither never";
-const UNITS: &str = "character characters chars letters digits words bytes bits long seconds minutes \
+pub const UNITS: &str = "character characters chars letters digits words bytes bits long seconds minutes \
     hours days weeks months years times rounds iterations attempts";
 /// Names with a digit, by the letters before it.
 const TECHNICAL: &str = "sha md base argon pbkdf bcrypt scrypt blake aes rsa utf latin iso rfc cve \
@@ -44,7 +44,7 @@ const TECHNICAL: &str = "sha md base argon pbkdf bcrypt scrypt blake aes rsa utf
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Look {
-    /// Letters with digits or signs, as in no word.
+    /// Letters with digits or symbols, as in no word.
     Mixed,
     /// Capitals, small letters and digits, but short or shaped like code.
     Odd,
@@ -58,8 +58,8 @@ pub enum Look {
 impl Look {
     pub fn of(word: &Word) -> Look {
         let text = word.text;
-        let is_variable = is_capitals(text) && text.contains('_') && !is_random(text);
-        if word.is_mark() || is_harmless(text) || is_variable {
+
+        if word.is_mark() || is_harmless(text) || is_constant(text) {
             Look::Other
         } else if text.len() < 4 || is_syntax(text) {
             let is_odd = has_three_kinds(text) && !text.contains(['.', ':']) && !is_term(text);
@@ -70,7 +70,10 @@ impl Look {
             Look::Other
         } else if is_mixed(text) {
             Look::Mixed
-        } else if names::is_variable(text) && !is_boast(text) || is_type(text) || is_code(text) {
+        } else if names::is_variable(text) && !names::is_typed_password(text)
+            || is_type(text)
+            || is_code(text)
+        {
             Look::Other
         } else if word.is_quoted && !word.tail.starts_with('`') && !lists(STATES, text) {
             Look::Quoted
@@ -83,13 +86,12 @@ impl Look {
 }
 
 fn has_three_kinds(text: &str) -> bool {
-    [char::is_uppercase, char::is_lowercase, char::is_numeric]
-        .iter()
-        .all(|kind| text.contains(kind))
+    let kinds = [char::is_uppercase, char::is_lowercase, char::is_numeric];
+    kinds.iter().all(|kind| text.contains(kind))
 }
 
 /// No product or class is named so: after a digit, more follows that starts no new word.
-pub fn is_striking(word: &Word) -> bool {
+pub fn is_unmistakable(word: &Word) -> bool {
     let text = word.text;
     let goes_on = |rest: &str| {
         rest.len() >= 4 && rest.chars().take(4).all(|c| c.is_lowercase() || "-!@#$%^&*".contains(c))
@@ -125,13 +127,13 @@ fn is_syntax(text: &str) -> bool {
 }
 
 fn is_mixed(text: &str) -> bool {
-    let has_sign =
+    let has_symbol =
         text.trim_start_matches(['@', '&', '*', '#', '!']).contains(|c| "!@#$%^&*+~".contains(c));
     let has_digit = text.contains(|c: char| c.is_ascii_digit());
     let is_drawn = text.len() >= 8 && is_random(text) && !is_code(text);
     text.len() >= 5
         && text.contains(char::is_alphabetic)
-        && (has_sign || is_drawn || (has_digit && !is_term(text)))
+        && (has_symbol || is_drawn || (has_digit && !is_term(text)))
 }
 
 /// `sha256`, `base64-encoded`, `AES-256-GCM`, `12-character`, `SHOP-123`.
@@ -149,20 +151,16 @@ fn is_term(text: &str) -> bool {
     (is_named && words[1..].iter().all(is_short)) || is_measure || is_ticket
 }
 
-/// `mysecret` and `supersecret` are typed, where `new_password` is a variable.
-fn is_boast(text: &str) -> bool {
-    names::words(text).first().is_some_and(|first| lists("my super top very", first))
-}
-
 fn is_plain(text: &str) -> bool {
     let parts: Vec<_> = text.split(['-', '_']).collect();
     let is_word = |part: &&str| !part.is_empty() && part.chars().all(char::is_alphabetic);
     let says_nothing = |part: &&str| !is_description(part) && !lists(GRAMMAR, part);
     // `correct-horse-battery` is a password, and `write-only` is not.
+    let needed = parts.len().min(3).max(parts.len() / 2);
+    let has_prefix = parts.len() == 2 && parts[0].len() <= 4;
     parts.iter().all(is_word)
-        && parts.iter().filter(|part| says_nothing(part)).count()
-            >= parts.len().min(3).max(parts.len() / 2)
-        && !(parts.len() == 2 && parts[0].len() <= 4)
+        && !has_prefix
+        && parts.into_iter().filter(says_nothing).count() >= needed
 }
 
 fn is_description(word: &str) -> bool {
@@ -172,10 +170,6 @@ fn is_description(word: &str) -> bool {
         || lists(UNITS, &word)
         || lists(COMPARISONS, &word)
         || ENDINGS.iter().any(has_ending)
-}
-
-pub fn is_unit(word: &Word) -> bool {
-    word.is(UNITS)
 }
 
 /// Whether the sentence says no more of this word.

@@ -10,7 +10,7 @@ const LONGEST_QUOTED: usize = 60;
 pub struct Word<'a> {
     pub text: &'a str,
     pub span: Span,
-    /// The signs before it, and after it.
+    /// The punctuation before it, and after it.
     pub head: &'a str,
     pub tail: &'a str,
     pub is_quoted: bool,
@@ -67,7 +67,7 @@ fn word_at(text: &str, at: usize, may_be_phrase: bool) -> Word<'_> {
         let (inside, after) =
             crate::base::text::first_bytes(inner, LONGEST_QUOTED).split_once(closing)?;
         let is_whole = !inside.contains('\n') && !after.starts_with(char::is_alphanumeric);
-        (is_whole && (may_be_phrase || !inside.contains(' '))).then_some(inside)
+        if is_whole && (may_be_phrase || !inside.contains(' ')) { Some(inside) } else { None }
     });
     let is_closing = |c| ".,;:?)*".contains(c) || QUOTES.iter().any(|quote| quote.1 == c);
     let word = quoted.unwrap_or_else(|| {
@@ -76,7 +76,7 @@ fn word_at(text: &str, at: usize, may_be_phrase: bool) -> Word<'_> {
         let calm = bare.trim_end_matches('!');
         if calm.chars().all(char::is_alphabetic) { calm } else { bare }
     });
-    // A sign that stands alone is a word of its own.
+    // Punctuation that stands alone is a word of its own.
     let word = if word.is_empty() && quoted.is_none() { &whole[head.len()..] } else { word };
     let span = start..start + word.len();
     let tail = leading(&text[span.end..], |c| !c.is_whitespace());

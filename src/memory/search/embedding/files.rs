@@ -57,10 +57,10 @@ pub fn install(env: &Env, source: &Source, advance: impl Fn(u64)) -> Result<()> 
     let staging = fs::side_file(&folder, ".part");
     let install = || {
         fs::create_private_dir(&staging).with_context(|| cannot_write(env, &staging))?;
-        fill(env, &staging, source, advance)?;
-        crate::base::fs::rename(&staging, &folder).with_context(|| cannot_write(env, &folder))
+        fill(env, &staging, source, advance)
     };
-    install().inspect_err(|_| drop(remove_from(&staging)))
+    let explain = |error| anyhow::Error::new(error).context(cannot_write(env, &folder));
+    fs::stage_folder(&staging, &folder, install, explain)
 }
 
 fn fill(env: &Env, folder: &Path, source: &Source, advance: impl Fn(u64)) -> Result<()> {

@@ -39,10 +39,10 @@ pub(super) fn pieces_of(place: &Place, rule: &Rule, text: String) -> Vec<Piece> 
     if let Some(lines) = file.ignore_text()
         && file.is_inside()
     {
-        let item = texts::recognised(lines, &[ProjectionFile::IGNORE_SIGN]);
+        let item = texts::recognised(lines, &[ProjectionFile::IGNORE_HEADER]);
         pieces.push(Piece::new(file.ignore_path(), Surface::Ignore, item));
     }
-    let item = texts::recognised(text, &[ProjectionFile::SIGN]);
+    let item = texts::recognised(text, &[ProjectionFile::BLOCK_START]);
     pieces.push(Piece::new(file.path, Surface::Projection, item));
     pieces.into_iter().map(|piece| piece.inside(Some(&place.tree))).collect()
 }
