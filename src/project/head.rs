@@ -88,8 +88,12 @@ mod tests {
 
     #[test]
     fn the_head_is_what_git_says_in_every_format() {
-        let formats = ["", "--ref-format=reftable", "--object-format=sha256"];
-        for format in formats.into_iter().chain(["--ref-format=reftable --object-format=sha256"]) {
+        let mut formats = vec!["", "--object-format=sha256"];
+        if cfg!(feature = "reftable") {
+            formats
+                .extend(["--ref-format=reftable", "--ref-format=reftable --object-format=sha256"]);
+        }
+        for format in formats {
             let home = tempfile::tempdir().unwrap();
             let shell = |script: &str| {
                 let mut command = Command::new("sh");
