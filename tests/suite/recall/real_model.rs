@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::score::{Score, score};
+use super::score::score;
 use super::{Conversation, call, count, model_findings, named, shop_with};
 use crate::support::shop::Shop;
 
@@ -43,8 +43,7 @@ fn vector(shop: &Shop, id: i64) -> Option<Vec<u8>> {
 
 #[test]
 fn by_meaning() {
-    let Score { delivered, noise, searched } = score(shop_with_model);
-    assert!(delivered.percent() >= 76.0 && noise.percent() <= 15.0 && searched.percent() >= 80.0);
+    score(shop_with_model).assert_as_published(82.0, 9.0, 82.0);
 }
 
 /// The references are ONNX Runtime's, from Hugging Face's tokenizer and the unquantized model.

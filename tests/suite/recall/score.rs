@@ -46,8 +46,9 @@ impl Share {
         self.whole += 1;
     }
 
-    pub fn percent(self) -> f64 {
-        100.0 * self.part as f64 / self.whole as f64
+    /// Rounded, as the manual gives it.
+    fn percent(self) -> f64 {
+        (100.0 * self.part as f64 / self.whole as f64).round()
     }
 }
 
@@ -65,6 +66,15 @@ pub struct Score {
     pub noise: Share,
     /// Tasks for which `search` has a wanted memory among its first five.
     pub searched: Share,
+}
+
+impl Score {
+    /// The figures are those of README.md and docs/recall.md, in percent. Change them together.
+    pub fn assert_as_published(&self, delivered: f64, noise: f64, searched: f64) {
+        assert!(self.delivered.percent() >= delivered, "delivered: {}", self.delivered);
+        assert!(self.noise.percent() <= noise, "noise: {}", self.noise);
+        assert!(self.searched.percent() >= searched, "searched: {}", self.searched);
+    }
 }
 
 fn lines<T: DeserializeOwned>(set: &str, file: &str) -> Vec<T> {
@@ -125,6 +135,5 @@ pub fn score(new_shop: impl Fn() -> Shop) -> Score {
 
 #[test]
 fn by_words() {
-    let Score { delivered, noise, searched } = score(Shop::new);
-    assert!(delivered.percent() >= 70.0 && noise.percent() <= 12.0 && searched.percent() >= 74.0);
+    score(Shop::new).assert_as_published(75.0, 3.0, 78.0);
 }
