@@ -27,36 +27,26 @@ jobs:
     steps:
       - uses: actions/checkout@v6
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
-      - run: cargo fmt --check
-      - run: cargo clippy --locked --all-targets -- -D warnings
-      - run: cargo test --locked --no-fail-fast --features reftable
+      - run: .ci/check
 
-  minimum-rust:
+  # With the job above, these are the steps of `.ci/run --all`.
+  linux:
+    name: ${{ matrix.step }}
+    strategy:
+      fail-fast: false
+      matrix:
+        step: [lint, model, "agents real:: powershell", minimum-rust, other-systems, package]
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v6
-      - name: Build with the rust-version of Cargo.toml
-        run: |
-          RUSTUP_TOOLCHAIN=$(sed -n 's/^rust-version = "\(.*\)"/\1.0/p' Cargo.toml)
-          rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-          cargo build --locked
-
-  real-agents:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v6
-      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy
       - uses: actions/setup-node@v6
         with:
           node-version: 22
       - uses: mamba-org/setup-micromamba@v3
       - name: Allow the namespaces that seal the agents
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: .ci/lint-js
-      - run: .ci/lint-py
-      - run: ".ci/agents real:: powershell"
-      - run: .ci/model
-      - run: .ci/package
+      - run: .ci/${{ matrix.step }}
 
   archive:
     strategy:
@@ -99,7 +89,7 @@ jobs:
 
   release:
     if: startsWith(github.ref, 'refs/tags/v')
-    needs: [test, minimum-rust, real-agents, archive]
+    needs: [test, linux, archive]
     runs-on: ubuntu-latest
     permissions:
       contents: write
