@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::base::fs;
 use crate::edit::{self, Format};
 
-/// The largest file of an agent's that mnemo reads.
+/// The largest file of an agent's that is read.
 pub const FILE_LIMIT: u64 = 64 * fs::MB;
 
 pub fn format_of(path: &Path) -> Format {
