@@ -38,26 +38,17 @@ impl Config {
 
     pub fn load(env: &Env) -> Result<Config> {
         let mut s = Sources::open(env)?;
+        let (turns, characters) = (0..=10_000, 400..=1_000_000);
         Ok(Config {
             hooks_enabled: s.flag("hooks.enabled", "MNEMO_HOOKS", true)? && !hooks_disabled(env),
             auto_save: s.flag("hooks.auto_save", "MNEMO_AUTO_SAVE", true)?,
-            save_interval: s.number(
-                "hooks.save_interval",
-                "MNEMO_SAVE_INTERVAL",
-                15,
-                0..=10_000,
-            )?,
+            save_interval: s.number("hooks.save_interval", "MNEMO_SAVE_INTERVAL", 15, turns)?,
             silent: s.flag("hooks.silent", "MNEMO_SILENT", false)?,
             notices: s.flag("hooks.notices", "MNEMO_NOTICES", true)?,
             state_days: s.number("hooks.state_days", "MNEMO_STATE_DAYS", 30, 1..=36_500)?,
             history_enabled: s.flag("history.enabled", "MNEMO_HISTORY", true)?,
             history_days: s.number("history.days", "MNEMO_HISTORY_DAYS", 90, 1..=36_500)?,
-            context_budget: s.number(
-                "context.budget",
-                "MNEMO_CONTEXT_BUDGET",
-                6000,
-                400..=1_000_000,
-            )?,
+            context_budget: s.number("context.budget", "MNEMO_CONTEXT_BUDGET", 6000, characters)?,
             handover: s.flag("context.handover", "MNEMO_HANDOVER", true)?,
             unknown_keys: s.unread_keys(),
         })

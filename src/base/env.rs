@@ -247,10 +247,7 @@ impl Env {
 }
 
 fn existing_folder(path: &Path, flag: &str) -> Result<PathBuf> {
-    let shown = path.display();
-    ensure!(
-        path.is_dir(),
-        Problem::new(format!("{flag} {shown}: no such folder"), "name one that exists")
-    );
+    let cause = format!("{flag} {}: no such folder", path.display());
+    ensure!(path.is_dir(), Problem::new(cause, "name one that exists"));
     Ok(std::path::absolute(path)?)
 }

@@ -34,10 +34,8 @@ impl Shell {
         match self {
             Shell::Posix => Some(format!("'{}'", word.replace('\'', r"'\''"))),
             Shell::Powershell => {
-                let doubled = word
-                    .chars()
-                    .flat_map(|c| std::iter::repeat_n(c, 1 + usize::from(is_single_quote(c))));
-                Some(format!("'{}'", doubled.collect::<String>()))
+                let double = |c| std::iter::repeat_n(c, 1 + usize::from(is_single_quote(c)));
+                Some(format!("'{}'", String::from_iter(word.chars().flat_map(double))))
             }
             Shell::Unquoted => {
                 let splits = |c: char| c.is_whitespace() || "\"&|<>^%();,".contains(c);

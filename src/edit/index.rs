@@ -25,7 +25,9 @@ impl<'a> Index<'a> {
 
     /// The same items, with none of them wanted.
     pub fn all_dropped(&self) -> Index<'a> {
-        Index::new(&[], self.want.iter().chain(self.previous_in_order()), self.recogniser)
+        let replaced = self.want.iter().flat_map(|item| self.earlier_forms(item));
+        let all = self.want.iter().chain(replaced).chain(self.dropped.iter().copied());
+        Index::new(&[], all, self.recogniser)
     }
 
     fn new(
@@ -64,11 +66,6 @@ impl<'a> Index<'a> {
             earlier,
             by_path,
         }
-    }
-
-    fn previous_in_order(&self) -> impl Iterator<Item = &'a Item> {
-        let replaced = self.want.iter().flat_map(|item| self.earlier_forms(item));
-        replaced.chain(self.dropped.iter().copied())
     }
 
     pub fn wanted_and_dropped(&self) -> impl Iterator<Item = &'a Item> {

@@ -111,7 +111,7 @@ pub fn reconcile(
     let added = if format == Format::Json { "" } else { lines::missing_end(original) };
     let text = [original, added.as_bytes()].concat();
     let Spliced { mut text, found, shifted, strays } = match format {
-        Format::Text => text::reconcile(text, before.is_some(), items, &mut undo)?,
+        Format::Text => text::reconcile(&text, before.is_some(), items, &mut undo)?,
         _ => editor::reconcile(format, &text, before.is_some(), items, &mut undo)?,
     };
 

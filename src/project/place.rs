@@ -38,9 +38,8 @@ impl Place {
         let marked = Place::marked_from(env, &folder, repository.clone());
         let place = repository.unwrap_or_else(|| Place::outside_git(&folder));
         // A submodule is a place of its own, although the marker around it speaks for it.
-        Ok(marked
-            .filter(|marked| place.git_dir.is_none() || marked.git_dir.is_none())
-            .unwrap_or(place))
+        let is_inside = |marked: &Place| place.git_dir.is_none() || marked.git_dir.is_none();
+        Ok(marked.filter(is_inside).unwrap_or(place))
     }
 
     /// The place whose marker, good or bad, speaks for this folder.

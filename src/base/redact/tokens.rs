@@ -98,12 +98,11 @@ fn token(text: &str) -> Option<Span> {
     if let Some(span) = telegram(text) {
         return Some(span);
     }
-    let shapes = SHAPES
-        .iter()
-        .flat_map(|(prefixes, body)| prefixes.iter().map(move |prefix| (prefix, body)));
-    let mut lengths = shapes
-        .filter_map(|(prefix, body)| Some(prefix.len() + body.length(text.strip_prefix(prefix)?)?));
-    lengths.next().map(|length| 0..length)
+    SHAPES.iter().find_map(|(prefixes, body)| {
+        let token =
+            |prefix: &&str| Some(0..prefix.len() + body.length(text.strip_prefix(prefix)?)?);
+        prefixes.iter().find_map(token)
+    })
 }
 
 /// A bot's number and its key. In an address, `bot` comes right before them.

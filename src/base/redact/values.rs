@@ -23,16 +23,13 @@ pub fn is_reference(value: &str) -> bool {
         |name: &str| is_name(name) && (is_capitals(name) || name.len() < 3 || is_words(name));
     let wrapped =
         |open, close| value.strip_prefix(open).and_then(|rest: &str| rest.strip_suffix(close));
+    let after_dollar = value.strip_prefix('$').map(|rest| leading(rest, |c| !"[(".contains(c)));
     let openings =
         ["${", "$(", "$_", "{{", "#{", "%{", "%(", "<%", "\\(", "\\$", "ENC[", "ENC(", MARK];
     openings.iter().any(|opening| value.starts_with(opening))
-        || value
-            .strip_prefix('$')
-            .is_some_and(|rest| is_variable(leading(rest, |c| !"[(".contains(c))))
+        || after_dollar.is_some_and(is_variable)
         || wrapped('%', '%').is_some_and(is_name)
-        || [('{', '}'), ('[', ']')]
-            .iter()
-            .any(|&(a, b)| wrapped(a, b).is_some_and(is_placeholder_name))
+        || wrapped('{', '}').or(wrapped('[', ']')).is_some_and(is_placeholder_name)
         || wrapped('<', '>').is_some()
         || lists("%s %v %q", value)
         || value.chars().all(|c| "*xX.…•?-_#".contains(c))

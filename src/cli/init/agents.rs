@@ -1,6 +1,6 @@
 //! Which agents join a project, and which leave it.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 
 use super::Args;
 use crate::agent::spec::{AgentSpec, Registry};
@@ -24,21 +24,17 @@ impl<'r> Agents<'r> {
         let marker = place.readable_marker();
         let present = marker.as_ref().map_or(&[][..], |marker| &marker.agents);
         let is = |listed: &String, spec: &AgentSpec| id_of(registry, listed) == spec.id;
-        let cause =
-            format!("{} is not opted in, so it has no agent to drop", env.show(&place.root));
-        ensure!(
-            marker.is_some() || args.drop.is_empty(),
-            Problem::new(cause, "run this in a project that is")
-        );
+        if marker.is_none() && !args.drop.is_empty() {
+            let root = env.show(&place.root);
+            let cause = format!("{root} is not opted in, so it has no agent to drop");
+            bail!(Problem::new(cause, "run this in a project that is"));
+        }
         for name in &args.without {
             let is_addon = marker.as_ref().is_some_and(|marker| marker.addons.contains(name));
-            ensure!(
-                is_addon || registry.named(name).is_none(),
-                Exit::Usage(Problem::new(
-                    format!("`{name}` is an agent, and --without takes an add-on"),
-                    format!("run `mnemo init --drop {name}`")
-                ))
-            );
+            if !is_addon && registry.named(name).is_some() {
+                let cause = format!("`{name}` is an agent, and --without takes an add-on");
+                bail!(Exit::Usage(Problem::new(cause, format!("run `mnemo init --drop {name}`"))));
+            }
         }
 
         let names = args.names.all();
@@ -68,10 +64,8 @@ impl<'r> Agents<'r> {
 
 /// The project's agents that these names mean.
 fn dropped(registry: &Registry, present: &[String], names: &[String]) -> Result<Vec<String>> {
-    let (mut ids, known): (Vec<String>, Vec<String>) = names
-        .iter()
-        .cloned()
-        .partition(|name| registry.named(name).is_none() && present.contains(name));
+    let has_no_spec = |name: &String| registry.named(name).is_none() && present.contains(name);
+    let (mut ids, known): (Vec<_>, Vec<_>) = names.iter().cloned().partition(has_no_spec);
     ids.extend(choose::only(registry, &known)?.unwrap_or_default());
     Ok(present.iter().filter(|listed| ids.contains(&id_of(registry, listed))).cloned().collect())
 }

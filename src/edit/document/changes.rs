@@ -11,9 +11,9 @@ use super::{Document, outline};
 use crate::base::text::one_line;
 use crate::edit::batch::Batch;
 use crate::edit::lines::{self, Splice};
-use crate::edit::syntax::named;
 use crate::edit::syntax::node::{Form, Node, join};
 use crate::edit::syntax::paths::PathSet;
+use crate::edit::syntax::{Site, named};
 use crate::edit::{Refusal, Result};
 
 #[derive(Clone, Default)]
@@ -36,7 +36,7 @@ impl Document {
     ) -> Result<Option<String>> {
         let (plain_keys, spelt_out) = named::spelt_out(keys, value);
         let chain = self.chain(path)?;
-        let insertion = self.syntax.insert(&self.text, &chain, &plain_keys, &spelt_out)?;
+        let insertion = self.syntax.insert(self.site(&chain), &plain_keys, &spelt_out)?;
         let has_members = chain.last().is_some_and(|container| !container.children.is_empty());
         let grows = if insertion.has_header { None } else { Some(path.to_vec()) };
         let is_free = |at: &usize| self.waiting.growing.get(at).is_none_or(|other| *other == grows);
@@ -65,7 +65,7 @@ impl Document {
     /// As `replace`, but it waits. Returns the old value as it was written.
     pub fn replace_later(&mut self, path: &[String], value: &Value) -> Result<String> {
         self.catch_up_around(path)?;
-        let raw = self.syntax.render(&self.text, &self.chain(path)?, value)?;
+        let raw = self.syntax.render(self.site(&self.chain(path)?), value)?;
         self.queue_replacement(path, raw)
     }
 
@@ -92,7 +92,7 @@ impl Document {
         while let Some(node) = self.find(path)? {
             let part = node.loose_part();
             let length = self.text.len();
-            self.apply(self.syntax.remove(&self.text, &self.chain(&[path, &part].concat())?)?)?;
+            self.apply(self.syntax.remove(self.site(&self.chain(&[path, &part].concat())?))?)?;
             if self.text.len() >= length {
                 return Err(Refusal::unsafe_edit());
             }
@@ -133,7 +133,7 @@ impl Document {
         let node = *chain.last().ok_or_else(Refusal::unsafe_edit)?;
         let mut splices = match node.form {
             Form::Dotted | Form::Implied => Vec::new(),
-            _ => self.syntax.remove(&self.text, chain)?,
+            _ => self.syntax.remove(self.site(chain))?,
         };
         for child in node.loose_children() {
             chain.push(child);
@@ -153,6 +153,10 @@ impl Document {
     fn chain(&self, path: &[String]) -> Result<Vec<&Node>> {
         let chain = self.root.chain(path);
         if chain.len() > path.len() { Ok(chain) } else { Err(Refusal::unsafe_edit()) }
+    }
+
+    fn site<'d>(&'d self, chain: &'d [&'d Node]) -> Site<'d> {
+        Site { text: &self.text, chain }
     }
 
     fn apply(&mut self, splices: Vec<Splice>) -> Result<()> {

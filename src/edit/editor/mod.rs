@@ -78,12 +78,7 @@ pub fn reconcile(
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(
-        format: Format,
-        text: Vec<u8>,
-        items: Items<'a>,
-        undo: UndoInfo,
-    ) -> Result<Editor<'a>> {
+    pub fn new(format: Format, text: Vec<u8>, items: Items<'a>, undo: UndoInfo) -> Result<Self> {
         if items.all().any(|item| item.path().is_none_or(<[String]>::is_empty)) {
             return Err(Refusal::wrong_format());
         }
@@ -96,11 +91,7 @@ impl<'a> Editor<'a> {
         let items = Rc::clone(&self.items);
         self.take_out_all_but_settings()?;
         // Whether a setting can go depends on what is left.
-        for item in &items.dropped {
-            if let Item::Setting { path, value } = item {
-                self.take_out_setting(item, path, value)?;
-            }
-        }
+        items.dropped.iter().try_for_each(|item| self.take_out_setting(item))?;
         let found = items.want.iter().map(|item| self.put(item)).collect::<Result<_, _>>()?;
         self.document.catch_up()?;
         self.note_new_settings()?;
@@ -115,7 +106,7 @@ impl<'a> Editor<'a> {
         }
         match (item, Element::of(item)) {
             (_, Some(element)) => self.put_element(element),
-            (Item::Setting { path, value }, _) => self.put_setting(item, path, value),
+            (Item::Setting { .. }, _) => self.put_setting(item),
             _ => self.put_entry(item),
         }
     }

@@ -1,20 +1,14 @@
 //! A value that the file needs for our items to work, such as a format version.
 
-use serde_json::Value;
-
 use super::Editor;
 use crate::edit::syntax::node::Shape;
 use crate::edit::undo::Note;
-use crate::edit::{Condition, Item, Result};
+use crate::edit::{Condition, Item, Refusal, Result};
 
 impl<'a> Editor<'a> {
-    pub fn put_setting(
-        &mut self,
-        item: &'a Item,
-        path: &[String],
-        value: &Value,
-    ) -> Result<Condition> {
-        let parent = path.split_last().map_or(path, |(_, parent)| parent);
+    pub fn put_setting(&mut self, item: &'a Item) -> Result<Condition> {
+        let Item::Setting { path, value } = item else { return Err(Refusal::wrong_format()) };
+        let parent = path.split_last().map_or(&path[..], |(_, parent)| parent);
         self.document.check_shape(parent, Shape::Object)?;
         let Some(now) = self.document.value_at(path)? else {
             self.create(path, value)?;
@@ -44,7 +38,8 @@ impl<'a> Editor<'a> {
         Ok(())
     }
 
-    pub fn take_out_setting(&mut self, item: &Item, path: &[String], value: &Value) -> Result<()> {
+    pub fn take_out_setting(&mut self, item: &Item) -> Result<()> {
+        let Item::Setting { path, value } = item else { return Ok(()) };
         if self.document.value_at(path)?.as_ref() != Some(value) {
             return Ok(());
         }

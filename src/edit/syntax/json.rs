@@ -7,7 +7,7 @@ use super::json_scan;
 use super::named::nest;
 use super::node::{Form, Node, Shape};
 use super::paths::PathSet;
-use super::{Insertion, Syntax};
+use super::{Insertion, Site, Syntax};
 use crate::edit::lines::{self, Splice};
 use crate::edit::{Refusal, Result};
 
@@ -22,7 +22,7 @@ impl Syntax for Json {
         serde_json::from_slice(raw).unwrap_or_else(|_| Value::String(lines::string(raw)))
     }
 
-    fn render(&self, text: &[u8], chain: &[&Node], value: &Value) -> Result<String> {
+    fn render(&self, Site { text, chain }: Site, value: &Value) -> Result<String> {
         let Some((old, parents)) = chain.split_last() else { return Err(Refusal::unsafe_edit()) };
         let style = JsonStyle::of(text, parents);
         let on_one_line = !lines::slice(text, old.span.clone()).contains(&b'\n');
@@ -31,13 +31,8 @@ impl Syntax for Json {
         Ok(style.value(value, if flat { None } else { Some(&indent) }))
     }
 
-    fn insert(
-        &self,
-        text: &[u8],
-        chain: &[&Node],
-        keys: &[String],
-        value: &Value,
-    ) -> Result<Insertion> {
+    fn insert(&self, site: Site, keys: &[String], value: &Value) -> Result<Insertion> {
+        let Site { text, chain } = site;
         let Some(container) = chain.last() else { return Err(Refusal::unsafe_edit()) };
         let style = JsonStyle::of(text, chain);
         if container.form == Form::Implied {
@@ -66,7 +61,7 @@ impl Syntax for Json {
         Ok(Insertion::opening(vec![splice], blank))
     }
 
-    fn remove(&self, text: &[u8], chain: &[&Node]) -> Result<Vec<Splice>> {
+    fn remove(&self, Site { text, chain }: Site) -> Result<Vec<Splice>> {
         Ok(match chain {
             [.., parent, node] => Brackets::of(text, parent).remove(&node.span),
             [Node { span, .. }] => vec![Splice::delete(match lines::after(text, span.end) {

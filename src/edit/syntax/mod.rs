@@ -28,7 +28,14 @@ pub fn of(format: Format) -> Result<&'static dyn Syntax> {
     }
 }
 
-/// What differs between the formats. A `chain` runs from the root to the node in question.
+/// The node in question, as the last of a chain that runs from the text's root.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub text: &'a [u8],
+    pub chain: &'a [&'a Node],
+}
+
+/// What differs between the formats.
 pub trait Syntax {
     /// The outline must be complete along, at and below the paths of `scope`.
     fn outline(&self, text: &str, scope: &PathSet) -> Result<Node>;
@@ -38,17 +45,11 @@ pub trait Syntax {
     }
     fn scalar(&self, raw: &[u8]) -> Value;
     /// Spells a value that is to take the node's place.
-    fn render(&self, text: &[u8], chain: &[&Node], value: &Value) -> Result<String>;
+    fn render(&self, site: Site, value: &Value) -> Result<String>;
     /// Adds a value under nested new `keys`, or to a list under none.
-    fn insert(
-        &self,
-        text: &[u8],
-        chain: &[&Node],
-        keys: &[String],
-        value: &Value,
-    ) -> Result<Insertion>;
+    fn insert(&self, site: Site, keys: &[String], value: &Value) -> Result<Insertion>;
     /// Removes a node that is in one piece.
-    fn remove(&self, text: &[u8], chain: &[&Node]) -> Result<Vec<Splice>>;
+    fn remove(&self, site: Site) -> Result<Vec<Splice>>;
     /// Undoes what `Insertion::blank` stands for, if the container is empty again.
     fn restore_blank(&self, text: &[u8], node: &Node, blank: &str) -> Option<Splice>;
 }

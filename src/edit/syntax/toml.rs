@@ -7,7 +7,7 @@ use super::brackets::Brackets;
 use super::node::{Form, MAX_DEPTH, Node, Shape, too_deep};
 use super::paths::PathSet;
 use super::toml_style::{TomlStyle, dotted_key};
-use super::{Insertion, Syntax};
+use super::{Insertion, Site, Syntax};
 use crate::base::text::one_line;
 use crate::edit::lines::{self, Span, Splice};
 use crate::edit::{Refusal, Result};
@@ -41,17 +41,12 @@ impl Syntax for Toml {
         }
     }
 
-    fn render(&self, text: &[u8], chain: &[&Node], value: &Value) -> Result<String> {
+    fn render(&self, Site { text, chain }: Site, value: &Value) -> Result<String> {
         TomlStyle::of(text, chain).value(value)
     }
 
-    fn insert(
-        &self,
-        text: &[u8],
-        chain: &[&Node],
-        keys: &[String],
-        value: &Value,
-    ) -> Result<Insertion> {
+    fn insert(&self, site: Site, keys: &[String], value: &Value) -> Result<Insertion> {
+        let Site { text, chain } = site;
         let style = TomlStyle::of(text, chain);
         let path: Vec<&String> = chain.iter().skip(1).map(|node| &node.key).chain(keys).collect();
         let Some((depth, home)) = home_of(chain) else { return Err(Refusal::unsafe_edit()) };
@@ -93,7 +88,7 @@ impl Syntax for Toml {
         }
     }
 
-    fn remove(&self, text: &[u8], chain: &[&Node]) -> Result<Vec<Splice>> {
+    fn remove(&self, Site { text, chain }: Site) -> Result<Vec<Splice>> {
         let (node, parents) = chain.split_last().ok_or_else(Refusal::unsafe_edit)?;
         Ok(match (node.form, home_of(parents)) {
             (Form::Header, _) => vec![lines::remove_block(text, block_of(text, node))],

@@ -7,7 +7,7 @@ use super::named::nest;
 use super::node::{Form, Node, Shape};
 use super::paths::PathSet;
 use super::yaml_scan;
-use super::{Insertion, Syntax};
+use super::{Insertion, Site, Syntax};
 use crate::edit::lines::{self, Span, Splice};
 use crate::edit::{Refusal, Result};
 
@@ -26,19 +26,14 @@ impl Syntax for Yaml {
         yaml_scan::scalar(&lines::string(raw))
     }
 
-    fn render(&self, text: &[u8], chain: &[&Node], value: &Value) -> Result<String> {
+    fn render(&self, Site { text, chain }: Site, value: &Value) -> Result<String> {
         let [.., parent, node] = chain else { return Err(Refusal::unsafe_edit()) };
         require_block(text, parent)?;
         Ok(YamlStyle::of(text, chain).after(parent.shape, column(text, parent, node), value))
     }
 
-    fn insert(
-        &self,
-        text: &[u8],
-        chain: &[&Node],
-        keys: &[String],
-        value: &Value,
-    ) -> Result<Insertion> {
+    fn insert(&self, site: Site, keys: &[String], value: &Value) -> Result<Insertion> {
+        let Site { text, chain } = site;
         let style = YamlStyle::of(text, chain);
         let new =
             if keys.is_empty() { Value::from_iter([value.clone()]) } else { nest(keys, value) };
@@ -72,7 +67,7 @@ impl Syntax for Yaml {
         Ok(Insertion::opening(vec![Splice::delete(blank), first], was))
     }
 
-    fn remove(&self, text: &[u8], chain: &[&Node]) -> Result<Vec<Splice>> {
+    fn remove(&self, Site { text, chain }: Site) -> Result<Vec<Splice>> {
         let [.., parent, node] = chain else { return Err(Refusal::unsafe_edit()) };
         require_block(text, parent)?;
         let whole = lines::whole(text, &node.span);

@@ -4,7 +4,7 @@
 //! there, on that line or below it, can be replaced and put back as one piece.
 
 use granit_parser::{Event, Parser, ScanError, StrInput, StructureStyle};
-use serde_json::Value;
+use serde_json::{Number, Value};
 
 use super::check_size;
 use super::node::{Form, MAX_DEPTH, Node, Shape, too_deep};
@@ -72,12 +72,10 @@ pub fn scalar(raw: &str) -> Value {
             _ if is_null(word) => Value::Null,
             "true" | "True" | "TRUE" => true.into(),
             "false" | "False" | "FALSE" => false.into(),
-            _ => {
-                let number = word.parse::<serde_json::Number>().ok();
-                number
-                    .filter(|number| number.to_string() == word)
-                    .map_or(word.into(), Value::Number)
-            }
+            _ => match word.parse::<Number>() {
+                Ok(number) if number.to_string() == word => number.into(),
+                _ => word.into(),
+            },
         },
         Some((text, _)) => text.into(),
         None => raw.trim().into(),

@@ -3,6 +3,8 @@
 pub mod section;
 pub mod whole_file;
 
+use std::mem::take;
+
 use super::index::Index;
 use super::item::Items;
 use super::lines::{self, Splice};
@@ -11,24 +13,19 @@ use super::undo::Note;
 use super::{Condition, Item, Refusal, Result, Spliced, StrayLines, UndoInfo};
 use section::Sections;
 
-pub fn reconcile(
-    mut text: Vec<u8>,
-    exists: bool,
-    items: Items,
-    undo: &mut UndoInfo,
-) -> Result<Spliced> {
-    check_encoding(&text, items)?;
-    let (before, mut strays) = (text.clone(), StrayLines::default());
-    let found = pass(&mut text, exists, items, undo, &mut strays)?;
-    let are_current = |found: &[Condition]| found.iter().all(|found| *found == Condition::Current);
-    if text != before || !are_current(&found) {
-        let mut again = text.clone();
-        let second = pass(&mut again, exists || !text.is_empty(), items, undo, &mut strays);
-        if !second.is_ok_and(|found| are_current(&found)) || again != text {
-            return Err(Refusal::unsafe_edit());
-        }
+pub fn reconcile(text: &[u8], exists: bool, items: Items, undo: &mut UndoInfo) -> Result<Spliced> {
+    check_encoding(text, items)?;
+    let is_settled = |pass: &Spliced, before: &[u8]| {
+        pass.text == before && pass.found.iter().all(|found| *found == Condition::Current)
+    };
+    let first = pass(text, exists, items, undo)?;
+    if is_settled(&first, text) {
+        return Ok(first);
     }
-    Ok(Spliced { text, found, shifted: false, strays })
+    match pass(&first.text, exists || !first.text.is_empty(), items, undo) {
+        Ok(second) if is_settled(&second, &first.text) => Ok(first),
+        _ => Err(Refusal::unsafe_edit()),
+    }
 }
 
 /// UTF-16 stands in the way only if we have to write into it, or if it may hold something of ours.
@@ -43,13 +40,8 @@ fn check_encoding(text: &[u8], items: Items) -> Result<()> {
     if in_the_way { Err(refusal) } else { Ok(()) }
 }
 
-fn pass(
-    text: &mut Vec<u8>,
-    exists: bool,
-    items: Items,
-    undo: &mut UndoInfo,
-    strays: &mut StrayLines,
-) -> Result<Vec<Condition>> {
+fn pass(before: &[u8], exists: bool, items: Items, undo: &mut UndoInfo) -> Result<Spliced> {
+    let (text, strays) = (&mut before.to_vec(), &mut StrayLines::default());
     let was_blank = lines::is_blank(text);
     let index = Index::of(items);
     let mut sections = Sections::of(text, strays);
@@ -93,7 +85,7 @@ fn pass(
             }
         }
     }
-    Ok(found)
+    Ok(Spliced { text: take(text), found, shifted: false, strays: take(strays) })
 }
 
 /// Every text that this section is known to have or to have had.

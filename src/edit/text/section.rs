@@ -24,9 +24,8 @@ pub fn fits_in_a_section(body: &str) -> bool {
 pub fn without_sections(bytes: &[u8], is_ours: impl Fn(&str) -> bool) -> Vec<u8> {
     let mut text = without_bom(bytes).to_vec();
     let whole = lines::string(&text);
-    let names = whole
-        .lines()
-        .filter_map(|line| line.trim().strip_prefix("<!-- ")?.strip_suffix("start -->"));
+    let comments = whole.lines().filter_map(|line| line.trim().strip_prefix("<!-- "));
+    let names = comments.filter_map(|comment| comment.strip_suffix("start -->"));
     let mut strays = StrayLines::default();
     let mut sections = Sections::of(&mut text, &mut strays);
     for name in names.filter(|name| is_ours(name)) {
