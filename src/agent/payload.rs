@@ -15,9 +15,7 @@ pub const PAYLOAD_LIMIT: u64 = 16 * fs::MB;
 /// A JSON object. No error quotes the input.
 pub fn parse(input: &[u8]) -> Result<Value> {
     ensure!(input.len() as u64 <= PAYLOAD_LIMIT, "it is larger than 16 MB");
-    let input = text::without_bom(input);
-    let value: Value = serde_json::from_slice(input)
-        .or_else(|_| serde_json::from_str(&text::mended_json(&String::from_utf8_lossy(input))))?;
+    let value = text::agents_json(input)?;
     ensure!(value.is_object(), "it is not a JSON object");
     Ok(value)
 }

@@ -24,14 +24,46 @@ pub fn printable(text: &str) -> String {
     }
     let mut safe = String::with_capacity(text.len());
     for c in text.replace("\r\n", "\n").chars() {
-        let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if reorders || (c.is_control() && !matches!(c, '\n' | '\t')) {
+        if reorders(c) || (c.is_control() && !matches!(c, '\n' | '\t')) {
             safe.extend(c.escape_default());
         } else {
             safe.push(c);
         }
     }
     safe
+}
+
+fn reorders(c: char) -> bool {
+    matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// A model must not read what a reviewer cannot see. Every line of the result ends in `\n` alone.
+pub fn visible(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.replace("\r\n", "\n").replace('\r', "\n").chars() {
+        let is_hidden = match c {
+            '\n' | '\t' => false,
+            // One of these after a letter or a picture shapes it, as in Persian and in emoji.
+            '\u{200c}' | '\u{200d}' | '\u{fe0e}' | '\u{fe0f}' => {
+                shown.chars().next_back().is_none_or(|last| {
+                    let is_selector = |c| matches!(c, '\u{fe0e}' | '\u{fe0f}');
+                    last.is_ascii()
+                        || matches!(last, '\u{200c}' | '\u{200d}')
+                        || (is_selector(last) && is_selector(c))
+                })
+            }
+            '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' => true,
+            '\u{17b4}' | '\u{17b5}' | '\u{180b}'..='\u{180f}' | '\u{1bca0}'..='\u{1bca3}' => true,
+            '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{206f}' => true,
+            '\u{3164}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{ffa0}' => true,
+            '\u{fff9}'..='\u{fffb}' | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}' => true,
+            _ => c.is_control() || reorders(c),
+        };
+        if !is_hidden {
+            shown.push(c);
+        }
+    }
+    shown
 }
 
 pub fn one_line(text: &str) -> String {
@@ -104,6 +136,13 @@ pub fn clip(text: &str, limit: usize) -> String {
 /// As much of the start as fits in this many bytes.
 pub fn first_bytes(text: &str, bytes: usize) -> &str {
     (0..=bytes.min(text.len())).rev().find_map(|end| text.get(..end)).unwrap_or_default()
+}
+
+/// JSON as an agent sends it, mended if it is malformed.
+pub fn agents_json(bytes: &[u8]) -> serde_json::Result<serde_json::Value> {
+    let bytes = without_bom(bytes);
+    let mended = |_| serde_json::from_str(&mended_json(&String::from_utf8_lossy(bytes)));
+    serde_json::from_slice(bytes).or_else(mended)
 }
 
 /// Agents send strings that hold raw control characters, or half of an emoji that was cut off.

@@ -23,9 +23,9 @@ mod plugin;
 mod projections;
 mod prompt;
 mod report;
+mod same_repository;
 mod setup;
 mod status;
-mod twins;
 mod wrap;
 
 use std::process::ExitCode;

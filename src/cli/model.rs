@@ -8,7 +8,7 @@ use super::{prompt, ui};
 use crate::base::env::Env;
 use crate::base::{problem, text};
 use crate::memory::Store;
-use crate::memory::embedding::{self, Model, NAME, Source};
+use crate::memory::embedding::{self, Embedder, NAME, Source};
 
 /// Install the optional model that finds memories by meaning
 #[derive(clap::Args)]
@@ -83,26 +83,26 @@ fn install(env: &Env, source: &Source) -> Result<()> {
     bar.finish_and_clear();
     installed?;
     if Store::path(env).exists() {
-        let model = Model::open(env)?.context("the model was removed meanwhile")?;
-        make_all_vectors(&Store::open(env)?, &model)?;
+        let embedder = Embedder::open(env)?.context("the model was removed meanwhile")?;
+        make_all_vectors(&Store::open(env)?, &embedder)?;
     }
     Ok(())
 }
 
 /// For a command that has stored many memories, which a failure here does not undo.
 pub fn catch_up(env: &Env, store: &Store) {
-    if let Ok(Some(model)) = Model::open(env)
-        && let Err(error) = make_all_vectors(store, &model)
+    if let Ok(Some(embedder)) = Embedder::open(env)
+        && let Err(error) = make_all_vectors(store, &embedder)
     {
         ui::warn(&problem::explain(&error));
     }
 }
 
 /// It may be interrupted at any time: hooks catch up with what is left.
-fn make_all_vectors(store: &Store, model: &Model) -> Result<()> {
+fn make_all_vectors(store: &Store, embedder: &Embedder) -> Result<()> {
     let ids = store.without_vectors(None)?;
     let bar = ui::progress(ids.len() as u64, "Making vectors {bar:30} {pos}/{len}, {eta} left")?;
-    let made = store.make_vectors(model, &ids, |done| {
+    let made = store.make_vectors(embedder, &ids, |done| {
         bar.set_position(done as u64);
         true
     });
@@ -112,15 +112,13 @@ fn make_all_vectors(store: &Store, model: &Model) -> Result<()> {
 
 fn status(env: &Env, json: bool) -> Result<()> {
     let folder = embedding::folder(env);
-    let fault = embedding::verify(env).err().map(|error| problem::explain(&error));
-    let state = match &fault {
-        _ if !embedding::is_there(env) => "absent",
-        Some(_) => "damaged",
-        None => "installed",
+    let (state, fault) = match embedding::verify(env) {
+        _ if !embedding::is_there(env) => ("absent", None),
+        Err(error) => ("damaged", Some(problem::explain(&error))),
+        Ok(()) => ("installed", None),
     };
     let store = Store::open_read_only(env)?;
     let (vectors, waiting) = (store.count_vectors()?, store.without_vectors(None)?.len());
-    let fault = fault.filter(|_| embedding::is_there(env));
     if json {
         ui::json(&json!({
             "name": NAME, "state": state, "problem": fault, "folder": folder.to_string_lossy(),

@@ -26,7 +26,7 @@ pub fn fill(env: &Env, report: &mut Report) {
         Ok(store) => store,
         Err(error) => return report.notes.push(problem::explain(&error)),
     };
-    let projections = Projections { store: &store.into(), deadline: None, here: Some(&project) };
+    let projections = Projections { store: &store.into(), here: Some(&project) };
     let refreshed = projections.refresh(Some(project.id()));
     for step in &mut report.plan.steps {
         if matches!(step.outcome, Outcome::Unchanged) && refreshed.written.contains(&step.real) {

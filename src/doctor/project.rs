@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Finding, Inventory, Status, passed, skipped, warning};
 use crate::base::problem::Problem;
 use crate::base::text;
-use crate::memory::Store;
+use crate::memory::same_repository;
 use crate::memory::team::{self, FOLDER};
 use crate::package::placing::Surface;
 use crate::project::vcs::git;
@@ -41,7 +41,7 @@ pub fn examine(inventory: &Inventory, plan: &Plan) -> Vec<Finding> {
 }
 
 fn fuller_project(inventory: &Inventory, project: &Project) -> Option<Finding> {
-    let other = Store::full_twin(inventory.env, project.id(), &project.place)?;
+    let other = same_repository::fullest(inventory.env, project.id(), &project.place)?;
     let message =
         format!("this project is empty, but the same repository has {}", other.with_count());
     let fix = format!("to join that, run `mnemo init --id {}`", other.id);

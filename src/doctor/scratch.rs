@@ -24,7 +24,7 @@ pub fn home(registry: &Registry) -> Result<ScratchHome> {
     let store = Store::open(env)?;
     let draft = Draft { title: MEMORY.into(), content: "A test.".into(), ..Draft::default() };
     let (id, place) = (PROJECT.into(), Place::at(&env.cwd));
-    let memory = ProjectMemory::in_checkout(store.into(), &id, &place, &[], None)?;
+    let memory = ProjectMemory::in_checkout(store.into(), &id, &place, &[])?;
     // A scratch home has no projections and no model, so there is nothing to report.
     memory.change(None, drop, |change| change.save(draft, &Origin::person()))?;
     Folders::assign(env, &env.cwd, PROJECT, &[])?;

@@ -10,7 +10,7 @@ use crate::base::markdown::{
 };
 use crate::base::problem::Problem;
 use crate::base::{fs, redact, text};
-use crate::memory::{ImportedNote, MemoryKind, TEXT_LIMIT, Time};
+use crate::memory::{Draft, ImportedNote, MemoryKind, TEXT_LIMIT, Time};
 
 /// Where a file comes from that the user named.
 pub const SOURCE: &str = "markdown";
@@ -26,9 +26,10 @@ pub fn read(path: &Path, source: &str, indexes: &mut Indexes) -> Result<Vec<Impo
     let file = NoteFile::read(path, source)?;
     let (front, body) = FrontMatter::split(&file.text);
     if path.ends_with(INDEX) {
-        let note = |entry: &Section| ImportedNote {
-            tags: Vec::from_iter(entry.heading.map(String::from)),
-            ..file.note(&text::sha256(entry.text.as_bytes()), entry.text, entry.text)
+        let note = |entry: &Section| {
+            let mut note = file.note(&text::sha256(entry.text.as_bytes()), entry.text, entry.text);
+            note.draft.tags.extend(entry.heading.map(String::from));
+            note
         };
         return Ok(entries(body).iter().map(note).collect());
     }
@@ -46,11 +47,11 @@ pub fn read(path: &Path, source: &str, indexes: &mut Indexes) -> Result<Vec<Impo
     let body = if body.trim().is_empty() { &description } else { body };
     let mut notes = file.notes("", &title, body);
     for note in &mut notes {
-        note.category.clone_from(&category);
-        note.tags.extend(front.list("tags"));
+        note.draft.category.clone_from(&category);
+        note.draft.tags.extend(front.list("tags"));
     }
     if let [only] = notes.as_mut_slice() {
-        only.topic_key = field("name");
+        only.draft.topic_key = field("name");
     }
     Ok(notes)
 }
@@ -103,16 +104,13 @@ impl<'a> NoteFile<'a> {
 
     fn note(&self, part: &str, title: &str, content: &str) -> ImportedNote {
         let key = format!("{}#{part}", self.path.display());
+        let title = text::clip(&text::squeeze(title), TITLE);
         ImportedNote {
             key: key.trim_end_matches('#').into(),
             source: self.source.into(),
             loaded_from: None,
             session: None,
-            title: text::clip(&text::squeeze(title), TITLE),
-            content: content.into(),
-            category: String::new(),
-            tags: Vec::new(),
-            topic_key: None,
+            draft: Draft { title, content: content.into(), ..Draft::default() },
             kind: MemoryKind::Saved,
             at: self.at,
         }

@@ -12,7 +12,7 @@ use super::{Imported, Importer, ProjectFolders};
 use crate::agent::spec::Tags;
 use crate::base::redact;
 use crate::base::text::{clip, squeeze};
-use crate::memory::{self, ImportedNote, MemoryKind, Role, Time};
+use crate::memory::{self, Draft, ImportedNote, MemoryKind, Role, Time};
 use crate::project::Period;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -74,11 +74,14 @@ impl Tool {
             source: self.name().into(),
             loaded_from: None,
             session: None,
-            title: clip(&squeeze(&redact::text(title)), 200),
-            content,
-            category: category.into(),
-            tags: row.list("concepts"),
-            topic_key: Some(row.get("topic_key").into()),
+            draft: Draft {
+                title: clip(&squeeze(&redact::text(title)), 200),
+                content,
+                category: category.into(),
+                tags: row.list("concepts"),
+                topic_key: Some(row.get("topic_key").into()),
+                ..Draft::default()
+            },
             kind,
             at: row.time(),
         })

@@ -122,8 +122,8 @@ impl ToolDefinition {
     }
 
     pub fn describe(&self, with_path: bool) -> Tool {
-        let parameters =
-            self.required.iter().chain(self.optional).chain(with_path.then_some(&PATH));
+        let path = if with_path { Some(&PATH) } else { None };
+        let parameters = self.required.iter().chain(self.optional).chain(path);
         let properties: Map<_, _> = parameters
             .map(|&(name, kind, about)| {
                 (name.into(), json!({ "type": kind, "description": about }))
@@ -134,10 +134,8 @@ impl ToolDefinition {
             ("properties".into(), properties.into()),
         ]);
         if !self.required.is_empty() {
-            schema.insert(
-                "required".into(),
-                self.required.iter().map(|required| required.0).collect(),
-            );
+            let names = self.required.iter().map(|&(name, ..)| name);
+            schema.insert("required".into(), names.collect());
         }
         let annotations = ToolAnnotations::new()
             .read_only(self.only_reads())

@@ -81,6 +81,7 @@ fn answer_with(server: impl ServerHandler) -> Result<()> {
     });
     // Dropping the runtime would wait for a cancelled call.
     runtime.shutdown_background();
+    // It ends by itself when no one listens any more.
     let _ = writer.join();
     result
 }
@@ -98,16 +99,13 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         if page.and_then(|page| page.cursor).is_some_and(|cursor| !cursor.is_empty()) {
-            return Err(ErrorData::invalid_params(
-                "the list has one page, so pass no cursor",
-                None,
-            ));
+            let message = "the list has one page, so pass no cursor";
+            return Err(ErrorData::invalid_params(message, None));
         }
         let offered = if self.is_active() { catalog::offered(self.admin) } else { &[] };
         let with_path = self.workspace.takes_path(&self.env);
-        Ok(ListToolsResult::with_all_items(
-            offered.iter().map(|tool| tool.describe(with_path)).collect(),
-        ))
+        let tools = offered.iter().map(|tool| tool.describe(with_path));
+        Ok(ListToolsResult::with_all_items(tools.collect()))
     }
 
     async fn call_tool(
@@ -141,15 +139,12 @@ impl ServerHandler for Server {
             server.answer(tool, &workspace, arguments, origin, || context.ct.is_cancelled())
         });
         let bug = |_| Err(Problem::new("mnemo has a bug", "ask the user to report it").into());
+        let content = |text| vec![ContentBlock::text(text)];
         let result = match work.await.unwrap_or_else(bug) {
             // Only this tool has tags of mnemo's own, around text that is defused already.
-            Ok(text) if tool.name == "mem_context" => {
-                CallToolResult::success(vec![ContentBlock::text(text)])
-            }
-            Ok(text) => CallToolResult::success(vec![ContentBlock::text(defuse(&text))]),
-            Err(error) => {
-                CallToolResult::error(vec![ContentBlock::text(defuse(&problem::explain(&error)))])
-            }
+            Ok(text) if tool.name == "mem_context" => CallToolResult::success(content(text)),
+            Ok(text) => CallToolResult::success(content(defuse(&text))),
+            Err(error) => CallToolResult::error(content(defuse(&problem::explain(&error)))),
         };
         Ok(result.into())
     }
@@ -186,17 +181,13 @@ impl Server {
         if cfg!(debug_assertions) && env.var("MNEMO_TEST_FAULT") == Some("panic") {
             panic!("a test asked for this");
         }
-        ensure!(
-            !config::is_off(env),
-            Problem::new(format!("{} switches mnemo off", config::OFF), "carry on without it")
-        );
+        let cause = || format!("{} switches mnemo off", config::OFF);
+        ensure!(!config::is_off(env), Problem::new(cause(), "carry on without it"));
         let reads = tool.only_reads();
         let project = &workspace.project(env, &args, reads)?;
-        ensure!(
-            env.data_dir.is_dir(),
-            Problem::new("mnemo is not set up here", "the user can run `mnemo init`")
-        );
-        let store = if reads { Store::open_to_read(env)? } else { Store::open_for_server(env)? };
+        let cause = "mnemo is not set up here";
+        ensure!(env.data_dir.is_dir(), Problem::new(cause, "the user can run `mnemo init`"));
+        let store = if reads { Store::open_to_read(env)? } else { Store::connect(env)? };
         let memory = &ProjectMemory::open(store, project, workspace.folders(), None)?;
         let call =
             ToolCall { env, memory, project, args, by, run: &self.run, saved: Cell::default() };
@@ -224,6 +215,7 @@ impl Server {
 }
 
 /// The URIs of the client's roots, or `None` if its protocol wants them asked for in the result.
+/// A client that answers badly or late has none.
 async fn roots(
     request: &CallToolRequestParams,
     context: &RequestContext<RoleServer>,
@@ -234,10 +226,8 @@ async fn roots(
         let answer = request.input_responses.as_ref()?.get("roots").cloned();
         answer.and_then(|answer| serde_json::from_value::<ListRootsResult>(answer).ok())
     } else {
-        tokio::time::timeout(ROOTS_TIMEOUT, context.peer.list_roots())
-            .await
-            .ok()
-            .and_then(Result::ok)
+        let answer = tokio::time::timeout(ROOTS_TIMEOUT, context.peer.list_roots()).await;
+        answer.ok().and_then(Result::ok)
     };
     let roots = answer.into_iter().flat_map(|answer| answer.roots);
     Some(roots.map(|root| root.uri).collect())

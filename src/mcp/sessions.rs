@@ -20,7 +20,7 @@ pub fn handover(
     config: &Config,
 ) -> Result<String> {
     let newcomer = Newcomer { project, agent: &by.agent, session: None };
-    Ok(Handover::to(&newcomer, env, config, memory)?.map(|it| it.text).unwrap_or_default())
+    Ok(Handover::to(&newcomer, env, config, memory)?.map_or(String::new(), |given| given.text))
 }
 
 /// Notes a save in the journal of the session that the call is from, if hooks have told of one.
@@ -44,7 +44,7 @@ pub fn list(
     let sessions = Sessions::read(env, memory)?;
     let all = sessions.with_turns(Time(memory.store.history_cutoff()?), MOST_SESSIONS)?;
     let mut entries = Vec::new();
-    for info in all.iter().filter(|info| agent.is_none_or(|it| it == info.agent)).take(limit) {
+    for info in all.iter().filter(|info| agent.is_none_or(|id| id == info.agent)).take(limit) {
         let request = sessions.first_request(info)?.unwrap_or_default();
         entries.push(format!("{}\n  {}", heading(info), shortened(&request, REQUEST)));
     }
@@ -57,7 +57,7 @@ pub fn turns(ToolCall { env, memory, .. }: &ToolCall, id: &str) -> Result<Vec<St
     let info = sessions.find(id)?;
     let turns = sessions.turns(&info)?.into_iter();
     let mut lines = Vec::from_iter(
-        turns.map(|it| format!("{}: {}", it.role.name(), shortened(&it.content, TURN))),
+        turns.map(|turn| format!("{}: {}", turn.role.name(), shortened(&turn.content, TURN))),
     );
     let (mut kept, mut room) = (0, TURNS - TURN);
     for line in lines.iter().skip(1).rev() {
@@ -72,13 +72,8 @@ pub fn turns(ToolCall { env, memory, .. }: &ToolCall, id: &str) -> Result<Vec<St
     Ok(lines)
 }
 
-fn heading(SessionInfo { agent, id, status, .. }: &SessionInfo) -> String {
-    let branch = status.branch.as_ref().map(|it| format!(", on {it}")).unwrap_or_default();
-    let state = if status.finished { "" } else { ", unfinished" };
-    text::one_line(&format!(
-        "{}, {agent} session {id}{branch}{state}",
-        String::from(status.active_at)
-    ))
+fn heading(info @ SessionInfo { agent, id, status, .. }: &SessionInfo) -> String {
+    info.describe(format!("{}, {agent} session {id}", String::from(status.active_at)), None)
 }
 
 fn shortened(text: &str, limit: usize) -> String {

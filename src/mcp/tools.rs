@@ -13,7 +13,7 @@ use crate::base::problem::Problem;
 use crate::base::text::{self, clip, squeeze};
 use crate::memory::{
     Audience, Budget, Change, Draft, Edit, EntryKind, Filter, Hit, Memory, Origin, ProjectMemory,
-    Saved, Session,
+    Saved, Session, Turn,
 };
 use crate::project::Project;
 use crate::session::Sessions;
@@ -60,9 +60,9 @@ pub fn search(call @ ToolCall { memory, args, .. }: &ToolCall) -> Result<String>
         audience: scope(args)?,
         ..Filter::default()
     };
-    let entry = |heading: String, content: &str, snippet: &str| {
-        let text = if content.len() <= SHORT { &squeeze(content) } else { snippet };
-        format!("{}\n  {}", text::one_line(&heading), text::one_line(text))
+    let of_turn = |Hit { found, snippet }: &Hit<Turn>| {
+        let text = if found.content.len() <= SHORT { &squeeze(&found.content) } else { snippet };
+        format!("{}\n  {}", text::one_line(&found.title()), text::one_line(text))
     };
     let of_memory = |found: &Memory, snippet: &str| {
         let text = if found.content.len() <= SHORT { &found.content } else { snippet };
@@ -73,11 +73,11 @@ pub fn search(call @ ToolCall { memory, args, .. }: &ToolCall) -> Result<String>
         sessions::turns(call, id.trim())?
     } else if args.flag("history") && query.is_none() {
         sessions::list(call, filter.agent.as_deref(), limit)?
-    } else if let Some(query) = query.as_ref().filter(|_| args.flag("history")) {
+    } else if let Some(query) = &query
+        && args.flag("history")
+    {
         let hits = memory.search_history(query, filter.agent.as_deref(), limit)?;
-        hits.iter()
-            .map(|Hit { found, snippet }| entry(found.title(), &found.content, snippet))
-            .collect()
+        hits.iter().map(of_turn).collect()
     } else if let Some(query) = query {
         let hits = memory.search(&query, &filter, limit)?;
         if let Some(best) = hits.first() {
@@ -114,10 +114,8 @@ pub fn get(ToolCall { memory, args, .. }: &ToolCall) -> Result<String> {
 }
 
 pub fn update(ToolCall { args, by, .. }: &ToolCall, change: &Change) -> Result<String> {
-    ensure!(
-        scope(args)? != Some(Audience::Personal),
-        Problem::new("only the user makes a memory personal", "leave out `scope`")
-    );
+    let cause = "only the user makes a memory personal";
+    ensure!(scope(args)? != Some(Audience::Personal), Problem::new(cause, "leave out `scope`"));
     let edit = Edit {
         title: args.text("title")?,
         content: args.text("content")?,
@@ -126,13 +124,9 @@ pub fn update(ToolCall { args, by, .. }: &ToolCall, change: &Change) -> Result<S
         topic_key: args.text("topic_key")?,
         files: args.list("files")?,
     };
-    ensure!(
-        edit != Edit::default(),
-        Problem::new(
-            "there is nothing to change",
-            "pass a new title, content, type, tags, topic_key or files"
-        )
-    );
+    let cause = "there is nothing to change";
+    let hint = "pass a new title, content, type, tags, topic_key or files";
+    ensure!(edit != Edit::default(), Problem::new(cause, hint));
     let (id, new) = (args.id()?, change.edit(args.id()?, edit, by)?);
     if new.id != id {
         let lead = format!("#{id} is the team's, and stays as it is until the user reviews this.");
@@ -183,10 +177,6 @@ fn scope(args: &ToolArguments) -> Result<Option<Audience>> {
 
 fn heading(memory: &Memory) -> String {
     let Memory { id, updated_at, title, .. } = memory;
-    format!(
-        "#{id} ({}, {}) {}",
-        updated_at.date(),
-        memory.labels(),
-        memory.inline(&clip(title, 200))
-    )
+    let title = memory.inline(&clip(title, 200));
+    format!("#{id} ({}, {}) {title}", updated_at.date(), memory.labels())
 }

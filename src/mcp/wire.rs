@@ -171,16 +171,11 @@ fn read_line(input: &mut impl BufRead) -> io::Result<Option<Incoming>> {
         }
     }
     if line.len() as u64 > LINE_LIMIT {
-        let id = skip_long_line(input, line)?;
-        return Ok(Some(Err(error(
-            &id,
-            ErrorCode::INVALID_REQUEST,
-            "the line is longer than 16 MB",
-        ))));
+        let (id, message) = (skip_long_line(input, line)?, "the line is longer than 16 MB");
+        return Ok(Some(Err(error(&id, ErrorCode::INVALID_REQUEST, message))));
     }
-    let line = text::mended_json(&String::from_utf8_lossy(text::without_bom(&line)));
     let not_json = |_| error(&Value::Null, ErrorCode::PARSE_ERROR, "the line is not JSON");
-    Ok(Some(serde_json::from_str(&line).map_err(not_json)))
+    Ok(Some(text::agents_json(&line).map_err(not_json)))
 }
 
 /// Returns the request's id, which clients put before or after its parameters.

@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
+use percent_encoding::percent_decode_str;
 
 use super::arguments::ToolArguments;
 use crate::base::env::{Env, Os};
@@ -67,7 +68,7 @@ impl Workspace {
         }
         let projects = open.marked(env);
         match self.marked(env).as_slice() {
-            [own] if projects.len() > 1 && projects.iter().any(|it| it.id() == own.id()) => {
+            [own] if projects.len() > 1 && projects.iter().any(|one| one.id() == own.id()) => {
                 Workspace { first: Some(own.place.tree.clone()), ..open }
             }
             _ => self.clone(),
@@ -103,10 +104,8 @@ impl Workspace {
         }
         let path = args.text("path")?.map(PathBuf::from).filter(|path| path.is_absolute());
         let named = self.first.clone().filter(|first| reads && Project::peek(env, first).is_ok());
-        let unclear = Problem::new(
-            "the project is not known",
-            "pass `path`, the absolute path of the project's folder",
-        );
+        let cause = "the project is not known";
+        let unclear = Problem::new(cause, "pass `path`, the absolute path of the project's folder");
         let project = find(&path.or(named).context(unclear)?)?;
         if !self.is_unknown() && marked.iter().all(|open| open.id() != project.id()) {
             bail!(Problem::new("`path` is outside this workspace", "pass one of its folders"));
@@ -166,20 +165,13 @@ fn from_uri(os: Os, uri: &str) -> PathBuf {
     // Any other host is a Windows share.
     let local = rest.strip_prefix("//localhost").or(rest.strip_prefix("//"));
     let path = local.filter(|local| local.starts_with('/')).unwrap_or(rest);
-    let path = unescaped(path).unwrap_or_else(|| path.into());
+    let path = percent_decode_str(path).decode_utf8().unwrap_or(path.into());
     let bare = path.trim_start_matches('/');
-    if os == Os::Windows && bare.get(1..2) == Some(":") { bare.into() } else { path.into() }
-}
-
-fn unescaped(text: &str) -> Option<String> {
-    let mut pieces = text.split('%');
-    let mut bytes = pieces.next()?.as_bytes().to_vec();
-    for piece in pieces {
-        let (hex, rest) = piece.split_at_checked(2)?;
-        bytes.push(u8::from_str_radix(hex, 16).ok()?);
-        bytes.extend(rest.bytes());
+    if os == Os::Windows && bare.get(1..2) == Some(":") {
+        bare.into()
+    } else {
+        path.as_ref().into()
     }
-    String::from_utf8(bytes).ok()
 }
 
 #[cfg(test)]

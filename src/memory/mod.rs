@@ -11,7 +11,6 @@ mod store;
 pub mod team;
 mod transfer;
 
-use std::cell::Cell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -54,6 +53,7 @@ pub use transfer::bundle::{Bundle, IMPORT_LIMIT};
 pub use transfer::export::Extent;
 pub use transfer::import::{Conflict, Tally};
 pub use transfer::notes::{ImportedNote, NoteOutcome};
+pub use transfer::same_repository;
 
 /// One project's memories and the personal ones, as a checkout sees them.
 pub struct ProjectMemory {
@@ -65,8 +65,6 @@ pub struct ProjectMemory {
     here: Option<Project>,
     /// The memories that the reader has from elsewhere.
     withheld: HashSet<MemoryId>,
-    /// When a hook must stop catching up with a checkout. Other callers have none.
-    deadline: Cell<Option<Instant>>,
 }
 
 impl ProjectMemory {
@@ -77,8 +75,8 @@ impl ProjectMemory {
         folders: &[PathBuf],
         deadline: Option<Instant>,
     ) -> Result<ProjectMemory> {
-        let memory =
-            Self::in_checkout(store.into(), project.id(), &project.place, folders, deadline)?;
+        store.deadline.set(deadline);
+        let memory = Self::in_checkout(store.into(), project.id(), &project.place, folders)?;
         Ok(ProjectMemory { here: Some(project.clone()), ..memory })
     }
 
@@ -87,52 +85,25 @@ impl ProjectMemory {
         id: &ProjectId,
         place: &Place,
         folders: &[PathBuf],
-        deadline: Option<Instant>,
     ) -> Result<ProjectMemory> {
-        let checkout = Checkout::open(&store, id, place, folders, deadline)?;
-        Self::new(store, Some(id), Some(checkout), deadline)
+        let checkout = Some(Checkout::open(&store, id, place, folders)?);
+        Ok(ProjectMemory { checkout, ..Self::without_checkout(store, Some(id))? })
     }
 
     /// For a project of which no checkout is known, or with `None` for no project.
-    pub fn without_checkout(store: Store, id: Option<&ProjectId>) -> Result<ProjectMemory> {
-        Self::new(store.into(), id, None, None)
-    }
-
-    fn new(
-        store: Rc<Store>,
-        id: Option<&ProjectId>,
-        checkout: Option<Checkout>,
-        deadline: Option<Instant>,
-    ) -> Result<ProjectMemory> {
-        if let Some(id) = id {
-            store.drop_gone_checkouts(id, deadline)?;
-        }
-        let (project, deadline) = (id.cloned(), deadline.into());
-        Ok(ProjectMemory {
-            store,
-            project,
-            checkout,
-            here: None,
-            withheld: HashSet::new(),
-            deadline,
-        })
+    pub fn without_checkout(store: impl Into<Rc<Store>>, id: Option<&ProjectId>) -> Result<Self> {
+        let (store, project) = (store.into(), id.cloned());
+        id.map_or(Ok(()), |id| store.drop_gone_checkouts(id))?;
+        Ok(ProjectMemory { store, project, checkout: None, here: None, withheld: HashSet::new() })
     }
 
     /// For a command that may change no file: this, or a copy that has followed the team's files.
     pub fn with_team_files(self) -> Result<ProjectMemory> {
-        match &self.checkout {
-            Some(Checkout { place, team, .. }) if team.is_behind => {
-                let (env, copy) = (&self.store.env, Store::in_memory_copy(&self.store.env)?);
-                Self::in_checkout(
-                    copy.into(),
-                    self.id()?,
-                    place,
-                    std::slice::from_ref(&env.cwd),
-                    None,
-                )
-            }
-            _ => Ok(self),
-        }
+        let Some(behind) = self.checkout.as_ref().filter(|here| here.team.is_behind) else {
+            return Ok(self);
+        };
+        let (copy, cwd) = (Store::in_memory_copy(&self.store.env)?, self.store.env.cwd.clone());
+        Self::in_checkout(copy.into(), self.id()?, &behind.place, &[cwd])
     }
 
     /// Leaves these memories out of what is served.
@@ -142,7 +113,7 @@ impl ProjectMemory {
 
     /// For a hook: from now on, catching up with checkouts may take this long in all.
     pub fn hurry(&self, budget: Duration) {
-        self.deadline.set(Some(Instant::now() + budget));
+        self.store.deadline.set(Some(Instant::now() + budget));
     }
 
     pub fn id(&self) -> Result<&ProjectId> {

@@ -190,7 +190,7 @@ fn bad_memories_are_refused_with_the_reason() {
     shop.run("save Big").stdin("x".repeat(2 << 20)).exits(1).says("64 KB");
     shop.run("save Blank").stdin(" \n").exits(1).says("content is empty");
     shop.run("save").arg(" ").arg("text").exits(1).says("title is empty");
-    shop.run("save Binary").stdin([0xff, 0xfe]).exits(1).says("not UTF-8");
+    shop.run("save Binary").stdin([0xff, 0xff]).exits(1).says("not UTF-8");
     shop.run("edit 1").exits(2).says("say what to change");
     shop.run("show one").exits(2).says("memory's number");
     assert_eq!(shop.ids("list"), [1]);

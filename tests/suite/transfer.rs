@@ -141,7 +141,7 @@ fn a_bad_file_imports_nothing_and_says_where() {
         (with("\"project\":\"shop\",", ""), "line 4: missing field `project`"),
         (with("2027-", "then-"), "is not a time"),
         (with("text", &"x".repeat(70_000)), "limit is 64 KB"),
-        (good.replace("export\":1", "export\":2"), "a newer mnemo"),
+        (good.replace("export\":2", "export\":3"), "a newer mnemo"),
         (format!("{good}<<<<<<< HEAD\n{memory}"), "line 4: git left a conflict"),
         (String::new(), "it is no export"),
         ("{\"name\": \"package\"}".into(), "it is no export"),
@@ -149,7 +149,7 @@ fn a_bad_file_imports_nothing_and_says_where() {
         shop.0.write("shop/bad.jsonl", file);
         shop.run("import bad.jsonl").exits(1).says("bad.jsonl").says(reason);
     }
-    shop.run("import -").stdin(b"\xff\xfe{\0").exits(1).says("UTF-16");
+    shop.run("import -").stdin(b"{\xff").exits(1).says("not UTF-8");
     shop.run("import .").exits(1).says("no Markdown file");
     shop.run("import missing.jsonl").exits(1).says("no such file");
     assert!(shop.ids("list").is_empty());

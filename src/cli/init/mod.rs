@@ -9,7 +9,7 @@ use super::change::Change;
 use super::memory::past;
 use super::mode::Mode;
 use super::report::Report;
-use super::{choose, projections, prompt, setup, twins, ui};
+use super::{choose, projections, prompt, same_repository, setup, ui};
 use crate::agent::spec::{AgentSpec, Registry, names_of};
 use crate::base::env::Env;
 use crate::base::problem::{self, Problem};
@@ -79,7 +79,8 @@ pub fn run(env: &Env, mut args: Args, on_purpose: bool) -> Result<()> {
     args.with.iter().try_for_each(|name| Addons::require_per_project(env, name))?;
     let agents = Agents::choose(env, &registry, &place, &args)?;
     if args.id.is_none() && args.asks() {
-        args.id = twins::offer(env, &args.identity(env, &place, &agents)?.marker.id, &place)?;
+        args.id =
+            same_repository::offer(env, &args.identity(env, &place, &agents)?.marker.id, &place)?;
     }
     let was_marked = place.marker_path().exists();
     let mut init = Init {
@@ -237,7 +238,7 @@ impl<'a> Init<'a> {
         }
         report.notes.extend(notes::team(place));
         if args.id.is_none() && !args.mode.may_ask() {
-            report.notes.extend(twins::note(env, &marker.id, place));
+            report.notes.extend(same_repository::note(env, &marker.id, place));
         }
         report.notes.extend(passed_over.map(|id| {
             format!("Another repository was opted in with this path or marker, so this one gets a memory of its own. To share that one's, run `mnemo init --id {id}`.")

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::agent::spec::Registry;
 use crate::base::env::{DAY, Env};
@@ -45,7 +45,7 @@ impl Filters {
             topic_key: topic,
             agent,
             agent_aliases: agent_aliases.unwrap_or_default(),
-            audience: personal.then_some(Audience::Personal),
+            audience: if personal { Some(Audience::Personal) } else { None },
             since: since.map(|since| since.time(env)),
         }
     }
@@ -95,28 +95,21 @@ impl Since {
 
 /// The content as given, or from standard input if it is `-` or missing.
 pub fn content(given: Option<String>) -> Result<String> {
-    match given {
-        Some(content) if content != "-" => return Ok(content),
-        None if io::stdin().is_terminal() => {
-            bail!(Exit::Usage(Problem::new(
-                "the content is missing",
-                "give it after the title or pipe it in"
-            )))
-        }
-        _ => {}
+    let missing = Problem::new("the content is missing", "give it after the title or pipe it in");
+    ensure!(given.is_some() || !io::stdin().is_terminal(), Exit::Usage(missing));
+    if let Some(content) = given.filter(|content| content != "-") {
+        return Ok(content);
     }
-    let bytes = stdin(fs::MB)?
-        .context(Problem::new("this memory is over the limit of 64 KB", "shorten it"))?;
-    String::from_utf8(text::without_bom(&bytes).into())
-        .ok()
-        .context(Problem::new("standard input is not UTF-8 text", "convert it first"))
+    let bytes =
+        stdin(fs::MB, Problem::new("this memory is over the limit of 64 KB", "shorten it"))?;
+    Ok(text::decode(&bytes).context("cannot read standard input")?.into())
 }
 
-/// `None` if there is more than the limit.
-pub fn stdin(limit: u64) -> Result<Option<Vec<u8>>> {
+pub fn stdin(limit: u64, too_long: Problem) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     io::stdin().take(limit + 1).read_to_end(&mut bytes).context("cannot read standard input")?;
-    Ok((bytes.len() as u64 <= limit).then_some(bytes))
+    ensure!(bytes.len() as u64 <= limit, too_long);
+    Ok(bytes)
 }
 
 /// Where an export or a backup goes: never over a file that mnemo works with.
@@ -125,21 +118,14 @@ pub fn destination(env: &Env, file: &Path) -> Result<PathBuf> {
     let (real, store) = (fs::resolve(&path)?, fs::resolve(&Store::path(env))?);
     let suffix =
         real.as_os_str().as_encoded_bytes().strip_prefix(store.as_os_str().as_encoded_bytes());
-    let shown = env.show(&path);
-    ensure!(
-        !matches!(suffix, Some(b"" | b"-wal" | b"-shm")),
-        Problem::new(format!("{shown} is the store itself"), "name another file")
-    );
-    ensure!(
-        real.is_file() || !real.exists(),
-        Problem::new(format!("{shown} is not a plain file"), "name one")
-    );
+    let refusal = |why: &str, hint| Problem::new(format!("{} {why}", env.show(&path)), hint);
+    let is_store = matches!(suffix, Some(b"" | b"-wal" | b"-shm"));
+    ensure!(!is_store, refusal("is the store itself", "name another file"));
+    ensure!(real.is_file() || !real.exists(), refusal("is not a plain file", "name one"));
     let is_among = |folder: &Path| real.parent() == Some(&fs::real(folder));
     let is_record =
         real.extension().is_some_and(|extension| extension == "json" || extension == "toml");
-    ensure!(
-        !(real.exists() && is_record && (is_among(&env.data_dir) || is_among(&env.config_dir))),
-        Problem::new(format!("{shown} is one of mnemo's own files"), "name another file")
-    );
+    let is_own = real.exists() && (is_among(&env.data_dir) || is_among(&env.config_dir));
+    ensure!(!(is_own && is_record), refusal("is one of mnemo's own files", "name another file"));
     Ok(real)
 }

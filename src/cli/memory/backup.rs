@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use serde_json::json;
 
 use super::arguments;
 use super::project_store::Intent;
@@ -31,9 +32,7 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
         store.backup(&path)?;
     }
     if args.json {
-        return ui::json(
-            &serde_json::json!({ "path": path.to_string_lossy(), "dry_run": args.dry_run }),
-        );
+        return ui::json(&json!({ "path": path.to_string_lossy(), "dry_run": args.dry_run }));
     }
     let verb = if args.dry_run { "Would back up" } else { "Backed up" };
     say!("{}", ui::hang("", &format!("{verb} the store to {}", env.show(&path))));

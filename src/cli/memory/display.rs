@@ -16,21 +16,15 @@ pub fn to_json(memory: &Memory) -> Value {
     fields.shift_remove("changes");
     fields.insert("scope".into(), json!(memory.audience()));
     let standing = &memory.standing;
-    if !standing.files.is_empty() || !standing.gone.is_empty() {
-        fields.insert("files".into(), json!([&standing.files[..], &standing.gone].concat()));
-    }
-    if !standing.gone.is_empty() {
-        fields.insert("gone_files".into(), json!(standing.gone));
-    }
-    if let Some(branch) = &standing.other_branch {
-        fields.insert("other_branch".into(), json!(branch));
-    }
-    if let Some(path) = &standing.team_file {
-        fields.insert("team_file".into(), json!(path));
-    }
-    if let Some(id) = standing.corrects {
-        fields.insert("corrects".into(), json!(id));
-    }
+    let optional = [
+        ("files", json!([&standing.files[..], &standing.gone].concat())),
+        ("gone_files", json!(standing.gone)),
+        ("other_branch", json!(standing.other_branch)),
+        ("team_file", json!(standing.team_file)),
+        ("corrects", json!(standing.corrects)),
+    ];
+    let given = optional.into_iter().filter(|(_, value)| !value.is_null() && *value != json!([]));
+    fields.extend(given.map(|(name, value)| (name.into(), value)));
     fields.into()
 }
 

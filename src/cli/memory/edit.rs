@@ -59,10 +59,8 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     } else if ui::is_interactive() && !consent.yes {
         in_editor(env, &project, &old)?
     } else {
-        bail!(Exit::Usage(Problem::new(
-            "no change is given",
-            "say what to change: --title, --content, --type, --tags, --topic or --files"
-        )));
+        let hint = "say what to change: --title, --content, --type, --tags, --topic or --files";
+        bail!(Exit::Usage(Problem::new("no change is given", hint)));
     };
     display::report(&common, if new == old { "No change to" } else { "Updated" }, &new)
 }
@@ -78,12 +76,8 @@ fn ask_editor(env: &Env, memory: &Memory) -> Result<TempPath> {
     let file = tempfile::Builder::new().suffix(".md").tempfile_in(&env.data_dir)?.into_temp_path();
     std::fs::write(&file, format!("{}\n\n{}\n", memory.title, memory.content))?;
     let usual = if env.os == Os::Windows { "notepad" } else { "vi" };
-    let editor = ["VISUAL", "EDITOR"]
-        .iter()
-        .filter_map(|name| env.var(name))
-        .map(str::trim)
-        .find(|it| !it.is_empty());
-    let editor = editor.unwrap_or(usual);
+    let mut editors = ["VISUAL", "EDITOR"].iter().filter_map(|name| env.var(name)).map(str::trim);
+    let editor = editors.find(|editor| !editor.is_empty()).unwrap_or(usual);
     let failed = || Problem::new(format!("cannot start {editor}"), "set EDITOR or pass --content");
     let status = editor_command(editor).arg(&file).status().with_context(failed)?;
     // With these codes a shell says that it found no such program.
@@ -109,9 +103,7 @@ fn editor_command(editor: &str) -> Command {
 /// The first line is the title, and the rest the content.
 fn read_edit(file: &Path) -> Result<Edit> {
     let bytes = std::fs::read(file)?;
-    let text = str::from_utf8(text::without_bom(&bytes))
-        .ok()
-        .context(Problem::new("it is not UTF-8", "set your editor to that"))?;
-    let (title, content) = text.split_once('\n').unwrap_or((text, ""));
+    let text = text::decode(&bytes)?;
+    let (title, content) = text.split_once('\n').unwrap_or((&text, ""));
     Ok(Edit { title: Some(title.into()), content: Some(content.into()), ..Edit::default() })
 }

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use serde_json::json;
 
 use super::arguments::{self, Filters};
 use super::project_store::{self, Common, Intent};
@@ -57,9 +58,8 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
         write_copy(env, &path, |file| Ok(std::fs::write(file, &bytes)?))?;
     }
     if args.common.json {
-        return ui::json(
-            &serde_json::json!({ "path": path.to_string_lossy(), "memories": count, "dry_run": args.dry_run }),
-        );
+        let (path, dry_run) = (path.to_string_lossy(), args.dry_run);
+        return ui::json(&json!({ "path": path, "memories": count, "dry_run": dry_run }));
     }
     let verb = if args.dry_run { "Would export" } else { "Exported" };
     let count = text::count(count, "memory", "memories");

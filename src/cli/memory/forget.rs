@@ -73,13 +73,8 @@ fn forget_session(
     let unstored = session::forget_unstored(env, project.id()?, id, agents)?;
     let mut done =
         change(project, |change| change.forget_session(id, &unstored.fingerprints, hard))?;
-    ensure!(
-        done.was_known,
-        Problem::new(
-            format!("this project has no history of a session {id:?}"),
-            "`mnemo sessions` shows session ids"
-        )
-    );
+    let cause = || format!("this project has no history of a session {id:?}");
+    ensure!(done.was_known, Problem::new(cause(), "`mnemo sessions` shows session ids"));
     done.turns += unstored.turns;
     Ok(done)
 }

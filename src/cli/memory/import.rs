@@ -10,7 +10,7 @@ use crate::base::markdown::is_markdown;
 use crate::base::problem::Problem;
 use crate::base::text::count;
 use crate::cli::change::Consent;
-use crate::cli::{model, twins, ui};
+use crate::cli::{model, same_repository, ui};
 use crate::import::Tool;
 use crate::memory::{Bundle, Conflict, IMPORT_LIMIT, ProjectMemory, Store, Tally};
 use crate::session::transcript;
@@ -70,7 +70,7 @@ fn merge(env: &Env, file: &Path, args: &Args) -> Result<()> {
         let (project, name) =
             args.common.open_with_name(env, Intent::Change.unless(args.dry_run))?;
         let may_ask = !args.dry_run && !args.common.json && !args.consent.yes;
-        twins::before_mixing(&bundle.projects(), &name, may_ask)?;
+        same_repository::before_mixing(&bundle.projects(), &name, may_ask)?;
         left_out = bundle.redirect(project.id()?, &name);
     }
     let fingerprints = std::mem::take(&mut bundle.fingerprints);
@@ -90,8 +90,11 @@ fn merge(env: &Env, file: &Path, args: &Args) -> Result<()> {
         let left_out = count(left_out, "personal memory", "personal memories");
         ui::warn(&format!("left out {left_out}; import without --here or --project to take those"));
     }
-    let joins =
-        if args.dry_run { Vec::new() } else { twins::learn(env, &all.store, fingerprints)? };
+    let joins = if args.dry_run {
+        Vec::new()
+    } else {
+        same_repository::learn(env, &all.store, fingerprints)?
+    };
     if args.common.json {
         return ui::json(&tally);
     }
@@ -100,20 +103,16 @@ fn merge(env: &Env, file: &Path, args: &Args) -> Result<()> {
     let verb = if args.dry_run { "Would import" } else { "Imported" };
     let added = count(added, "new memory", "new memories");
     say!("{verb} {added}; {updated} updated, {unchanged} already here.");
-    if personal > 0 {
-        say!("Personal, so shown in every project: {}.", count(personal, "memory", "memories"));
-    }
-    if pinned > 0 {
-        say!("Pinned, now or until now: {}.", count(pinned, "memory", "memories"));
-    }
-    if history > 0 {
-        say!("For `search --history`: {}.", count(history, "turn", "turns"));
-    }
-    if expired > 0 {
-        say!("Left out, as older than `history.days`: {}.", count(expired, "turn", "turns"));
-    }
-    if erased > 0 {
-        say!("Left out, as erased here: {}.", count(erased, "memory", "memories"));
+    for (label, n, (one, many)) in [
+        ("Personal, so shown in every project", personal, ("memory", "memories")),
+        ("Pinned, now or until now", pinned, ("memory", "memories")),
+        ("For `search --history`", history, ("turn", "turns")),
+        ("Left out, as older than `history.days`", expired, ("turn", "turns")),
+        ("Left out, as erased here", erased, ("memory", "memories")),
+    ] {
+        if n > 0 {
+            say!("{label}: {}.", count(n, one, many));
+        }
     }
     for conflict in &conflicts {
         let Conflict { id, title, .. } = conflict;
@@ -128,8 +127,6 @@ fn read(file: &Path) -> Result<Bundle> {
     if file.as_os_str() != "-" {
         return Bundle::read(file);
     }
-    Bundle::parse(
-        &arguments::stdin(IMPORT_LIMIT)?
-            .context(Problem::new("it is over 1 GB", "export by project"))?,
-    )
+    let too_long = Problem::new("it is over 1 GB", "export by project");
+    Bundle::parse(&arguments::stdin(IMPORT_LIMIT, too_long)?)
 }

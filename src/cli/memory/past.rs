@@ -46,10 +46,8 @@ impl Run<'_> {
         let (env, (opened, name)) = (self.env, self.open()?);
         let id = opened.id()?;
         let project = Project::peek(env, &env.cwd).ok().filter(|here| here.id() == id);
-        let folders = project
-            .as_ref()
-            .map(|project| ProjectFolders::new(env, &opened.store, project))
-            .transpose()?;
+        let folders = project.as_ref().map(|here| ProjectFolders::new(env, &opened.store, here));
+        let folders = folders.transpose()?;
         let name = if every_project { None } else { Some(name.as_str()) };
         let failed = || format!("cannot import {}", env.show(path));
         self.import(&opened, tool.bytes, |importer| {
@@ -89,39 +87,27 @@ impl Run<'_> {
         for (source, gain) in &details.sources {
             say!("  {}: {}", name_of(&registry, source), amounts(gain));
         }
-        let Details { known, off_the_record, history_off, unreadable_lines, other_rows, .. } =
-            *details;
-        let memories = |n| (n, count(n, "memory", "memories"));
-        let turns = |n| (n, count(n, "turn", "turns"));
-        let sessions = |n| (n, count(n, "session", "sessions"));
-        let rows = |n| (n, count(n, "row", "rows"));
+        let amount = |one, many| move |n| if n > 0 { Some(count(n, one, many)) } else { None };
+        let (memories, turns) = (amount("memory", "memories"), amount("turn", "turns"));
+        let (sessions, rows) = (amount("session", "sessions"), amount("row", "rows"));
+        let Details { known, off_the_record, history_off, withheld, other_projects, .. } = *details;
+        let unreadable = amount("line", "lines")(details.unreadable_lines);
         let days = Config::load(self.env)?.history_days;
+        let expired = format!("Left out, as older than `history.days` ({days})");
+        let copies = "Left out, as copies of what is forgotten, off the record or expired";
         let lines = [
             ("Changed since the last import", vec![memories(tally.updated)]),
             ("Already here", vec![memories(tally.unchanged), turns(known)]),
-            (
-                &format!("Left out, as older than `history.days` ({days})"),
-                vec![sessions(details.expired_sessions), turns(tally.expired)],
-            ),
+            (&expired, vec![sessions(details.expired_sessions), turns(tally.expired)]),
             ("Left out, as forgotten or said while mnemo was off", vec![sessions(off_the_record)]),
-            (
-                "Left out, as copies of what is forgotten, off the record or expired",
-                vec![turns(details.withheld)],
-            ),
+            (copies, vec![turns(withheld)]),
             ("Left out, since `history.enabled` is false", vec![sessions(history_off)]),
-            (
-                "Left out, as of other projects (--here takes them)",
-                vec![rows(details.other_projects)],
-            ),
-            (
-                "Skipped, as torn or unreadable",
-                vec![(unreadable_lines, count(unreadable_lines, "line", "lines"))],
-            ),
-            ("Skipped, as tool calls or of other kinds", vec![rows(other_rows)]),
+            ("Left out, as of other projects (--here takes them)", vec![rows(other_projects)]),
+            ("Skipped, as torn or unreadable", vec![unreadable]),
+            ("Skipped, as tool calls or of other kinds", vec![rows(details.other_rows)]),
         ];
         for (label, amounts) in lines {
-            let amounts: Vec<_> =
-                amounts.into_iter().filter(|it| it.0 > 0).map(|it| it.1).collect();
+            let amounts = Vec::from_iter(amounts.into_iter().flatten());
             if !amounts.is_empty() {
                 say!("{label}: {}.", amounts.join(", "));
             }
@@ -130,7 +116,8 @@ impl Run<'_> {
     }
 }
 
-/// What the agents' folders hold that the store lacks, as a sentence.
+/// What the agents' folders hold that the store lacks, as a sentence. It is only an offer, so an
+/// error means that there is none.
 pub fn found(env: &Env, registry: &Registry) -> Option<String> {
     let project = Project::peek(env, &env.cwd).ok()?;
     let store = Store::open_read_only(env).ok()?;
@@ -139,8 +126,8 @@ pub fn found(env: &Env, registry: &Registry) -> Option<String> {
     let of_one =
         |(source, gain): (&String, _)| format!("{}: {}", name_of(registry, source), amounts(gain));
     let list: Vec<_> = news.iter().map(of_one).collect();
-    (!list.is_empty())
-        .then(|| format!("This project has a past that mnemo can import. {}.", list.join("; ")))
+    let sentence = format!("This project has a past that mnemo can import. {}.", list.join("; "));
+    if list.is_empty() { None } else { Some(sentence) }
 }
 
 /// Enter means no, since it passes one provider's conversations to the others.
@@ -172,12 +159,8 @@ fn amounts(&Gain { memories, sessions, turns }: &Gain) -> String {
         parts.push(count(memories, "memory", "memories"));
     }
     if sessions > 0 {
-        let turns = if turns > 0 {
-            format!(" with {}", count(turns, "turn", "turns"))
-        } else {
-            String::new()
-        };
-        parts.push(count(sessions, "session", "sessions") + &turns);
+        let with = format!(" with {}", count(turns, "turn", "turns"));
+        parts.push(count(sessions, "session", "sessions") + if turns > 0 { &with } else { "" });
     }
     if parts.is_empty() { "nothing new".into() } else { parts.join(" and ") }
 }

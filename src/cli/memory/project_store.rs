@@ -84,7 +84,7 @@ impl Common {
         let store = intent.open(env)?;
         let ProjectInfo { id, name, .. } = project_named(env, &store, wanted)?;
         let project = match checkout_of(env, &id)? {
-            Some(place) => ProjectMemory::in_checkout(store.into(), &id, &place, folders, None)?,
+            Some(place) => ProjectMemory::in_checkout(store.into(), &id, &place, folders)?,
             None => ProjectMemory::without_checkout(store, Some(&id))?,
         };
         Ok((project, name))
@@ -138,10 +138,8 @@ pub fn project_named(env: &Env, store: &Store, wanted: &str) -> Result<ProjectIn
     if found.len() > 1 {
         let ids: Vec<_> = found.iter().map(|project| &*project.id).collect();
         let ids = ids.join(", ");
-        bail!(Problem::new(
-            format!("several projects are called {wanted:?}"),
-            format!("name one by its id: {ids}")
-        ));
+        let cause = format!("several projects are called {wanted:?}");
+        bail!(Problem::new(cause, format!("name one by its id: {ids}")));
     }
     found.pop().with_context(|| {
         Problem::new(format!("there is no project {wanted:?}"), "`mnemo projects` lists them")

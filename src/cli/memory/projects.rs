@@ -121,10 +121,8 @@ fn delete(
         return Ok((result, format!("This would erase {what}.")));
     }
     if !yes {
-        let usage = Exit::Usage(Problem::new(
-            format!("this erases {what}, for good"),
-            "add --yes to do that",
-        ));
+        let cause = format!("this erases {what}, for good");
+        let usage = Exit::Usage(Problem::new(cause, "add --yes to do that"));
         ensure!(ui::is_interactive(), usage);
         ensure!(prompt::no_or_yes(&format!("Erase {what}, for good?"))?, Exit::Cancelled);
     }

@@ -55,19 +55,8 @@ fn text(given: &str) -> Result<String, &'static str> {
 }
 
 pub fn run(env: &Env, args: Args) -> Result<()> {
-    let Args {
-        title,
-        content,
-        category,
-        tags,
-        topic: topic_key,
-        files,
-        personal,
-        pin: pinned,
-        common,
-        ..
-    } = args;
-    let content = arguments::content(content)?;
+    let Args { title, category, tags, topic: topic_key, files, personal, common, .. } = args;
+    let (content, pinned) = (arguments::content(args.content)?, args.pin);
     let draft = Draft { title, content, category, tags, topic_key, files, personal, pinned };
     let project = if personal {
         ProjectMemory::without_checkout(Intent::Change.open(env)?, None)?

@@ -51,22 +51,21 @@ impl SessionReport {
     pub fn of(sessions: &Sessions, project: &ProjectMemory, info: SessionInfo) -> Result<Self> {
         let turns = sessions.turns(&info)?;
         let title = |id| Title { id, title: project.get_live(id).ok().map(|live| live.title) };
-        let digests = Vec::from_iter(turns.iter().map(|it| turn_digest(Role::User, &it.content)));
+        let digests =
+            Vec::from_iter(turns.iter().map(|turn| turn_digest(Role::User, &turn.content)));
         let prompt =
-            |digest| Some(turns[digests.iter().position(|it| *it == digest)?].content.clone());
+            |digest| Some(turns[digests.iter().position(|own| *own == digest)?].content.clone());
         let (mut given, mut saved) = (Vec::new(), Vec::new());
         for JournalEntry { at, kind, subject, memories, chars } in sessions.journal(&info, None)? {
+            let subject =
+                if kind == EntryKind::Prompt { subject.and_then(prompt) } else { subject };
             match kind {
                 EntryKind::Edit => {}
                 EntryKind::Save | EntryKind::Summary => saved.extend(memories),
                 _ => given.push(Given {
                     at,
                     why: kind,
-                    subject: if kind == EntryKind::Prompt {
-                        subject.and_then(prompt)
-                    } else {
-                        subject
-                    },
+                    subject,
                     memories: memories.into_iter().map(title).collect(),
                     characters: chars,
                 }),
@@ -76,7 +75,7 @@ impl SessionReport {
         saved.dedup();
         Ok(SessionReport {
             files: sessions.edited_files(&info)?,
-            characters: given.iter().map(|it| it.characters).sum(),
+            characters: given.iter().map(|part| part.characters).sum(),
             saved: saved.into_iter().map(title).collect(),
             info,
             turns,
@@ -86,10 +85,8 @@ impl SessionReport {
 
     pub fn say(&self, env: &Env) {
         let SessionInfo { agent, id, status, .. } = &self.info;
-        say!(
-            "{}",
-            paint(BOLD, text::one_line(&format!("{} session {id}", Registry::name_of(env, agent))))
-        );
+        let name = format!("{} session {id}", Registry::name_of(env, agent));
+        say!("{}", paint(BOLD, text::one_line(&name)));
         let facts = [
             Some(format!("Last active {}", text::ago(env.now() - status.active_at.0))),
             status.checkout.as_ref().map(|folder| format!("in {}", env.show(Path::new(folder)))),
@@ -110,11 +107,8 @@ impl SessionReport {
         heading(&format!("Given, {} in all", characters(self.characters)), false);
         for given in &self.given {
             let cost = format!("({})", characters(given.characters));
-            say!(
-                "  {} {}",
-                fit(&given.reason(), ui::width().saturating_sub(cost.len() + 3)),
-                paint(DIM, cost)
-            );
+            let reason = fit(&given.reason(), ui::width().saturating_sub(cost.len() + 3));
+            say!("  {reason} {}", paint(DIM, cost));
             say_titles("    ", &given.memories);
         }
         heading("Saved", self.saved.is_empty());
@@ -124,7 +118,7 @@ impl SessionReport {
 
 impl Given {
     fn reason(&self) -> String {
-        let subject = self.subject.as_ref().map(|it| squeeze(text::first_bytes(it, 1000)));
+        let subject = self.subject.as_ref().map(|text| squeeze(text::first_bytes(text, 1000)));
         match (self.why, subject) {
             (EntryKind::Handover, Some(id)) => format!("Hand-over from {id}"),
             (EntryKind::Handover, None) => "A line for each recent session".into(),

@@ -81,14 +81,8 @@ fn list(env: &Env, args: &Args) -> Result<()> {
     }
     for (info, turns, request) in rows {
         let SessionInfo { agent, id, status, .. } = info;
-        let facts = [
-            Some(agent.clone()),
-            Some(text::ago(env.now() - status.active_at.0)),
-            status.branch.as_ref().map(|branch| format!("on {branch}")),
-            Some(text::count(turns, "turn", "turns")),
-            (!status.finished).then(|| "unfinished".into()),
-        ];
-        let facts = Vec::from_iter(facts.into_iter().flatten()).join(", ");
+        let lead = format!("{agent}, {}", text::ago(env.now() - status.active_at.0));
+        let facts = info.describe(lead, Some(text::count(turns, "turn", "turns")));
         say!("{}", paint(ACCENT, text::one_line(id)));
         say!("    {}", paint(DIM, fit(&facts, ui::width() - 4)));
         if let Some(request) = request {

@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::Change;
 use crate::base::problem::Problem;
-use crate::memory::store::types::changes::revised;
+use crate::memory::store::revised;
 use crate::memory::store::types::permit::permit;
 use crate::memory::{Memory, MemoryId, MemoryKind, MemoryState, Origin, Source};
 
@@ -44,7 +44,7 @@ impl Change<'_> {
             }
             permit(&old, by)?;
             let mut new = edit.applied_to(&old);
-            new.anchor.files = self.files_after(&old, &new, edit.files)?;
+            new.anchor.files = self.files_after(&old, &new, &edit)?;
             let mut new = new.checked()?;
             if new == old {
                 return Ok(old);
@@ -66,11 +66,7 @@ impl Change<'_> {
         self.commit(|| {
             let memory = self.get_live(id)?;
             if memory.pinned != pinned {
-                self.store.put(&revised(
-                    &memory,
-                    Memory { pinned, ..memory.clone() },
-                    self.store.now(),
-                ))?;
+                self.store.revise(&memory, Memory { pinned, ..memory.clone() })?;
             }
             self.get(id)
         })
@@ -102,13 +98,9 @@ impl Change<'_> {
             if old.is_live() {
                 return Ok((old, None));
             }
-            ensure!(
-                old.has_text(),
-                Problem::new(
-                    format!("memory #{id} came without its text, from a project's export"),
-                    "restore it on the machine that has the text"
-                )
-            );
+            let cause = || format!("memory #{id} came without its text, from a project's export");
+            let hint = "restore it on the machine that has the text";
+            ensure!(old.has_text(), Problem::new(cause(), hint));
             let mut new = Memory { state: MemoryState::Live, superseded_by: None, ..old.clone() };
             if new.origin.source == Source::File {
                 new.origin = Origin::person();
@@ -121,15 +113,10 @@ impl Change<'_> {
     }
 
     /// Files that were given stay until others are, and those of the text come and go with it.
-    fn files_after(
-        &self,
-        old: &Memory,
-        new: &Memory,
-        given: Option<Vec<String>>,
-    ) -> Result<Vec<String>> {
+    fn files_after(&self, old: &Memory, new: &Memory, edit: &Edit) -> Result<Vec<String>> {
         let (before, now) = (old.named_paths(), new.named_paths());
-        let kept = match given {
-            Some(given) => self.given_files(new, &given)?,
+        let kept = match &edit.files {
+            Some(given) => self.given_files(new, given)?,
             None if before == now => return Ok(old.anchor.files.clone()),
             None => {
                 let is_in = |paths: &[String], file: &String| {
@@ -143,8 +130,8 @@ impl Change<'_> {
     }
 
     fn refuse_repeat(&self, memory: &Memory, hint: &str) -> Result<()> {
-        if let Some(twin) = self.store.identical(memory)? {
-            bail!(Problem::new(format!("that would repeat memory #{}", twin.id), hint));
+        if let Some(other) = self.store.identical(memory)? {
+            bail!(Problem::new(format!("that would repeat memory #{}", other.id), hint));
         }
         Ok(())
     }

@@ -5,9 +5,8 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::Change;
-use crate::memory::store::chores::Chore;
-use crate::memory::store::rows::digest;
 use crate::memory::store::types::permit::permit;
+use crate::memory::store::{Chore, digest};
 use crate::memory::team::corrections;
 use crate::memory::{Memory, MemoryKind, Origin};
 
@@ -44,7 +43,7 @@ impl Change<'_> {
               CROSS JOIN team_ties other ON (other.project, other.path) = (own.project, own.path)
               CROSS JOIN memories ON id = other.memory
               WHERE own.memory = ?5 AND (state != 'live' OR kind = 'shared'))";
-        let project_key = self.store.project_key(memory.project.as_ref())?;
+        let project_key = self.store.key_of(memory)?;
         let Memory { uid, content, title, id, .. } = memory;
         let file_uid = self.store.tie(*id)?.map(|tie| tie.file_uid());
         self.store.select(condition, (project_key, uid, digest(content), title, id, file_uid))
@@ -53,10 +52,7 @@ impl Change<'_> {
     /// The corrections of one of the team's memories, in any state.
     pub(super) fn corrections_of(&self, shared: &Memory) -> Result<Vec<Memory>> {
         let Some(path) = &shared.standing.team_file else { return Ok(Vec::new()) };
-        let key = (
-            self.store.project_key(shared.project.as_ref())?,
-            format!("{}*", corrections::CORRECTS),
-        );
+        let key = (self.store.key_of(shared)?, format!("{}*", corrections::CORRECTS));
         let mut corrections = self.store.select("m.project = ?1 AND topic GLOB ?2", key)?;
         corrections.retain(|correction| corrections::corrects(correction, path));
         Ok(corrections)

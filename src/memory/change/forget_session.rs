@@ -7,10 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Change;
-use crate::memory::store::chores::Chore;
-use crate::memory::store::sessions::turn::ERASED_DIGITS;
-use crate::memory::store::sessions::withheld::DISTINCTIVE;
-use crate::memory::store::types;
+use crate::memory::store::{Chore, DISTINCTIVE, ERASED_DIGITS, types};
 use crate::memory::{Marks, MemoryId, MemoryKind, Origin, Session};
 
 /// In seconds. A hook dates a session a little later than its transcript does.
@@ -106,9 +103,8 @@ impl Change<'_> {
     fn stored_turns(&self, id: &str) -> Result<Vec<StoredTurn>> {
         let sql = "SELECT id, substr(digest, 1, ?), octet_length(content) FROM turns
                    WHERE session = ? ORDER BY at, id";
-        let (project, mut turns) = (self.id()?, Vec::new());
-        for agent in &self.store.agents_of_session(project, id)? {
-            let key = self.store.known_session_key(&Session { project, agent, id })?;
+        let mut turns = Vec::new();
+        for key in self.store.session_keys(self.id()?, id)? {
             turns.extend(self.store.all(sql, (ERASED_DIGITS as i64, key), |row| {
                 let (id, fingerprint, bytes) = row.try_into()?;
                 Ok(StoredTurn { id, fingerprint, bytes })
@@ -129,7 +125,7 @@ impl Change<'_> {
                      (SELECT min(started_at) - ?3 FROM sessions WHERE (project, id) = (?1, ?2))";
         let key = (self.key()?, session, CLOCK_SLACK);
         let mut forks = Vec::new();
-        for other in self.store.all(sql, key, |row| row.get::<_, String>(0))? {
+        for other in self.store.values::<String>(sql, key)? {
             let mut turns = self.stored_turns(&other)?;
             let shared = turns.iter().take_while(|turn| said.contains(&turn.fingerprint)).count();
             // If this session went on where the other ends, this one is the fork.
@@ -152,7 +148,7 @@ impl Change<'_> {
                    WHERE (s.project, s.id) = (?1, ?2) AND j.kind IN ('save', 'summary')
                      AND m.created_at >= s.started_at AND m.project = ?1 AND NOT EXISTS (
                        SELECT 1 FROM session_memories WHERE project = ?1 AND memory = m.id)";
-        let mut ids = self.store.all(sql, (self.key()?, session), |row| row.get(0))?;
+        let mut ids = self.store.values(sql, (self.key()?, session))?;
         ids.extend(self.summaries_of(session)?);
         Ok(BTreeSet::from_iter(ids))
     }
@@ -172,10 +168,9 @@ impl Change<'_> {
     fn summaries_that_open_with(&self, said: &HashSet<String>) -> Result<Vec<MemoryId>> {
         let sql = "SELECT session, memory, opening FROM session_memories
                    WHERE project = ? AND opening IS NOT NULL";
-        let key = [self.key()?];
         let mut ids = Vec::new();
         for (session, id, opening) in
-            self.store.all(sql, key, |row| <(String, MemoryId, String)>::try_from(row))?
+            self.store.rows::<(String, MemoryId, String)>(sql, [self.key()?])?
         {
             let is_own = |turn: &StoredTurn| turn.fingerprint == opening;
             if said.contains(&opening) && !self.stored_turns(&session)?.iter().any(is_own) {

@@ -17,7 +17,7 @@ use anyhow::{Context, Result};
 use crate::base::fs;
 use crate::base::problem::Problem;
 use crate::memory::context::projection::Projections;
-use crate::memory::search::embedding::Model;
+use crate::memory::search::embedding::Embedder;
 use crate::memory::{Memory, MemoryId, ProjectMemory};
 use crate::project::Project;
 
@@ -75,17 +75,17 @@ impl ProjectMemory {
             Affected::Project => self.project.as_ref(),
             Affected::Everyone => None,
         };
-        let (store, deadline) = (&self.store, self.deadline.get());
+        let store = &self.store;
         // A command may run in no project.
         let here = self.here.clone().or_else(|| Project::peek(&store.env, &store.env.cwd).ok());
-        Projections { store, deadline, here: here.as_ref() }.refresh(only).problems
+        Projections { store, here: here.as_ref() }.refresh(only).problems
     }
 
     fn make_vectors(&self, deadline: Option<Instant>) -> Result<()> {
         let has_time = || deadline.is_some_and(|deadline| Instant::now() < deadline);
         // Doctor tells of a damaged model, which would otherwise be reported at every save.
         if (deadline.is_none() || has_time())
-            && let Ok(Some(embedder)) = Model::open(&self.store.env)
+            && let Ok(Some(embedder)) = Embedder::open(&self.store.env)
         {
             let ids = self.store.without_vectors(self.project.as_ref())?;
             self.store.make_vectors(&embedder, &ids, |_| has_time())?;

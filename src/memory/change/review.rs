@@ -3,7 +3,6 @@
 use anyhow::Result;
 
 use super::Change;
-use crate::memory::store::types::changes::revised;
 use crate::memory::{Memory, MemoryId, MemoryKind, ProjectMemory};
 
 /// Each comparison is a search, so a review makes it for only so many of the newest memories.
@@ -40,22 +39,24 @@ impl ProjectMemory {
         for memory in self.list(&Default::default(), usize::MAX)? {
             let is_open = matches!(memory.kind, MemoryKind::Saved | MemoryKind::Captured)
                 && !self.was_kept(&memory)?;
-            let mut doubt = match memory.standing.corrects.filter(|_| is_open) {
-                Some(id) => Some(Doubt::Correction(self.get(id)?.into())),
-                None => self.staleness(&memory),
+            let mut doubt = match memory.standing.corrects {
+                Some(id) if is_open => Some(Doubt::Correction(self.get(id)?.into())),
+                _ => self.staleness(&memory),
             };
             if doubt.is_none() && is_open && compared < COMPARED {
                 compared += 1;
                 // The date of a team's file says only when it was checked out.
-                let is_older = |it: &Memory| {
-                    it.kind == MemoryKind::Shared
-                        || (it.updated_at, it.id) < (memory.updated_at, memory.id)
+                let is_older = |other: &Memory| {
+                    other.kind == MemoryKind::Shared
+                        || (other.updated_at, other.id) < (memory.updated_at, memory.id)
                 };
                 let alike = self.alike(&memory, 4)?;
                 doubt = alike.into_iter().find(is_older).map(|older| Doubt::Alike(older.into()));
             }
-            let captured = (memory.kind == MemoryKind::Captured).then_some(Doubt::Captured);
-            doubts.extend(doubt.or(captured).map(|doubt| (memory, doubt)));
+            if doubt.is_none() && memory.kind == MemoryKind::Captured {
+                doubt = Some(Doubt::Captured);
+            }
+            doubts.extend(doubt.map(|doubt| (memory, doubt)));
         }
         doubts.sort_by_key(|(_, doubt)| match doubt {
             Doubt::Correction(_) | Doubt::GoneFile | Doubt::IdleBranch => 0,
@@ -68,13 +69,14 @@ impl ProjectMemory {
     fn staleness(&self, memory: &Memory) -> Option<Doubt> {
         let checkout = self.checkout_of(memory)?;
         let is_in_use = |branch: &String| {
-            checkout.place.checkouts().iter().any(|it| it.head().branch.as_ref() == Some(branch))
+            checkout.place.checkouts().iter().any(|at| at.head().branch.as_ref() == Some(branch))
         };
         match &memory.standing.other_branch {
             Some(branch) if !is_in_use(branch) => Some(Doubt::IdleBranch),
             // Its files may be new on that branch.
             Some(_) => None,
-            None => (!memory.standing.gone.is_empty()).then_some(Doubt::GoneFile),
+            None if memory.standing.gone.is_empty() => None,
+            None => Some(Doubt::GoneFile),
         }
     }
 
@@ -99,12 +101,12 @@ impl Change<'_> {
                 new.kind = MemoryKind::Saved;
             }
             if new != old {
-                self.store.put(&revised(&old, new, self.store.now()))?;
+                self.store.revise(&old, new)?;
             }
             if old.standing.other_branch.is_some() {
                 self.store.count_as_merged(id)?;
             }
-            let project_key = self.store.project_key(old.project.as_ref())?;
+            let project_key = self.store.key_of(&old)?;
             self.store
                 .run("REPLACE INTO kept VALUES (?, ?, ?)", (id, project_key, old.updated_at.0))?;
             self.get(id)

@@ -6,10 +6,12 @@ use serde::Serialize;
 use super::Change;
 use crate::base::redact;
 use crate::base::text::{clip, one_line, squeeze};
-use crate::memory::store::types;
-use crate::memory::store::types::changes::revised;
 use crate::memory::store::types::permit::permit;
-use crate::memory::{Anchor, Memory, MemoryId, MemoryKind, Origin, ProjectMemory, Session, Source};
+use crate::memory::store::{revised, types};
+use crate::memory::{
+    Anchor, Memory, MemoryId, MemoryKind, Origin, ProjectMemory, Session, Source, Time,
+};
+use crate::project::ProjectId;
 
 /// How many close memories the answer to a save names.
 const MOST_ALIKE: usize = 3;
@@ -26,6 +28,21 @@ pub struct Draft {
     pub files: Vec<String>,
     pub personal: bool,
     pub pinned: bool,
+}
+
+impl Draft {
+    /// Not cleaned yet, and without its files, which take a checkout to find.
+    pub fn memory(
+        &self,
+        id: Option<&ProjectId>,
+        kind: MemoryKind,
+        at: Time,
+        by: &Origin,
+    ) -> Memory {
+        let Draft { title, content, category, tags, topic_key, pinned, .. } = self.clone();
+        let blank = Memory::blank(if self.personal { None } else { id }, kind, at, by.clone());
+        Memory { title, content, category, tags, topic_key, pinned, ..blank }
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -92,10 +109,7 @@ impl Saved {
 impl ProjectMemory {
     /// Adds what a new memory is close to. This may run the model, so call it outside a write.
     pub fn with_alike(&self, mut saved: Saved) -> Saved {
-        let find = || {
-            let memory = self.get(saved.id)?;
-            self.alike(&memory, MOST_ALIKE + 1)
-        };
+        let find = || self.alike(&self.get(saved.id)?, MOST_ALIKE + 1);
         // The memory is stored by now, which a failure here must not deny.
         let alike = if saved.outcome == SaveStatus::Created { find().ok() } else { None };
         let others = alike.into_iter().flatten().filter(|other| other.id != saved.id);
@@ -120,14 +134,8 @@ impl Change<'_> {
             category: "learning".into(),
             ..Draft::default()
         };
-        let (title, content) = (draft.title.clone(), draft.content.clone());
-        let blank = Memory::blank(
-            self.project.as_ref(),
-            MemoryKind::Captured,
-            self.store.now(),
-            by.clone(),
-        );
-        if self.store.text_erased_at(&Memory { title, content, ..blank }.cleaned()?)?.is_some() {
+        let memory = draft.memory(self.project.as_ref(), MemoryKind::Captured, Time(0), by);
+        if self.store.text_erased_at(&memory.cleaned()?)?.is_some() {
             return Ok(None);
         }
         self.add(MemoryKind::Captured, draft, by).map(Some)
@@ -136,7 +144,7 @@ impl Change<'_> {
     /// Saves a session's summary in place of its previous one, or beside it if that is pinned.
     pub fn summarize(&self, session: &Session, summary: &str, by: &Origin) -> Result<Saved> {
         self.commit(|| {
-            let project_key = self.store.project_key(Some(session.project))?;
+            let project_key = self.key()?;
             let pinned = "m.project = ?1 AND topic = ?2 AND pinned AND +state = 'live'";
             let mut key = types::label(&session.summary_key()).unwrap_or_default();
             while !self.store.select(pinned, (project_key, &key))?.is_empty() {
@@ -157,58 +165,39 @@ impl Change<'_> {
         let marks = |title: &str, content: &str| {
             title.matches(redact::MARK).count() + content.matches(redact::MARK).count()
         };
-        let marks_before = marks(&draft.title, &draft.content);
-        let project = if draft.personal { None } else { self.project.as_ref() };
-        let mut new = Memory {
-            title: draft.title,
-            content: draft.content,
-            category: draft.category,
-            tags: draft.tags,
-            topic_key: draft.topic_key,
-            pinned: draft.pinned,
-            ..Memory::blank(project, kind, self.store.now(), by.clone())
-        }
-        .checked()?;
+        let mut new = draft.memory(self.project.as_ref(), kind, self.store.now(), by).checked()?;
         let files = [self.given_files(&new, &draft.files)?, self.named_files(&new)].concat();
         new.anchor = Anchor { files, ..self.anchor(&new) }.cleaned()?;
         let missing_files = self.with_standing(new.clone())?.standing.gone;
         permit(&new, by)?;
         self.affect(&new);
-        let redacted = marks(&new.title, &new.content) > marks_before;
-        let saved = |id, outcome, superseded| Saved {
-            id,
-            outcome,
-            superseded,
-            redacted,
-            missing_files,
-            alike: Vec::new(),
-        };
-        self.commit(|| {
+        let redacted = marks(&new.title, &new.content) > marks(&draft.title, &draft.content);
+        let (outcome, (id, superseded)) = self.commit(|| {
             self.record_save(&new, by)?;
-            let twin = self.store.same_content(&new)?.into_iter().find(|old| folds_into(&new, old));
-            let (outcome, memory) = match twin {
+            let held = self.store.same_content(&new)?.into_iter().find(|old| folds_into(&new, old));
+            let (outcome, memory) = match held {
                 None => (SaveStatus::Created, new),
                 // In a Makefile or in YAML, white space is the meaning.
-                Some(twin) if twin.content != new.content && kind != MemoryKind::Captured => {
-                    permit(&twin, by)?;
+                Some(held) if held.content != new.content && kind != MemoryKind::Captured => {
+                    permit(&held, by)?;
                     let Memory { content, updated_at, origin, .. } = new.clone();
                     let new =
-                        Memory { content, updated_at, origin, ..fold(&twin, new) }.checked()?;
-                    self.store.keep_earlier_text(&twin, &new)?;
-                    (SaveStatus::Corrected, revised(&twin, new, self.store.now()))
+                        Memory { content, updated_at, origin, ..fold(&held, new) }.checked()?;
+                    self.store.keep_earlier_text(&held, &new)?;
+                    (SaveStatus::Corrected, revised(&held, new, self.store.now()))
                 }
-                Some(twin) => {
-                    let (outcome, folded) = (SaveStatus::Duplicate, fold(&twin, new));
-                    if folded == twin || permit(&twin, by).is_err() {
-                        return Ok(saved(twin.id, outcome, None));
+                Some(held) => {
+                    let (outcome, folded) = (SaveStatus::Duplicate, fold(&held, new));
+                    if folded == held || permit(&held, by).is_err() {
+                        return Ok((outcome, (held.id, None)));
                     }
                     folded.check_tags()?;
-                    (outcome, revised(&twin, folded, self.store.now()))
+                    (outcome, revised(&held, folded, self.store.now()))
                 }
             };
-            let (id, superseded) = self.store.put_over_topic(memory, by)?;
-            Ok(saved(id, outcome, superseded))
-        })
+            Ok((outcome, self.store.put_over_topic(memory, by)?))
+        })?;
+        Ok(Saved { id, outcome, superseded, redacted, missing_files, alike: Vec::new() })
     }
 
     /// For `last_save`. What a hook captures is nobody's choice.
@@ -216,10 +205,8 @@ impl Change<'_> {
         if by.source != Source::Hook {
             self.store.allow_text(memory)?;
             let project_key = self.store.ensure_project_key(memory.project.as_ref())?;
-            self.store.run(
-                "REPLACE INTO last_saves VALUES (?, ?, ?)",
-                (project_key, &by.agent, self.store.now().0),
-            )?;
+            let sql = "REPLACE INTO last_saves VALUES (?, ?, ?)";
+            self.store.run(sql, (project_key, &by.agent, self.store.now().0))?;
         }
         Ok(())
     }
@@ -251,6 +238,6 @@ pub fn fold(old: &Memory, new: Memory) -> Memory {
 fn fold_anchors(old: Anchor, new: Anchor) -> Anchor {
     let is_bound = old.unmerged_branch() == new.unmerged_branch();
     let files = [&old.files[..], &new.files].concat();
-    let forked_at = old.forked_at.clone().filter(|_| is_bound);
+    let forked_at = if is_bound { old.forked_at.clone() } else { None };
     Anchor { files, forked_at, ..old.clone() }.cleaned().unwrap_or(old)
 }

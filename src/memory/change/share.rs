@@ -5,12 +5,11 @@ use anyhow::{Context, Result, ensure};
 use super::Change;
 use crate::base::problem::Problem;
 use crate::memory::checkout::Checkout;
-use crate::memory::store::rows::digest;
-use crate::memory::store::types;
-use crate::memory::store::types::changes::revised;
-use crate::memory::team::corrections;
+use crate::memory::store::{digest, types};
+use crate::memory::team::listing::FILES_LIMIT;
 use crate::memory::team::note::TeamNote;
-use crate::memory::{Draft, Edit, Memory, MemoryId, MemoryKind, Origin, ProjectMemory, team};
+use crate::memory::team::{FOLDER, corrections};
+use crate::memory::{Draft, Edit, Memory, MemoryId, MemoryKind, Origin, ProjectMemory};
 
 impl ProjectMemory {
     /// Fails as `share` would, and writes nothing.
@@ -27,9 +26,8 @@ impl ProjectMemory {
     }
 
     fn checkout_to_share_in(&self) -> Result<&Checkout> {
-        self.checkout
-            .as_ref()
-            .context(Problem::new("no checkout of this project is known", "run this inside one"))
+        let unknown = Problem::new("no checkout of this project is known", "run this inside one");
+        self.checkout.as_ref().context(unknown)
     }
 }
 
@@ -46,19 +44,11 @@ impl Change<'_> {
                 self.store.supersede(&memory, &new)?;
                 return self.pin(new.id, new.pinned || memory.pinned);
             }
-            ensure!(
-                self.checkout_to_share_in()?.team.count()? < team::listing::MOST_FILES,
-                Problem::new(
-                    format!(
-                        "{} holds {} files, which is the limit",
-                        team::FOLDER,
-                        team::listing::MOST_FILES
-                    ),
-                    "delete or join some"
-                )
-            );
+            let Checkout { place, team, .. } = self.checkout_to_share_in()?;
+            let cause = format!("{FOLDER} holds {FILES_LIMIT} files, which is the limit");
+            ensure!(team.count()? < FILES_LIMIT, Problem::new(cause, "delete or join some"));
             let note = note_of(&memory);
-            let path = note.new_path(&self.checkout_to_share_in()?.place.tree);
+            let path = note.new_path(&place.tree);
             self.write_team_file(&path, &note, &memory)
         })
     }
@@ -70,9 +60,9 @@ impl Change<'_> {
             let new = self.take_from_team(&old)?;
             // A run that was cut off before it deleted the file has made this copy already.
             match self.store.identical(&new)? {
-                Some(twin) if old.kind == MemoryKind::Shared => {
-                    self.store.supersede(&new, &twin)?;
-                    self.pin(twin.id, twin.pinned || new.pinned)
+                Some(same) if old.kind == MemoryKind::Shared => {
+                    self.store.supersede(&new, &same)?;
+                    self.pin(same.id, same.pinned || new.pinned)
                 }
                 _ => Ok(new),
             }
@@ -87,7 +77,7 @@ impl Change<'_> {
         if team.detach_file(path)? {
             (new.id, new.uid) = (MemoryId::UNSTORED, types::new_uid());
         }
-        let id = self.store.put(&revised(old, new, self.store.now()))?;
+        let id = self.store.revise(old, new)?;
         if let Some(tie) = self.store.tie(old.id)? {
             self.store.tie_to_file(id, path, &tie.digest)?;
         }
@@ -100,10 +90,9 @@ impl Change<'_> {
         if !by.is_person() {
             return self.correct(old, edit, by);
         }
-        ensure!(
-            edit.topic_key.is_none_or(|key| key.is_empty()),
-            Problem::new("the team's memories have no topic keys", "unshare it first")
-        );
+        let cause = "the team's memories have no topic keys";
+        let hint = "unshare it first";
+        ensure!(edit.topic_key.is_none_or(|key| key.is_empty()), Problem::new(cause, hint));
         self.rewrite(old, |mut note| {
             note.title = edit.title.unwrap_or(note.title);
             note.content = edit.content.unwrap_or(note.content);
@@ -118,14 +107,12 @@ impl Change<'_> {
     }
 
     /// The team's memory in this checkout that has a local one's title and content.
-    fn team_twin(&self, memory: &Memory) -> Result<Option<MemoryId>> {
+    fn team_duplicate(&self, memory: &Memory) -> Result<Option<MemoryId>> {
         let condition = "m.project = ? AND digest = ? AND title = ? AND +kind = 'shared'";
-        let project_key = self.store.project_key(memory.project.as_ref())?;
-        for twin in
-            self.store.select(condition, (project_key, digest(&memory.content), &memory.title))?
-        {
-            if let Some(twin) = self.if_present(twin)? {
-                return Ok(Some(twin.id));
+        let key = (self.store.key_of(memory)?, digest(&memory.content), &memory.title);
+        for same in self.store.select(condition, key)? {
+            if let Some(same) = self.if_present(same)? {
+                return Ok(Some(same.id));
             }
         }
         Ok(None)
@@ -133,8 +120,8 @@ impl Change<'_> {
 
     /// The team's memory that takes a local one in, if it is a correction or a copy.
     fn join_file(&self, memory: &Memory) -> Result<Option<Memory>> {
-        let twin = self.team_twin(memory)?;
-        let Some(id) = memory.standing.corrects.or(twin) else { return Ok(None) };
+        let same = self.team_duplicate(memory)?;
+        let Some(id) = memory.standing.corrects.or(same) else { return Ok(None) };
         let old = self.get(id)?;
         let path = old.standing.team_file.as_deref().unwrap_or_default();
         let change = |note: TeamNote| {
@@ -143,13 +130,9 @@ impl Change<'_> {
                 note.render()?;
                 return Ok(corrections::corrected(note, &old, memory));
             }
-            ensure!(
-                twin == Some(id),
-                Problem::new(
-                    format!("#{} corrects an earlier text of it", memory.id),
-                    format!("carry over what still holds with `mnemo edit {id}`")
-                )
-            );
+            let cause = || format!("#{} corrects an earlier text of it", memory.id);
+            let hint = || format!("carry over what still holds with `mnemo edit {id}`");
+            ensure!(same == Some(id), Problem::new(cause(), hint()));
             Ok(joined(note, &old, memory))
         };
         self.rewrite(&old, change).map(Some)

@@ -5,9 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::Checkout;
-use crate::memory::store::rows::folder_entry;
-use crate::memory::store::types::LONG_TEXT;
-use crate::memory::store::types::anchor::{is_plain_path, is_within};
+use crate::memory::store::{LONG_TEXT, folder_entry, is_plain_path, is_within};
 use crate::memory::{Memory, MemoryId, MemoryKind, ProjectMemory};
 
 /// A chain of renames is followed for so many names.
@@ -34,8 +32,7 @@ impl ProjectMemory {
         {
             return Ok(memory.named_paths());
         }
-        self.store
-            .all("SELECT path FROM citations WHERE memory = ?1", [memory.id], |row| row.get(0))
+        self.store.values("SELECT path FROM citations WHERE memory = ?1", [memory.id])
     }
 
     /// The ids that may cite this file, the surest first. For most files there are none, and this is
@@ -48,9 +45,7 @@ impl ProjectMemory {
         for path in self.earlier_names(checkout, file)?.into_iter().chain(endings).chain(folders) {
             let sql = "SELECT memory FROM citations WHERE project = ?1 AND path = ?2
                        ORDER BY memory DESC LIMIT ?3";
-            ids.extend(
-                self.store.all(sql, (key, path, MOST_CITING), |row| row.get::<_, MemoryId>(0))?,
-            );
+            ids.extend(self.store.values::<MemoryId>(sql, (key, path, MOST_CITING))?);
         }
         Ok(ids)
     }
@@ -63,11 +58,12 @@ impl ProjectMemory {
             let mut found = Vec::<Memory>::new();
             for id in self.maybe_citing(checkout, self.key()?, &file)? {
                 if found.iter().all(|known| known.id != id) {
-                    found.extend(self.served(id)?.filter(|it| cites(checkout, it, &file)));
+                    found.extend(self.served(id)?.filter(|memory| cites(checkout, memory, &file)));
                 }
             }
-            found.sort_by_key(|it| {
-                (it.standing.tier(), !it.pinned, it.kind == MemoryKind::Captured)
+            let is_captured = |memory: &Memory| memory.kind == MemoryKind::Captured;
+            found.sort_by_key(|memory| {
+                (memory.standing.tier(), !memory.pinned, is_captured(memory))
             });
             Ok(found)
         })
@@ -85,7 +81,7 @@ impl ProjectMemory {
             let sql = "SELECT memory FROM citations WHERE project = ?1 AND path BETWEEN ?2 AND ?3
                        ORDER BY memory DESC LIMIT ?4";
             let range = (project_key, first, last, limit as i64);
-            ids.extend(self.store.all(sql, range, |row| row.get::<_, MemoryId>(0))?);
+            ids.extend(self.store.values::<MemoryId>(sql, range)?);
         }
         ids.dedup();
         ids.truncate(limit);
@@ -96,7 +92,7 @@ impl ProjectMemory {
         let names = follow(path, |name| {
             let sql = "SELECT renamed_to FROM removals
                        WHERE project = (SELECT key FROM projects WHERE id = ?1) AND path = ?2";
-            let mut names = self.store.all(sql, (&self.project, name), |row| row.get(0))?;
+            let mut names = self.store.values(sql, (&self.project, name))?;
             let unstored = here.git.unstored.borrow();
             let unstored = unstored.iter().filter(|removal| removal.path == name);
             names.extend(unstored.map(|removal| removal.renamed_to.clone().unwrap_or_default()));
@@ -115,7 +111,7 @@ impl ProjectMemory {
         follow(path, |name| {
             let sql = "SELECT path FROM removals
                        WHERE project = (SELECT key FROM projects WHERE id = ?1) AND renamed_to = ?2";
-            let mut names = self.store.all(sql, (&self.project, name), |row| row.get(0))?;
+            let mut names = self.store.values(sql, (&self.project, name))?;
             let unstored = here.git.unstored.borrow();
             let unstored =
                 unstored.iter().filter(|removal| removal.renamed_to.as_deref() == Some(name));

@@ -2,13 +2,13 @@
 //! branches were merged. They are asked once for each commit that is checked out.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use super::Checkout;
-use crate::memory::store::background;
+use crate::memory::store::{background, time_left};
 use crate::memory::{Anchor, Memory, MemoryId, ProjectMemory, Store};
 use crate::project::{Commits, Head, Place, ProjectId, Removal};
 
@@ -58,45 +58,35 @@ struct Findings {
 /// One round of questions about a checkout.
 struct Inquiry<'a> {
     store: &'a Store,
-    project_key: i64,
+    /// The project's.
+    key: i64,
     place: &'a Place,
-    deadline: Option<Instant>,
 }
 
 impl GitAnswers {
-    pub fn of(
-        store: &Store,
-        project: &ProjectId,
-        place: &Place,
-        head: &Head,
-        deadline: Option<Instant>,
-    ) -> Result<GitAnswers> {
+    pub fn of(store: &Store, project: &ProjectId, place: &Place, head: &Head) -> Result<Self> {
         let Some(commit) = &head.commit else { return Ok(GitAnswers::default()) };
         let branch = head.branch.as_deref().unwrap_or_default();
         let sql = "SELECT key, merged_here, resume_below FROM projects p LEFT JOIN surveys
                    ON project = key AND branch = ?2 AND head = ?3 WHERE p.id = ?1";
-        let read = |row: &rusqlite::Row| <(i64, Option<String>, Option<i64>)>::try_from(row);
-        let known = store.read(|| store.first(sql, (project, branch, commit), read))?;
-        let Some((project_key, ids, resume_below)) = known else {
-            return Ok(GitAnswers::default());
-        };
+        let known = store.read(|| store.row(sql, (project, branch, commit)))?;
+        let Some((key, ids, resume_below)) = known else { return Ok(Self::default()) };
         let mut findings = Findings { resume_below: Some(i64::MAX), ..Findings::default() };
-        if let Some(ids) = ids {
+        if let Some::<String>(ids) = ids {
             findings.merged_here = serde_json::from_str(&ids).unwrap_or_default();
             findings.resume_below = resume_below;
         }
-        let is_late = deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        let is_late = time_left(store.deadline.get()).is_zero();
         if findings.resume_below.is_none() || is_late {
             return Ok(GitAnswers { merged_here: findings.merged_here, ..GitAnswers::default() });
         }
 
-        let inquiry = Inquiry { store, project_key, place, deadline };
+        let inquiry = Inquiry { store, key, place };
         match Commits::of(place) {
             Some(commits) => inquiry.ask_git(commit, commits, &mut findings)?,
             None => findings.resume_below = None,
         }
-        let keep = || store.write(|| inquiry.keep_findings(branch, commit, &findings));
-        if store.waiting_at_most(Duration::ZERO, keep).is_ok() {
+        if store.write_if_free(|| inquiry.keep_findings(branch, commit, &findings)).is_ok() {
             return Ok(GitAnswers { merged_here: findings.merged_here, ..GitAnswers::default() });
         }
         let merged_here = [findings.merged_here, findings.in_trunk].concat();
@@ -107,7 +97,7 @@ impl GitAnswers {
 impl Inquiry<'_> {
     /// One question can take any time, so git works on a thread that a hook need not wait for.
     fn ask_git(&self, head: &str, commits: Commits, findings: &mut Findings) -> Result<()> {
-        let (start, deadline) = (Instant::now(), self.deadline);
+        let (start, deadline) = (Instant::now(), self.store.deadline.get());
         let below = findings.resume_below.unwrap_or_default();
         let mut questions = self.store.read(|| self.unread_commits(head, &commits))?;
         let merges = self.store.read(|| self.open_merges(below))?;
@@ -124,13 +114,10 @@ impl Inquiry<'_> {
             answers.try_for_each(|answer| sender.send(answer).ok())
         })?;
         for answered in 0..asked {
-            let next = match deadline {
-                Some(deadline) => {
-                    answers.recv_timeout(deadline.saturating_duration_since(Instant::now()))
-                }
-                None if answered > 0 && start.elapsed() > BUDGET => return Ok(()),
-                None => answers.recv().map_err(RecvTimeoutError::from),
-            };
+            if deadline.is_none() && answered > 0 && start.elapsed() > BUDGET {
+                return Ok(());
+            }
+            let next = answers.recv_timeout(time_left(deadline));
             let is_too_much = |removals: &[Removal]| {
                 deadline.is_some() && findings.removals.len() + removals.len() > MOST_IN_A_HOOK
             };
@@ -170,11 +157,8 @@ impl Inquiry<'_> {
             let tip = self.tip_of_branch(&memory)?;
             Ok(Question::Merge { id: memory.id, anchor: memory.anchor, tip })
         };
-        self.store
-            .select(unmerged, [self.project_key, below, MOST_MERGES as i64])?
-            .into_iter()
-            .map(question)
-            .collect()
+        let memories = self.store.select(unmerged, [self.key, below, MOST_MERGES as i64])?;
+        memories.into_iter().map(question).collect()
     }
 
     /// A branch that was deleted stands where it was last seen.
@@ -184,7 +168,7 @@ impl Inquiry<'_> {
             return Ok(Some(tip));
         }
         let sql = "SELECT head FROM surveys WHERE project = ?1 AND branch = ?2 ORDER BY id DESC";
-        self.store.first(sql, (self.project_key, branch), |row| row.get(0))
+        self.store.value(sql, (self.key, branch))
     }
 
     /// The oldest first, so that a commit which was read has no unread one behind it.
@@ -192,7 +176,7 @@ impl Inquiry<'_> {
         let mut unread = Vec::new();
         for commit in commits.line(head).take(DEPTH) {
             let sql = "SELECT 1 FROM read_commits WHERE project = ?1 AND id = ?2";
-            if self.store.exists(sql, (self.project_key, &commit))? {
+            if self.store.exists(sql, (self.key, &commit))? {
                 break;
             }
             unread.push(Question::Commit(commit));
@@ -203,25 +187,22 @@ impl Inquiry<'_> {
 
     fn keep_findings(&self, branch: &str, head: &str, findings: &Findings) -> Result<()> {
         for commit in &findings.commits {
-            self.store.run(
-                "INSERT OR IGNORE INTO read_commits VALUES (?1, ?2)",
-                (self.project_key, commit),
-            )?;
+            self.store
+                .run("INSERT OR IGNORE INTO read_commits VALUES (?1, ?2)", (self.key, commit))?;
         }
-        keep_removals(self.store, self.project_key, &findings.removals)?;
+        keep_removals(self.store, self.key, &findings.removals)?;
         for &id in findings.in_trunk.iter().rev() {
             self.store.count_as_merged(id)?;
         }
         let sql = "REPLACE INTO surveys (project, branch, head, merged_here, resume_below)
                    VALUES (?, ?, ?, ?, ?)";
         let merged_here = serde_json::to_string(&findings.merged_here)?;
-        self.store
-            .run(sql, (self.project_key, branch, head, merged_here, findings.resume_below))?;
+        self.store.run(sql, (self.key, branch, head, merged_here, findings.resume_below))?;
         let sql = "DELETE FROM surveys WHERE project = ?1
                    AND id NOT IN (SELECT id FROM surveys WHERE project = ?1 ORDER BY id DESC LIMIT ?2)
                    AND id NOT IN (SELECT max(id) FROM surveys WHERE project = ?1
                      AND branch IN (SELECT branch FROM unmerged WHERE project = ?1) GROUP BY branch)";
-        self.store.run(sql, [self.project_key, KEPT]).map(drop)
+        self.store.run(sql, [self.key, KEPT])
     }
 }
 
@@ -230,7 +211,7 @@ impl ProjectMemory {
     /// git's whole index, so a hook goes by what commands and tools have found.
     pub(super) fn find_uncommitted_renames(&self, checkout: &Checkout, missing: &str) {
         let Checkout { place, head, git, .. } = checkout;
-        if self.deadline.get().is_some() || git.has_seen_work_tree.get() {
+        if self.store.deadline.get().is_some() || git.has_seen_work_tree.get() {
             return;
         }
         let commits = git.commits.get_or_init(|| Commits::of(place));
@@ -240,8 +221,8 @@ impl ProjectMemory {
         }
         git.has_seen_work_tree.set(true);
         let renames = commits.uncommitted_renames(head).unwrap_or_default();
-        let keep = || self.store.write(|| keep_removals(&self.store, self.key()?, &renames));
-        if !renames.is_empty() && self.store.waiting_at_most(Duration::ZERO, keep).is_err() {
+        let keep = || keep_removals(&self.store, self.key()?, &renames);
+        if !renames.is_empty() && self.store.write_if_free(keep).is_err() {
             git.unstored.borrow_mut().extend(renames);
         }
     }

@@ -7,13 +7,12 @@ mod standing;
 use std::cell::LazyCell;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
-use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::base::fs;
 use crate::base::problem::Problem;
-use crate::memory::store::types::anchor::{MOST_FILES, is_plain_path};
+use crate::base::{fs, text};
+use crate::memory::store::{MOST_FILES, is_plain_path};
 use crate::memory::team::index::TeamIndex;
 use crate::memory::{Anchor, Memory, MemoryId, MemoryKind, ProjectMemory, Store};
 use crate::project::{Commits, Head, Place, ProjectId};
@@ -62,14 +61,11 @@ impl ProjectMemory {
     pub(super) fn given_files(&self, memory: &Memory, lists: &[String]) -> Result<Vec<String>> {
         let given = lists.iter().flat_map(|list| list.split(',')).map(str::trim);
         let given: Vec<_> = given.filter(|path| !path.is_empty()).collect();
-        ensure!(
-            given.is_empty() || memory.project.is_some(),
-            Problem::new("a personal memory belongs to no project", "leave its files out")
-        );
-        ensure!(
-            given.len() <= MOST_FILES,
-            Problem::new(format!("a memory cites at most {MOST_FILES} files"), "cite their folder")
-        );
+        let cause = "a personal memory belongs to no project";
+        let hint = "leave its files out";
+        ensure!(given.is_empty() || memory.project.is_some(), Problem::new(cause, hint));
+        let cause = || format!("a memory cites at most {MOST_FILES} files");
+        ensure!(given.len() <= MOST_FILES, Problem::new(cause(), "cite their folder"));
         let checkout = self.checkout_of(memory);
         let locate = |given: &&str| {
             let path = match &checkout {
@@ -77,10 +73,8 @@ impl ProjectMemory {
                 None => Some(given.trim_start_matches("./").trim_end_matches('/').into()),
             };
             path.filter(|path| is_plain_path(path)).with_context(|| {
-                Problem::new(
-                    format!("{:?} is no file in this project", crate::base::text::clip(given, 200)),
-                    "give a path from the project's root or the current folder",
-                )
+                let cause = format!("{:?} is no file in this project", text::clip(given, 200));
+                Problem::new(cause, "give a path from the project's root or the current folder")
             })
         };
         given.iter().map(locate).collect()
@@ -96,7 +90,7 @@ impl ProjectMemory {
         let paths = memory.named_paths().into_iter().filter_map(|path| checkout.locate(&path));
         let commits = LazyCell::new(|| Commits::of(&checkout.place));
         let head = checkout.head.commit.as_deref();
-        let is_ignored = |path: &str| commits.as_ref().is_some_and(|it| it.ignores(head, path));
+        let is_ignored = |path: &str| commits.as_ref().is_some_and(|git| git.ignores(head, path));
         paths.filter(|path| checkout.place.tree.join(path).is_file() && !is_ignored(path)).collect()
     }
 }
@@ -109,10 +103,9 @@ impl Checkout {
         project: &ProjectId,
         place: &Place,
         folders: &[PathBuf],
-        deadline: Option<Instant>,
     ) -> Result<Checkout> {
-        let (team, head) = (TeamIndex::open(store, project, &place.tree, deadline)?, place.head());
-        let git = GitAnswers::of(store, project, place, &head, deadline)?;
+        let (team, head) = (TeamIndex::open(store, project, &place.tree)?, place.head());
+        let git = GitAnswers::of(store, project, place, &head)?;
         let mut checkout =
             Checkout { place: place.clone(), head, folder: None, git, team, overruled: Vec::new() };
         let folder = folders.iter().find_map(|folder| checkout.relative(folder));
@@ -127,7 +120,7 @@ impl Checkout {
                    WHERE project = (SELECT key FROM projects WHERE id = ?1) AND has_topic
                    ORDER BY memory DESC";
         let mut overruled = Vec::new();
-        for (id, branch) in store.all(sql, [project], |row| <(_, String)>::try_from(row))? {
+        for (id, branch) in store.rows::<(_, String)>(sql, [project])? {
             if !self.holds(id, &branch) || overruled.contains(&id) {
                 continue;
             }

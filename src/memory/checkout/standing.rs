@@ -1,37 +1,29 @@
 //! Which memories a checkout sees, and how each stands there.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::citations::Fate;
 use crate::base::problem::Problem;
-use crate::memory::store::types::anchor::{is_plain_path, is_within};
+use crate::memory::store::{is_plain_path, is_within};
 use crate::memory::{Memory, MemoryId, MemoryKind, ProjectMemory, Standing};
 
 impl ProjectMemory {
     /// A memory in any state, if this project may see it.
     pub fn get(&self, id: MemoryId) -> Result<Memory> {
-        let found = self.store.read(|| {
-            let is_seen =
-                |memory: &Memory| memory.project.is_none() || memory.project == self.project;
-            let found = self.store.by_id(id)?.filter(is_seen);
-            found.map_or(Ok(None), |memory| self.if_present(memory))
-        })?;
-        found.with_context(|| {
-            Problem::new(
-                format!("this project has no memory #{id}"),
-                "search or list to find the right number",
-            )
-        })
+        let is_seen = |memory: &Memory| memory.project.is_none() || memory.project == self.project;
+        let present = |memory| self.if_present(memory);
+        let found =
+            self.store.read(|| self.store.by_id(id)?.filter(is_seen).map_or(Ok(None), present));
+        let hint = "search or list to find the right number";
+        found?.with_context(|| Problem::new(format!("this project has no memory #{id}"), hint))
     }
 
     /// As `get`, but a superseded or forgotten memory is an error.
     pub fn get_live(&self, id: MemoryId) -> Result<Memory> {
         let memory = self.get(id)?;
         let state = memory.state.name();
-        anyhow::ensure!(
-            memory.is_live(),
-            Problem::new(format!("memory #{id} is {state}"), "search for what holds now")
-        );
+        let cause = || format!("memory #{id} is {state}");
+        ensure!(memory.is_live(), Problem::new(cause(), "search for what holds now"));
         Ok(memory)
     }
 
@@ -48,7 +40,7 @@ impl ProjectMemory {
     pub(in crate::memory) fn if_present(&self, memory: Memory) -> Result<Option<Memory>> {
         let memory = self.with_standing(memory)?;
         let is_absent = memory.kind == MemoryKind::Shared && memory.standing.team_file.is_none();
-        Ok((!is_absent).then_some(memory))
+        Ok(if is_absent { None } else { Some(memory) })
     }
 
     pub(in crate::memory) fn with_standing(&self, memory: Memory) -> Result<Memory> {

@@ -32,37 +32,34 @@ const PLACES_FOR_NEAR: usize = 5;
 impl Block {
     /// The title of each memory that a prompt recalled, and the text of as many as fit.
     pub fn recalled(hits: &[Hit<Memory>], budget: Budget) -> Block {
-        let mut page = Page::new(RECALLED, budget);
-        for Hit { found, snippet } in hits {
+        let passage = |Hit { found, snippet }: &Hit<Memory>| {
             let is_long = found.content.chars().nth(OPENING).is_some();
             let content = if is_long { snippet } else { &found.content };
-            if !page.add(Memory { content: content.clone(), ..found.clone() }) {
-                break;
-            }
-        }
-        for line in 0..page.len() {
-            page.open(line, OPENING);
-        }
-        let omitted = hits.len() - page.len();
-        page.finish(omitted)
+            Memory { content: content.clone(), ..found.clone() }
+        };
+        let page = titles_then_texts(Page::new(RECALLED, budget), hits.iter().map(passage), &[]);
+        page.finish(hits.len())
     }
 
     /// The memories that cite a file. Of those whose text the model has `seen`, only the titles.
     pub fn citing(memories: &[Memory], seen: &[MemoryId], budget: Budget) -> Block {
-        let mut page = Page::new(CITING, budget);
-        for memory in memories.iter().take(MOST_CITING) {
-            if !page.add(memory.clone()) {
-                break;
-            }
-        }
-        for line in 0..page.len() {
-            if !seen.contains(&page.memory(line).id) {
-                page.open(line, OPENING);
-            }
-        }
-        let omitted = memories.len() - page.len();
-        page.finish(omitted)
+        let first = memories.iter().take(MOST_CITING).cloned();
+        titles_then_texts(Page::new(CITING, budget), first, seen).finish(memories.len())
     }
+}
+
+fn titles_then_texts(mut page: Page, all: impl Iterator<Item = Memory>, seen: &[MemoryId]) -> Page {
+    for memory in all {
+        if !page.add(memory) {
+            break;
+        }
+    }
+    for line in 0..page.len() {
+        if !seen.contains(&page.memory(line).id) {
+            page.open(line, OPENING);
+        }
+    }
+    page
 }
 
 impl ProjectMemory {
@@ -90,7 +87,7 @@ impl ProjectMemory {
                 self.checkout.as_ref().is_some_and(|here| here.team.folder.get().is_some());
             let team =
                 if has_team { self.by_worth(project_key, TEAM, places / 4)? } else { vec![] };
-            let place_in = |ids: &[MemoryId], id| ids.iter().position(|&it| it == id);
+            let place_in = |ids: &[MemoryId], id| ids.iter().position(|&other| other == id);
             let place = |id| place_in(&worthiest, id).or(place_in(&team, id)).unwrap_or(places);
             page.halve_for_team();
             let mut near = self.maybe_near(places)?;
@@ -106,9 +103,8 @@ impl ProjectMemory {
                 let is_summary = page.memory(line).kind == MemoryKind::Summary;
                 page.open(line, if is_summary { LONG_OPENING } else { OPENING });
             }
-            let overruled = self.checkout.as_ref().map_or(0, |it| it.overruled.len());
-            let omitted = self.count()?.saturating_sub(page.len() + overruled);
-            Ok(page.finish(omitted))
+            let overruled = self.checkout.as_ref().map_or(0, |here| here.overruled.len());
+            Ok(page.finish(self.count()?.saturating_sub(overruled)))
         })
     }
 

@@ -100,12 +100,8 @@ impl Page {
 
     /// Whether its title fitted.
     pub fn add(&mut self, memory: Memory) -> bool {
-        let longest = if matches!(memory.kind, MemoryKind::Saved | MemoryKind::Shared) {
-            0
-        } else {
-            UNTITLED
-        };
-        for opening in shrinking(longest) {
+        let is_titled = matches!(memory.kind, MemoryKind::Saved | MemoryKind::Shared);
+        for opening in shrinking(if is_titled { 0 } else { UNTITLED }) {
             let text = entry(&memory, opening);
             if let Some(rooms) = self.rooms_after(&memory, "", &text) {
                 (self.room, self.team_room) = rooms;
@@ -161,7 +157,9 @@ impl Page {
         self.lines[first..].sort_by_cached_key(|line| key(&line.memory));
     }
 
-    pub fn finish(self, omitted: usize) -> Block {
+    /// `all` is how many memories it could have shown.
+    pub fn finish(self, all: usize) -> Block {
+        let omitted = all.saturating_sub(self.len());
         let last_word = match omitted {
             0 if self.lines.is_empty() => "Nothing is recorded yet.\n".into(),
             0 => String::new(),

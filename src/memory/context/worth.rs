@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use crate::memory::store::projects::PERSONAL;
+use crate::memory::store::{LOCK_TIMEOUT, PERSONAL};
 use crate::memory::{MemoryId, MemoryKind, ProjectMemory};
 
 const YEAR: i64 = 365 * 24 * 60 * 60;
@@ -28,6 +28,9 @@ pub const LOCAL: Kinds =
 const USE: i64 = YEAR;
 const MOST_USES: i64 = 4;
 
+/// A date or a worth, and whose it is.
+type Dated = (i64, MemoryId);
+
 impl ProjectMemory {
     /// Notes that an agent was given these memories for a task, or asked for them. It is not worth
     /// a wait or an error, so a store that is busy or read-only misses the use.
@@ -36,37 +39,27 @@ impl ProjectMemory {
             INSERT INTO uses SELECT id, project, 1, ?3 FROM memories
             WHERE id = ?1 AND project IN (?2, 0) AND state = 'live'
             ON CONFLICT DO UPDATE SET count = count + 1, at = ?3";
-        let note = || {
-            let project_key = self.key()?;
-            for id in ids {
-                self.store.run(sql, (id, project_key, self.store.now().0))?;
-            }
-            Ok(())
-        };
+        let note_one = |id| self.store.run(sql, (id, self.key()?, self.store.now().0));
+        let note = || ids.iter().try_for_each(note_one);
         if !ids.is_empty() {
-            let _ = self.store.waiting_briefly(|| self.store.write(note));
+            let _ = self.store.waiting_at_most(LOCK_TIMEOUT, || self.store.write(note));
         }
     }
 
     /// The ids of the `limit` memories of most worth, the worthiest first. Pinned ones may be missing.
-    pub(super) fn by_worth(
-        &self,
-        project_key: i64,
-        kinds: Kinds,
-        limit: usize,
-    ) -> Result<Vec<MemoryId>> {
+    pub(super) fn by_worth(&self, key: i64, kinds: Kinds, limit: usize) -> Result<Vec<MemoryId>> {
         let mut worths = HashMap::new();
         let mut offer = |id: MemoryId, worth: i64| {
             let known = worths.entry(id).or_insert(worth);
             *known = worth.max(*known);
         };
         for &(kind, lead) in kinds {
-            for (at, id) in self.newest(project_key, kind.name(), limit)? {
+            for (at, id) in self.newest(key, kind.name(), limit)? {
                 offer(id, at + lead);
             }
         }
         let first = kinds[0].0.name();
-        for key in [project_key, PERSONAL] {
+        for key in [key, PERSONAL] {
             for (category, lead) in LASTING {
                 let sql = "
                     SELECT updated_at, id FROM memories
@@ -74,7 +67,9 @@ impl ProjectMemory {
                       AND type IN ('convention', 'preference', 'decision', 'architecture')
                       AND project = ?1 AND kind = ?4 AND type = ?2
                     ORDER BY updated_at DESC, id DESC LIMIT ?3";
-                for (at, id) in self.store.all(sql, (key, category, limit as i64, first), dated)? {
+                for (at, id) in
+                    self.store.rows::<Dated>(sql, (key, category, limit as i64, first))?
+                {
                     offer(id, at + lead);
                 }
             }
@@ -84,9 +79,8 @@ impl ProjectMemory {
                 WHERE uses.project = ?1 AND state = 'live' AND kind != 'summary'
                   AND (kind = 'shared') = (?3 = 'shared')
                 ORDER BY at DESC LIMIT ?2";
-            let read = |row: &rusqlite::Row| <(MemoryId, String, i64, i64)>::try_from(row);
             for (id, category, at, uses) in
-                self.store.all(sql, (key, 2 * limit as i64, first), read)?
+                self.store.rows::<(_, String, i64, i64)>(sql, (key, 2 * limit as i64, first))?
             {
                 let lasting = LASTING.iter().find(|lasting| lasting.0 == category);
                 offer(id, at + lasting.map_or(0, |lasting| lasting.1) + USE * uses.min(MOST_USES));
@@ -98,22 +92,13 @@ impl ProjectMemory {
     }
 
     /// The dates and ids of the newest memories that are `pinned`, or else of this kind.
-    pub(super) fn newest(
-        &self,
-        project_key: i64,
-        group: &str,
-        limit: usize,
-    ) -> Result<Vec<(i64, MemoryId)>> {
+    pub(super) fn newest(&self, key: i64, group: &str, limit: usize) -> Result<Vec<Dated>> {
         let sql = "
             SELECT updated_at, id FROM memories
             WHERE project = ?1 AND state = 'live' AND iif(pinned, 'pinned', kind) = ?2
             UNION ALL SELECT updated_at, id FROM memories
             WHERE project = 0 AND state = 'live' AND iif(pinned, 'pinned', kind) = ?2
             ORDER BY 1 DESC, 2 DESC LIMIT ?3";
-        self.store.all(sql, (project_key, group, limit as i64), dated)
+        self.store.rows::<Dated>(sql, (key, group, limit as i64))
     }
-}
-
-fn dated(row: &rusqlite::Row) -> rusqlite::Result<(i64, MemoryId)> {
-    row.try_into()
 }

@@ -18,9 +18,10 @@ impl ProjectMemory {
         let text = memory.embedded_text();
         let vectors = embedding::of_query(&self.store.env, [text.as_str()].into_iter(), None);
         let mut ranked = self.rank_unasked(&Query::of_prompt(&text), &vectors, limit)?;
-        let likeness =
-            |it: &Ranked<Memory>| (it.share / WORDS).max(it.cosine.unwrap_or(0.0) / COSINE);
-        ranked.retain(|it| likeness(it) >= 1.0 && it.found.kind != MemoryKind::Summary);
+        let likeness = |other: &Ranked<Memory>| {
+            (other.share / WORDS).max(other.cosine.unwrap_or(0.0) / COSINE)
+        };
+        ranked.retain(|other| likeness(other) >= 1.0 && other.found.kind != MemoryKind::Summary);
         ranked.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
         Ok(ranked.into_iter().take(limit).map(|ranked| ranked.found).collect())
     }

@@ -1,7 +1,7 @@
 //! What is known of English beforehand, since a few memories cannot teach it: which words say
 //! little, and which ones programmers use for the same thing.
 
-use crate::memory::store::terms::{root, stem};
+use crate::memory::store::{root, stem};
 
 const EVERYDAY: &str = "able above actually add ago ahead allow almost already always another \
     answer anyone anything around ask away back bad best better big bit call case change check \

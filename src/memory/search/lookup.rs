@@ -12,10 +12,8 @@ use super::rank;
 use super::rank::{Score, TermWeights};
 use super::vectors::{Closeness, FLOOR, Order};
 use crate::base::text::{clip, squeeze};
-use crate::memory::store::index::{Index, MEMORIES};
-use crate::memory::store::rows::heading;
-use crate::memory::store::types::LONG_TEXT;
-use crate::memory::{Memory, MemoryKind, ProjectMemory, Turn};
+use crate::memory::store::{Index, LONG_TEXT, MEMORIES, PROMINENT, heading};
+use crate::memory::{Memory, MemoryKind, ProjectMemory, Store, Turn};
 
 /// How many more rows are read than were asked for, and how many for each of several sentences.
 const SHORTLIST: usize = 40;
@@ -49,7 +47,9 @@ pub trait Text {
     fn body(&self) -> &str;
     /// Multiplies its merit in the order, for what counts apart from the query. It decides where a
     /// text stands among the others, never whether it is found.
-    fn weight(&self) -> f64;
+    fn weight(&self) -> f64 {
+        1.0
+    }
 }
 
 impl Text for Memory {
@@ -75,9 +75,6 @@ impl Text for Turn {
     }
     fn body(&self) -> &str {
         &self.content
-    }
-    fn weight(&self) -> f64 {
-        1.0
     }
 }
 
@@ -108,7 +105,7 @@ impl<T: Text> Ranked<T> {
 
 /// One look into an index.
 pub struct Lookup<'a> {
-    pub memory: &'a ProjectMemory,
+    pub store: &'a Store,
     pub index: Index,
     pub project_keys: Vec<i64>,
     /// How many rows those projects hold.
@@ -127,11 +124,11 @@ struct Holders {
 impl<'a> Lookup<'a> {
     /// Among the memories that a project sees, by every term.
     pub fn of_memories(memory: &'a ProjectMemory, vectors: &[Vector]) -> Result<Lookup<'a>> {
+        let store = &memory.store;
         let sql = "SELECT key FROM projects WHERE id IN (?1, '') AND live > 0";
-        let project_keys = memory.store.all(sql, [&memory.project], |row| row.get(0))?;
-        let (rows, closeness) =
-            (memory.count()?, Closeness::to(vectors, &memory.store, &project_keys)?);
-        Ok(Lookup { memory, index: MEMORIES, project_keys, rows, commonest: u32::MAX, closeness })
+        let project_keys = store.values(sql, [&memory.project])?;
+        let (rows, closeness) = (memory.count()?, Closeness::to(vectors, store, &project_keys)?);
+        Ok(Lookup { store, index: MEMORIES, project_keys, rows, commonest: u32::MAX, closeness })
     }
 
     /// At least `limit` of the rows that `load` lets through, if so many match; the best first.
@@ -152,7 +149,7 @@ impl<'a> Lookup<'a> {
             sources.extend(orders.map(|order| (order, SENTENCE_SHORTLIST)));
         }
         let mut shortlist = shortlist(sources, load)?;
-        if self.memory.deadline.get().is_some() {
+        if self.store.deadline.get().is_some() {
             let mut room = LONG_TEXTS_IN_A_HOOK;
             shortlist.retain(|(_, text)| {
                 if text.body().len() <= LONG_TEXT {
@@ -172,15 +169,8 @@ impl<'a> Lookup<'a> {
         for ((id, found), matches) in shortlist.into_iter().zip(&matches) {
             let Score { words, passage_start } = weights.score(matches);
             let (share, cosine) = (weights.share(matches), self.closeness.of(id));
-            let merit = merit(words, cosine, matches.words);
-            ranked.push(Ranked {
-                found,
-                fit: self.fit(words, cosine),
-                share,
-                cosine,
-                merit,
-                passage_start,
-            });
+            let (fit, merit) = (self.fit(words, cosine), merit(words, cosine, matches.words));
+            ranked.push(Ranked { found, fit, share, cosine, merit, passage_start });
         }
         let place = |ranked: &Ranked<T>| ranked.merit * ranked.found.weight();
         ranked.sort_by(|a, b| place(b).total_cmp(&place(a)));
@@ -198,8 +188,8 @@ impl<'a> Lookup<'a> {
     }
 
     fn holders(&self, query: &Query, term: &str) -> Result<Holders> {
-        let Lookup { memory, index, project_keys, rows, commonest, .. } = self;
-        let ids = index.holders(&memory.store, project_keys, term, commonest.saturating_add(1))?;
+        let Lookup { store, index, project_keys, rows, commonest, .. } = self;
+        let ids = index.holders(store, project_keys, term, commonest.saturating_add(1))?;
         if ids.len() > *commonest as usize {
             return Ok(Holders { count: *rows, credits: Vec::new() });
         }
@@ -208,7 +198,8 @@ impl<'a> Lookup<'a> {
         let credit = (weight * 1000.0) as i64 + 2;
         let mut credits: Vec<_> = ids.iter().map(|&id| (id, credit)).collect();
         if !ids.is_empty() {
-            let prominent = index.prominent_holders(&memory.store, project_keys, term)?;
+            let prominent =
+                index.holders(store, project_keys, &format!("{PROMINENT}{term}"), u32::MAX)?;
             credits.extend(prominent.iter().map(|&id| (id, credit / 2)));
         }
         Ok(Holders { count: ids.len(), credits })

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::lexicon;
 use super::lexicon::ABBREVIATION;
 use super::query::Query;
-use crate::memory::store::terms::{each_word, openings, stem};
+use crate::memory::store::{each_word, openings, stem};
 
 /// A word in the title, tags or topic key counts as this many in the content.
 const HEADING_WEIGHT: f64 = 3.0;

@@ -14,9 +14,7 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 
-use crate::memory::store::index::TURNS;
-use crate::memory::store::types;
-use crate::memory::store::types::changes::MemoryField;
+use crate::memory::store::{MemoryField, TURNS, types};
 use crate::memory::{Audience, Memory, MemoryId, ProjectMemory, Time, Turn};
 use lookup::{Hit, Lookup, Ranked, best_memories};
 use query::Query;
@@ -47,7 +45,7 @@ impl Filter {
             category.as_ref().is_none_or(|category| *category == memory.category)
                 && (topic.is_none() || topic == memory.topic_key)
                 && (agents.is_empty()
-                    || agents.iter().any(|it| it.eq_ignore_ascii_case(&memory.origin.agent)))
+                    || agents.iter().any(|name| name.eq_ignore_ascii_case(&memory.origin.agent)))
                 && audience.is_none_or(|audience| audience == memory.audience())
                 && since.is_none_or(|since| memory.updated_at >= since)
                 && tags.iter().all(|tag| memory.tags.contains(tag))
@@ -77,7 +75,7 @@ impl ProjectMemory {
     ) -> Result<Vec<Hit<Turn>>> {
         self.store.read(|| {
             let lookup = Lookup {
-                memory: self,
+                store: &self.store,
                 index: TURNS,
                 project_keys: vec![self.key()?],
                 rows: self.store.count_turns(self.id()?)?,
@@ -110,7 +108,7 @@ impl ProjectMemory {
         self.store.read(|| {
             let sql = "SELECT id FROM memories WHERE project IN (?1, 0) AND state = 'live'
                        ORDER BY updated_at DESC, id DESC";
-            let ids = self.store.all(sql, [self.key()?], |row| row.get(0))?;
+            let ids = self.store.values(sql, [self.key()?])?;
             let test = filter.test();
             let load = |id| Ok(self.served(id)?.filter(&test));
             ids.into_iter().map(load).filter_map(Result::transpose).take(limit).collect()

@@ -51,12 +51,7 @@ pub struct Score {
 
 impl<'a> TermWeights<'a> {
     /// `holders` says for each term how many of the `rows` hold it. `texts` are the shortlist.
-    pub fn new(
-        query: &'a Query,
-        holders: &[usize],
-        rows: usize,
-        texts: &[Matches],
-    ) -> TermWeights<'a> {
+    pub fn new(query: &'a Query, holders: &[usize], rows: usize, texts: &[Matches]) -> Self {
         let words: usize = texts.iter().map(|text| text.words).sum();
         let usual_words = words.max(1) as f64 / texts.len().max(1) as f64;
         let passages_a_row = (usual_words / PASSAGE as f64).max(1.0);
@@ -111,7 +106,10 @@ impl<'a> TermWeights<'a> {
 
         // From here on a term goes by its position in the sentence.
         let renumber = |found: &Match| {
-            Some(Match { term: sentence.terms.iter().position(|&it| it == found.term)?, ..*found })
+            Some(Match {
+                term: sentence.terms.iter().position(|&own| own == found.term)?,
+                ..*found
+            })
         };
         let body: Vec<_> = text.body.iter().filter_map(renumber).collect();
         let pick = |all: &[f64]| Vec::from_iter(sentence.terms.iter().map(|&term| all[term]));

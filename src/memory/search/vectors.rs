@@ -5,8 +5,8 @@ use std::collections::BinaryHeap;
 use anyhow::Result;
 
 use super::embedding;
-use super::embedding::{Model, Vector};
-use crate::memory::store::rows::digest;
+use super::embedding::{Embedder, Vector};
+use crate::memory::store::digest;
 use crate::memory::{Memory, MemoryId, Store};
 use crate::project::ProjectId;
 
@@ -64,12 +64,12 @@ impl Store {
             WHERE (?1 IS NULL OR p.id IN (?1, '')) AND state = 'live' AND NOT EXISTS (
               SELECT 1 FROM vectors WHERE project = m.project AND memory = m.id AND model = ?2
             ) ORDER BY updated_at DESC, m.id DESC";
-        self.read(|| self.all(sql, (project, embedding::MODEL_KEY), |row| row.get(0)))
+        self.read(|| self.values(sql, (project, embedding::MODEL_KEY)))
     }
 
     pub fn count_vectors(&self) -> Result<usize> {
         let sql = "SELECT count(*) FROM vectors WHERE model = ?1";
-        let count = || self.first(sql, [embedding::MODEL_KEY], |row| row.get::<_, i64>(0));
+        let count = || self.value::<i64>(sql, [embedding::MODEL_KEY]);
         Ok(self.read(count)?.unwrap_or(0) as usize)
     }
 
@@ -77,7 +77,7 @@ impl Store {
     /// is told how many are done. The store is not locked while the model runs.
     pub fn make_vectors(
         &self,
-        model: &Model,
+        embedder: &Embedder,
         ids: &[MemoryId],
         goes_on: impl Fn(usize) -> bool,
     ) -> Result<()> {
@@ -86,7 +86,7 @@ impl Store {
             let load = || batch.iter().filter_map(|&id| self.by_id(id).transpose()).collect();
             let memories: Vec<Memory> = self.read(load)?;
             let texts: Vec<_> = memories.iter().map(Memory::embedded_text).collect();
-            let vectors = model.embed(&texts)?;
+            let vectors = embedder.embed(&texts)?;
             self.write(|| {
                 for ((memory, text), vector) in memories.iter().zip(&texts).zip(&vectors) {
                     self.put_vector(memory.id, text, vector)?;
@@ -102,7 +102,7 @@ impl Store {
     }
 
     pub fn remove_vectors(&self) -> Result<()> {
-        self.write(|| self.run("DELETE FROM vectors", []).map(drop))
+        self.write(|| self.run("DELETE FROM vectors", []))
     }
 
     /// Does nothing if the memory has changed or gone since its text was read.

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use crate::base::env::Env;
 
@@ -13,7 +13,7 @@ const PAUSE: Duration = Duration::from_secs(30);
 /// Starts a command that only reads. Like any other, it first upgrades the store, finishes the
 /// chores, and catches up with the checkout if one is given.
 pub fn start(env: &Env, checkout: Option<&Path>) -> std::io::Result<()> {
-    let stamp = env.data_dir.join(if checkout.is_some() { "surveying" } else { "tidying" });
+    let stamp = env.data_dir.join(if checkout.is_some() { "catching-up" } else { "tidying" });
     let started = stamp.metadata().and_then(|stamp| stamp.modified());
     if started.is_ok_and(|time| time.elapsed().is_ok_and(|age| age < PAUSE)) {
         return Ok(());
@@ -31,4 +31,9 @@ pub fn start(env: &Env, checkout: Option<&Path>) -> std::io::Result<()> {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     command.spawn().map(drop)
+}
+
+/// For a wait that may have no end.
+pub fn time_left(deadline: Option<Instant>) -> Duration {
+    deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()))
 }

@@ -22,25 +22,24 @@ const SMALL_STORE: i64 = 16 << 20;
 /// Chores are not worth a long wait for another writer.
 pub const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
 
-/// In the order in which they are done, and by their names in the table.
-#[derive(Clone, Copy, PartialEq, VariantArray, strum::AsRefStr)]
+/// In the order in which they are done.
+#[derive(Clone, Copy, PartialEq, VariantArray, strum::Display)]
+#[strum(serialize_all = "title_case")]
 pub enum Chore {
-    #[strum(to_string = "delete backup")]
     DeleteBackup,
-    #[strum(to_string = "index memories")]
     IndexMemories,
-    #[strum(to_string = "expire")]
     Expire,
-    #[strum(to_string = "purge memory index")]
     PurgeMemoryIndex,
-    #[strum(to_string = "purge turn index")]
     PurgeTurnIndex,
-    #[strum(to_string = "index turns")]
     IndexTurns,
-    #[strum(to_string = "vacuum")]
     Vacuum,
-    #[strum(to_string = "empty log")]
     EmptyLog,
+}
+
+impl Chore {
+    fn name(self) -> String {
+        self.to_string().to_lowercase()
+    }
 }
 
 /// A row of `chores`. Scheduling a chore again gives it a new id.
@@ -54,7 +53,7 @@ impl Store {
     /// Does the chores that are due, for about as long as `budget`; `Duration::MAX` finishes them.
     /// With none due, it only reads.
     pub fn tidy(&self, budget: Duration) -> Result<()> {
-        self.waiting_briefly(|| self.do_chores(budget))
+        self.waiting_at_most(LOCK_TIMEOUT, || self.do_chores(budget))
     }
 
     /// A large store cannot be rewritten in parts, so a hook leaves that to a command.
@@ -78,19 +77,10 @@ impl Store {
 
     fn due(&self, chore: Chore) -> Result<Option<Due>> {
         let sql = "SELECT id, position FROM chores WHERE name = ?1";
-        self.first(sql, [chore.as_ref()], |row| {
-            Ok(Due { chore, id: row.get(0)?, position: row.get(1)? })
-        })
+        Ok(self.row(sql, [chore.name()])?.map(|(id, position)| Due { chore, id, position }))
     }
 
     /// For work that can be left undone if another process is writing.
-    pub(in crate::memory) fn waiting_briefly(
-        &self,
-        work: impl FnOnce() -> Result<()>,
-    ) -> Result<()> {
-        self.waiting_at_most(LOCK_TIMEOUT, work)
-    }
-
     pub(in crate::memory) fn waiting_at_most(
         &self,
         timeout: Duration,
@@ -112,13 +102,10 @@ impl Store {
     /// Clears what was erased out of the indexes, the free pages and the log.
     pub fn scrub(&self) -> Result<()> {
         self.do_chores(Duration::MAX)?;
-        ensure!(
-            self.next_chore(true)?.is_none(),
-            Problem::new(
-                format!("another program is reading {}-wal, which holds the text", self.shown()),
-                "run any mnemo command once that has ended"
-            )
-        );
+        let cause =
+            format!("another program is reading {}-wal, which holds the text", self.shown());
+        let hint = "run any mnemo command once that has ended";
+        ensure!(self.next_chore(true)?.is_none(), Problem::new(cause, hint));
         Ok(())
     }
 
@@ -128,7 +115,7 @@ impl Store {
         let erases = [Chore::PurgeMemoryIndex, Chore::PurgeTurnIndex];
         let backup = erases.iter().any(|purge| chores.contains(purge));
         for chore in chores.iter().chain(if backup { Some(&Chore::DeleteBackup) } else { None }) {
-            self.run("REPLACE INTO chores (name) VALUES (?1)", [chore.as_ref()])?;
+            self.run("REPLACE INTO chores (name) VALUES (?1)", [chore.name()])?;
         }
         Ok(())
     }
@@ -155,9 +142,9 @@ impl Store {
 
     fn next_chore(&self, has_time: bool) -> Result<Option<Due>> {
         let sql = "SELECT name, id, position FROM chores";
-        let rows = self.all(sql, [], |row| <(String, i64, i64)>::try_from(row))?;
+        let rows = self.rows::<(String, i64, i64)>(sql, [])?;
         let find = |chore: Chore| {
-            let &(_, id, position) = rows.iter().find(|row| row.0 == chore.as_ref())?;
+            let &(_, id, position) = rows.iter().find(|row| row.0 == chore.name())?;
             Some(Due { chore, id, position })
         };
         // More deletions would make a purge that is under way start again.
@@ -207,8 +194,7 @@ impl Store {
         self.write(|| match work()? {
             Some(next) => self.run("UPDATE chores SET position = ?2 WHERE id = ?1", [due.id, next]),
             None => self.run("DELETE FROM chores WHERE id = ?1", [due.id]),
-        })?;
-        Ok(())
+        })
     }
 
     /// How many of the first turns that meet a condition, in its order, one commit takes.
@@ -216,7 +202,7 @@ impl Store {
         let sql =
             format!("SELECT octet_length(content) FROM turns WHERE {condition} LIMIT {BATCH}");
         let (mut turns, mut bytes) = (0, 0);
-        for size in self.all(&sql, [value], |row| row.get::<_, u32>(0))? {
+        for size in self.values::<u32>(&sql, [value])? {
             if bytes < BATCH_BYTES {
                 (turns, bytes) = (turns + 1, bytes + size as usize);
             }
@@ -251,5 +237,10 @@ impl Store {
         let number = |name| self.db.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
         let pages = number("page_count")? - number("freelist_count")?;
         Ok(pages * number("page_size")? <= SMALL_STORE)
+    }
+
+    /// For a write that can be left undone if another process is writing.
+    pub(in crate::memory) fn write_if_free(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.waiting_at_most(Duration::ZERO, || self.write(work))
     }
 }

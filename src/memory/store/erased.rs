@@ -14,7 +14,7 @@ use crate::project::ProjectId;
 
 impl Store {
     pub(in crate::memory) fn leave_fingerprints(&self, memory: &Memory) -> Result<()> {
-        let project_key = self.project_key(memory.project.as_ref())?;
+        let project_key = self.key_of(memory)?;
         for fingerprint in [digest(&memory.uid), text_fingerprint(memory)] {
             let sql = "REPLACE INTO erased_memories VALUES (?, ?, ?)";
             self.run(sql, (fingerprint, project_key, self.now().0))?;
@@ -28,15 +28,15 @@ impl Store {
             return Ok(None);
         }
         let sql = "SELECT at FROM erased_memories WHERE fingerprint = ?1 AND project = ?2";
-        let key = (text_fingerprint(memory), self.project_key(memory.project.as_ref())?);
-        self.first(sql, key, |row| row.get(0))
+        let key = (text_fingerprint(memory), self.key_of(memory)?);
+        self.value(sql, key)
     }
 
     /// For a text that someone writes again on purpose.
     pub(in crate::memory) fn allow_text(&self, memory: &Memory) -> Result<()> {
         let sql = "DELETE FROM erased_memories WHERE fingerprint = ?1 AND project = ?2";
-        let key = (text_fingerprint(memory), self.project_key(memory.project.as_ref())?);
-        self.run(sql, key).map(drop)
+        let key = (text_fingerprint(memory), self.key_of(memory)?);
+        self.run(sql, key)
     }
 
     /// Takes out and returns those of the arriving memories that were erased here, with their
@@ -79,7 +79,7 @@ impl Store {
         // A file may name a project that has since been merged into another.
         let is_from_file = memory.id == MemoryId::UNSTORED;
         let sql = "SELECT 1 FROM erased_memories WHERE fingerprint = ?1 AND (?2 OR project = ?3)";
-        let project_key = self.project_key(memory.project.as_ref())?;
+        let project_key = self.key_of(memory)?;
         Ok(self.exists(sql, (digest(&memory.uid), is_from_file, project_key))?
             || self.text_erased_at(memory)?.is_some_and(|at| memory.updated_at.0 <= at))
     }
@@ -102,7 +102,7 @@ impl Store {
 
         let keys = [self.project_key(Some(from))?, self.ensure_project_key(Some(into))?];
         let sql = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name GLOB 'erased_*'";
-        for table in self.all(sql, [], |row| row.get::<_, String>(0))? {
+        for table in self.values::<String>(sql, [])? {
             self.run(
                 &format!("UPDATE OR IGNORE {table} SET project = ?2 WHERE project = ?1"),
                 keys,

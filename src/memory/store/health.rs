@@ -1,11 +1,14 @@
 //! The store's condition, found out without changing it.
 
+use std::fs::Permissions;
+
 use anyhow::{Context, Result, ensure};
 
 use super::{Store, explain};
 use crate::base::env::Env;
 use crate::base::fs::side_file;
 use crate::base::problem::Problem;
+use crate::base::text;
 
 #[derive(Debug, Default)]
 pub struct Health {
@@ -26,8 +29,11 @@ impl Health {
         let path = Store::path(env);
         let file = path.metadata().ok()?;
         let log = side_file(&path, "-wal").metadata().map_or(0, |log| log.len());
-        let mut health =
-            Health { bytes: file.len() + log, private: is_private(&file), ..Health::default() };
+        let mut health = Health { bytes: file.len() + log, private: true, ..Health::default() };
+        #[cfg(unix)]
+        {
+            health.private = std::os::unix::fs::MetadataExt::mode(&file) & 0o077 == 0;
+        }
         // This read holds no lock, so a write that overtakes it can look like damage.
         let result = health.examine(env).or_else(|_| health.examine(env));
         health.fault =
@@ -54,42 +60,21 @@ impl Health {
         }
         store.view_as_current()?;
         let verdict: String = store.db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-        ensure!(
-            verdict == "ok",
-            Problem::new(
-                format!(
-                    "{} is damaged ({})",
-                    env.show(&Store::path(env)),
-                    crate::base::text::one_line(&verdict)
-                ),
-                "restore a backup or move it aside to start afresh"
-            )
-        );
-        let live: u32 = store.db.query_row("SELECT sum(live) FROM projects", [], |r| r.get(0))?;
+        let cause = format!("{} is damaged ({})", store.shown(), text::one_line(&verdict));
+        let hint = "restore a backup or move it aside to start afresh";
+        ensure!(verdict == "ok", Problem::new(cause, hint));
+        let live: u32 = store.value("SELECT sum(live) FROM projects", [])?.unwrap_or(0);
         self.memories = live as usize;
         Ok(())
     }
 }
 
-#[cfg(unix)]
-fn is_private(file: &std::fs::Metadata) -> bool {
-    std::os::unix::fs::MetadataExt::mode(file) & 0o077 == 0
-}
-
-#[cfg(not(unix))]
-fn is_private(_: &std::fs::Metadata) -> bool {
-    true
-}
-
-#[cfg(unix)]
-fn private(_: std::fs::Permissions) -> std::fs::Permissions {
-    std::os::unix::fs::PermissionsExt::from_mode(0o600)
-}
-
-#[cfg(not(unix))]
-#[expect(clippy::permissions_set_readonly_false, reason = "only Unix widens access by that")]
-fn private(mut permissions: std::fs::Permissions) -> std::fs::Permissions {
+/// Readable and writable for this user, and on Unix for no one else.
+#[allow(clippy::permissions_set_readonly_false, reason = "the mode narrows it again")]
+fn private(mut permissions: Permissions) -> Permissions {
     permissions.set_readonly(false);
+    #[cfg(unix)]
+    std::os::unix::fs::PermissionsExt::set_mode(&mut permissions, 0o600);
     permissions
 }
 

@@ -18,35 +18,18 @@ pub const TURNS: Index = Index("turn_terms");
 const ID_BITS: u32 = 40;
 const PURGE_PAGES: i64 = 200;
 /// Marks a second entry for a term that a row's heading holds, or its body repeats.
-const PROMINENT: char = '§';
+pub const PROMINENT: char = '§';
 const REPEATED: usize = 3;
 
 impl Index {
-    pub fn add(
-        &self,
-        store: &Store,
-        project_key: i64,
-        id: i64,
-        heading: &str,
-        body: &str,
-    ) -> Result<()> {
-        self.add_entries(store, project_key, id, &entries(heading, body))
-    }
-
-    pub fn add_entries(
-        &self,
-        store: &Store,
-        project_key: i64,
-        id: i64,
-        entries: &str,
-    ) -> Result<()> {
+    pub fn add(&self, store: &Store, project_key: i64, id: i64, entries: &str) -> Result<()> {
         let sql = format!("INSERT INTO {} (rowid, terms) VALUES (?1, ?2)", self.0);
-        store.run(&sql, (project_key << ID_BITS | id, entries)).map(drop)
+        store.run(&sql, (project_key << ID_BITS | id, entries))
     }
 
     pub fn remove(&self, store: &Store, project_key: i64, id: i64) -> Result<()> {
         let sql = format!("DELETE FROM {} WHERE rowid = ?1", self.0);
-        store.run(&sql, [project_key << ID_BITS | id]).map(drop)
+        store.run(&sql, [project_key << ID_BITS | id])
     }
 
     /// A removed row's terms stay in the index until its segments are merged into one. This does a
@@ -56,7 +39,7 @@ impl Index {
         let pages = if part == 0 { -PURGE_PAGES } else { PURGE_PAGES };
         let before = store.db.total_changes();
         store.run(&format!("INSERT INTO {0} ({0}, rank) VALUES ('merge', ?1)", self.0), [pages])?;
-        Ok((store.db.total_changes() - before > 1).then_some(part + 1))
+        Ok(if store.db.total_changes() - before > 1 { Some(part + 1) } else { None })
     }
 
     /// The ids of at most `limit` rows in each project that hold the term.
@@ -79,15 +62,6 @@ impl Index {
             ids.extend(store.all(&sql, params, |row| Ok(row.get::<_, i64>(0)? - first))?);
         }
         Ok(ids)
-    }
-
-    pub fn prominent_holders(
-        &self,
-        store: &Store,
-        project_keys: &[i64],
-        term: &str,
-    ) -> Result<Vec<i64>> {
-        self.holders(store, project_keys, &format!("{PROMINENT}{term}"), u32::MAX)
     }
 }
 

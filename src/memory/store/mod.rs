@@ -2,26 +2,28 @@
 
 pub mod background;
 mod backup;
-pub mod chores;
+mod chores;
 mod erased;
 pub mod file;
 pub mod health;
-pub mod index;
+mod index;
 pub mod projects;
-pub mod rows;
+mod rows;
 mod schema;
 pub mod sessions;
 pub mod staging;
 pub mod terms;
 mod topics;
 pub mod types;
-pub mod versions;
+mod versions;
 
+use std::cell::Cell;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use rusqlite::config::DbConfig;
+use rusqlite::types::FromSql;
 use rusqlite::{
     Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row, Transaction,
     TransactionBehavior,
@@ -30,9 +32,21 @@ use rusqlite::{
 use crate::base::env::Env;
 use crate::base::fs::{self, MB, side_file};
 use crate::base::problem::Problem;
+pub(super) use background::time_left;
+pub(super) use chores::{Chore, LOCK_TIMEOUT, SLICE};
 use file::{create_private, read_only};
+pub(super) use index::{Index, MEMORIES, PROMINENT, TURNS};
+pub(super) use projects::PERSONAL;
+pub(super) use rows::{digest, folder_entry, heading};
 use schema::{MIGRATIONS, VERSION};
+pub(super) use sessions::turn::ERASED_DIGITS;
+pub(super) use sessions::withheld::DISTINCTIVE;
+pub(super) use terms::{each_word, openings, root, stem};
+pub(super) use types::LONG_TEXT;
+pub(super) use types::anchor::{MOST_FILES, is_plain_path, is_within};
+pub(super) use types::changes::{MemoryField, Stamp, lists_text_changes, revised};
 use types::time::Time;
+pub(super) use versions::earlier_version;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 /// In pages. A short run reads most of them once, and fresh memory for each costs more than the read.
@@ -40,9 +54,14 @@ const SMALL_CACHE: i64 = 20;
 /// The size up to which a hook has time to back the store up and migrate it.
 const QUICK_UPGRADE: u64 = 2 * MB;
 
+pub trait Tuple: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error> {}
+impl<T: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error>> Tuple for T {}
+
 pub struct Store {
     pub(super) db: Connection,
     pub(super) env: Env,
+    /// When a hook must stop catching up with a checkout. Other callers have none.
+    pub(super) deadline: Cell<Option<Instant>>,
 }
 
 impl Store {
@@ -52,7 +71,7 @@ impl Store {
         // Deleted text is overwritten, not only marked as free.
         db.pragma_update(None, "secure_delete", true)?;
         db.set_prepared_statement_cache_capacity(64);
-        Ok(Store { db, env: env.clone() })
+        Ok(Store { db, env: env.clone(), deadline: Cell::default() })
     }
 
     pub fn path(env: &Env) -> PathBuf {
@@ -62,7 +81,7 @@ impl Store {
     /// For a person's command: creates what is missing, and migrates.
     pub fn open(env: &Env) -> Result<Store> {
         env.create_data_dir()?;
-        Store::connect(env, BUSY_TIMEOUT)
+        Store::connect(env)
     }
 
     /// For a person's command that only reads: it creates no store, and works where it may not
@@ -71,15 +90,10 @@ impl Store {
         if !Store::path(env).exists() {
             return Store::in_memory(env);
         }
-        match Store::connect(env, BUSY_TIMEOUT) {
+        match Store::connect(env) {
             Ok(store) => store.cache_pages(SMALL_CACHE).map(|()| store),
             Err(error) => Store::open_read_only(env).or(Err(error)),
         }
-    }
-
-    /// For the MCP server's writes. It creates no folder.
-    pub fn open_for_server(env: &Env) -> Result<Store> {
-        Store::connect(env, BUSY_TIMEOUT)
     }
 
     /// For a hook. It creates no folder, and waits at most this long for each lock.
@@ -90,10 +104,8 @@ impl Store {
         let version = store.version()?;
         if version < VERSION && size("") + size("-wal") > QUICK_UPGRADE {
             background::start(env, None)?;
-            bail!(Problem::new(
-                format!("{} is being backed up and upgraded", store.shown()),
-                "what is said meanwhile is stored afterwards"
-            ));
+            let cause = format!("{} is being backed up and upgraded", store.shown());
+            bail!(Problem::new(cause, "what is said meanwhile is stored afterwards"));
         }
         store.upgrade(version, timeout)?;
         store.cache_pages(SMALL_CACHE)?;
@@ -114,7 +126,7 @@ impl Store {
     /// The file as it is, whatever its version.
     pub(super) fn peek(env: &Env) -> Result<Option<Store>> {
         let path = Store::path(env);
-        path.exists().then(|| Store::new(env, read_only(&path)?)).transpose()
+        if path.exists() { Store::new(env, read_only(&path)?).map(Some) } else { Ok(None) }
     }
 
     fn in_memory(env: &Env) -> Result<Store> {
@@ -123,9 +135,10 @@ impl Store {
         Ok(store)
     }
 
-    fn connect(env: &Env, timeout: Duration) -> Result<Store> {
-        let store = Store::attach(env, timeout)?;
-        store.upgrade(store.version()?, timeout)?;
+    /// As `open`, but it creates no folder.
+    pub fn connect(env: &Env) -> Result<Store> {
+        let store = Store::attach(env, BUSY_TIMEOUT)?;
+        store.upgrade(store.version()?, BUSY_TIMEOUT)?;
         Ok(store)
     }
 
@@ -140,10 +153,8 @@ impl Store {
     fn attach(env: &Env, timeout: Duration) -> Result<Store> {
         let path = Store::path(env);
         create_private(&path).with_context(|| {
-            Problem::new(
-                format!("cannot open {}", env.show(&path)),
-                "check its folder's permissions",
-            )
+            let cause = format!("cannot open {}", env.show(&path));
+            Problem::new(cause, "check its folder's permissions")
         })?;
         let open = || {
             let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
@@ -187,21 +198,29 @@ impl Store {
         run().map_err(|error| explain(&self.env, error))
     }
 
-    pub(super) fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
-        Ok(self.db.prepare_cached(sql)?.execute(params)?)
-    }
-
-    pub(super) fn first<T>(
-        &self,
-        sql: &str,
-        params: impl Params,
-        read: impl FnOnce(&Row) -> rusqlite::Result<T>,
-    ) -> Result<Option<T>> {
-        Ok(self.db.prepare_cached(sql)?.query_row(params, read).optional()?)
+    pub(super) fn run(&self, sql: &str, params: impl Params) -> Result<()> {
+        Ok(self.db.prepare_cached(sql)?.execute(params).map(drop)?)
     }
 
     pub(super) fn exists(&self, sql: &str, params: impl Params) -> Result<bool> {
         Ok(self.db.prepare_cached(sql)?.exists(params)?)
+    }
+
+    /// The first row's first column.
+    pub(super) fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
+        Ok(self.row(sql, params)?.map(|(value,)| value))
+    }
+
+    pub(super) fn values<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Vec<T>> {
+        self.all(sql, params, |row| row.get(0))
+    }
+
+    pub(super) fn row<T: Tuple>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
+        Ok(self.db.prepare_cached(sql)?.query_row(params, |row| row.try_into()).optional()?)
+    }
+
+    pub(super) fn rows<T: Tuple>(&self, sql: &str, params: impl Params) -> Result<Vec<T>> {
+        self.all(sql, params, |row| row.try_into())
     }
 
     pub(super) fn all<T>(

@@ -3,9 +3,10 @@
 use anyhow::Result;
 use rusqlite::{Params, Row, params};
 
-use super::Store;
 use super::index::MEMORIES;
 use super::types::anchor::is_plain_path;
+use super::types::changes::revised;
+use super::{Store, index};
 use crate::base::text::{short_digest, squeeze};
 use crate::memory::{Memory, MemoryId, MemoryKind, MemoryState, Origin, Time};
 
@@ -40,6 +41,7 @@ pub fn memory(row: &Row) -> rusqlite::Result<Memory> {
             mcp_client: row.get(17)?,
             mcp_transport: row.get(18)?,
         },
+        // A memory is still worth serving if either of these is damaged.
         changes: serde_json::from_str(row.get_ref(19)?.as_str()?).unwrap_or_default(),
         anchor: serde_json::from_str(row.get_ref(20)?.as_str()?).unwrap_or_default(),
         standing: Default::default(),
@@ -60,9 +62,7 @@ impl Store {
                 SELECT e.uid FROM line JOIN memories e ON project = ?1 AND superseded_by = line.uid
               ) SELECT uid FROM line
             ) ORDER BY updated_at DESC, m.id DESC";
-        self.read(|| {
-            self.select(condition, (self.project_key(memory.project.as_ref())?, &memory.uid))
-        })
+        self.read(|| self.select(condition, (self.key_of(memory)?, &memory.uid)))
     }
 
     /// The memory that superseded this one, if it is still there.
@@ -73,7 +73,7 @@ impl Store {
 
     /// The stored copy of this memory.
     pub(in crate::memory) fn by_uid(&self, memory: &Memory) -> Result<Option<Memory>> {
-        let key = (self.project_key(memory.project.as_ref())?, &memory.uid);
+        let key = (self.key_of(memory)?, &memory.uid);
         Ok(self.select("m.project = ?1 AND uid = ?2", key)?.pop())
     }
 
@@ -81,18 +81,13 @@ impl Store {
         Ok(self.select("m.id = ?1", [id])?.pop())
     }
 
-    pub(in crate::memory) fn select(
-        &self,
-        condition: &str,
-        params: impl Params,
-    ) -> Result<Vec<Memory>> {
+    pub fn select(&self, condition: &str, params: impl Params) -> Result<Vec<Memory>> {
         self.all(&format!("{SELECT} WHERE {condition}"), params, memory)
     }
 
     /// The local memories beside this one, in any state, that have its content.
     pub(in crate::memory) fn same_content(&self, memory: &Memory) -> Result<Vec<Memory>> {
-        let key =
-            (self.project_key(memory.project.as_ref())?, digest(&memory.content), &memory.uid);
+        let key = (self.key_of(memory)?, digest(&memory.content), &memory.uid);
         self.select("m.project = ?1 AND digest = ?2 AND uid != ?3 AND kind != 'shared'", key)
     }
 
@@ -101,7 +96,7 @@ impl Store {
         let Memory { uid, title, content, topic_key, .. } = memory;
         let condition = "m.project = ? AND digest = ? AND title = ? AND topic IS ?
                          AND content = ? AND uid != ? AND +state = 'live' AND kind != 'shared'";
-        let project_key = self.project_key(memory.project.as_ref())?;
+        let project_key = self.key_of(memory)?;
         let key = (project_key, digest(content), title, topic_key, content, uid);
         Ok(self.select(condition, key)?.pop())
     }
@@ -141,16 +136,13 @@ impl Store {
         )?;
         let id = MemoryId(self.db.last_insert_rowid());
         if memory.is_live() {
-            MEMORIES.add(self, project_key, id.0, &heading(memory), &memory.content)?;
-            self.add_citations(project_key, id, memory)?;
+            self.add_to_indexes(project_key, id, memory)?;
             if let Some(branch) = memory.anchor.unmerged_branch() {
                 let row = (project_key, id, branch, memory.topic_key.is_some());
                 self.run("INSERT INTO unmerged VALUES (?, ?, ?, ?)", row)?;
                 // git has not been asked about it yet.
-                self.run(
-                    "UPDATE surveys SET merged_here = NULL WHERE project = ?1",
-                    [project_key],
-                )?;
+                let sql = "UPDATE surveys SET merged_here = NULL WHERE project = ?1";
+                self.run(sql, [project_key])?;
             }
             self.run("UPDATE projects SET live = live + 1 WHERE key = ?1", [project_key])?;
         }
@@ -170,7 +162,7 @@ impl Store {
     /// Deletes a row but not what outlasts a change to it. Returns its project's key.
     pub(in crate::memory) fn take_out(&self, id: MemoryId) -> Result<Option<i64>> {
         let sql = "SELECT project, state FROM memories WHERE id = ?1";
-        let found = self.first(sql, [id], |row| <(i64, MemoryState)>::try_from(row))?;
+        let found = self.row::<(i64, MemoryState)>(sql, [id])?;
         let Some((project_key, state)) = found else { return Ok(None) };
         if state == MemoryState::Live {
             MEMORIES.remove(self, project_key, id.0)?;
@@ -186,10 +178,9 @@ impl Store {
     pub(super) fn index_memory_after(&self, id: i64) -> Result<Option<i64>> {
         let condition = "m.id > ?1 AND +state = 'live' ORDER BY m.id LIMIT 1";
         let Some(memory) = self.select(condition, [id])?.pop() else { return Ok(None) };
-        let project_key = self.project_key(memory.project.as_ref())?;
+        let project_key = self.key_of(&memory)?;
         MEMORIES.remove(self, project_key, memory.id.0)?;
-        MEMORIES.add(self, project_key, memory.id.0, &heading(&memory), &memory.content)?;
-        self.add_citations(project_key, memory.id, &memory)?;
+        self.add_to_indexes(project_key, memory.id, &memory)?;
         Ok(Some(memory.id.0))
     }
 
@@ -197,15 +188,21 @@ impl Store {
         let source = origin.source.to_string();
         let values = [&origin.agent, &source, &origin.mcp_client, &origin.mcp_transport];
         let sql = "SELECT key FROM origins WHERE (agent, source, client, transport) = (?, ?, ?, ?)";
-        if let Some(key) = self.first(sql, values, |row| row.get(0))? {
+        if let Some(key) = self.value(sql, values)? {
             return Ok(key);
         }
         self.run("INSERT INTO origins VALUES (NULL, ?, ?, ?, ?)", values)?;
         Ok(self.db.last_insert_rowid())
     }
 
-    /// Lists a live memory under its files, under the paths in its text, and under its folder.
-    fn add_citations(&self, project_key: i64, id: MemoryId, memory: &Memory) -> Result<()> {
+    /// Lists a live memory under its terms, its files, the paths in its text, and its folder.
+    fn add_to_indexes(&self, project_key: i64, id: MemoryId, memory: &Memory) -> Result<()> {
+        MEMORIES.add(
+            self,
+            project_key,
+            id.0,
+            &index::entries(&heading(memory), &memory.content),
+        )?;
         if memory.project.is_none() || memory.kind == MemoryKind::Summary {
             return Ok(());
         }
@@ -219,16 +216,21 @@ impl Store {
 
     /// Drops a memory's vector, unless it fits what the memory has become.
     fn outdate_vector(&self, project_key: i64, memory: &Memory) -> Result<()> {
-        let fitting = memory.is_live().then(|| digest(&memory.embedded_text()));
+        let fitting = if memory.is_live() { Some(digest(&memory.embedded_text())) } else { None };
         let sql =
             "DELETE FROM vectors WHERE project = ?1 AND memory = ?2 AND text_digest IS NOT ?3";
-        self.run(sql, (project_key, memory.id, fitting)).map(drop)
+        self.run(sql, (project_key, memory.id, fitting))
+    }
+
+    /// Stores `new` as the next revision of `old`.
+    pub(in crate::memory) fn revise(&self, old: &Memory, new: Memory) -> Result<MemoryId> {
+        self.put(&revised(old, new, self.now()))
     }
 }
 
 /// The words that say what a memory is about.
 pub fn heading(memory: &Memory) -> String {
-    let topic = memory.topic_key.as_deref().filter(|_| memory.kind != MemoryKind::Summary);
+    let topic = if memory.kind == MemoryKind::Summary { None } else { memory.topic_key.as_deref() };
     let files = memory.anchor.files.iter().filter(|file| !memory.content.contains(*file));
     let files: String = files.flat_map(|file| [" ", file]).collect();
     format!("{} {} {}{files}", memory.title, memory.tags.join(" "), topic.unwrap_or_default())

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use rusqlite::{Connection, ErrorCode};
 
 use super::Store;
@@ -23,27 +23,20 @@ impl Store {
         self.read(|| {
             let version: u32 =
                 self.db.pragma_query_value(None, "user_version", |row| row.get(0))?;
-            ensure!(
-                version > 0 || !self.db.prepare("SELECT 1 FROM sqlite_schema")?.exists([])?,
-                Problem::new(
-                    format!("{} is another program's database", self.shown()),
-                    "move it aside (`mnemo import` reads the Go mnemo's)"
-                )
-            );
+            if version == 0 && self.exists("SELECT 1 FROM sqlite_schema", [])? {
+                let cause = format!("{} is another program's database", self.shown());
+                bail!(Problem::new(cause, "move it aside (`mnemo import` reads the Go mnemo's)"));
+            }
             Ok(version as usize)
         })
     }
 
     pub(super) fn require_current(&self) -> Result<()> {
         let (version, file) = (self.version()?, self.shown());
-        ensure!(
-            version <= VERSION,
-            Problem::new(format!("{file} was written by a newer mnemo"), "upgrade this one")
-        );
-        ensure!(
-            version == VERSION,
-            Problem::new(format!("{file} is from an older mnemo"), "run `mnemo projects` once")
-        );
+        let cause = || format!("{file} was written by a newer mnemo");
+        ensure!(version <= VERSION, Problem::new(cause(), "upgrade this one"));
+        let cause = || format!("{file} is from an older mnemo");
+        ensure!(version == VERSION, Problem::new(cause(), "run `mnemo projects` once"));
         Ok(())
     }
 
@@ -102,7 +95,8 @@ impl Store {
         let stored = columns(&self.db)?;
         for (table, wanted) in columns(&current)? {
             let held = stored.get(&table);
-            let missing = wanted.iter().filter(|column| held.is_none_or(|it| !it.contains(column)));
+            let missing =
+                wanted.iter().filter(|column| held.is_none_or(|has| !has.contains(column)));
             let missing = missing.map(String::as_str).collect::<Vec<_>>().join(", ");
             let query = match held {
                 _ if missing.is_empty() => continue,

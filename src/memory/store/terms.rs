@@ -48,8 +48,8 @@ pub fn each_word(text: &str, mut visit: impl FnMut(&str, usize)) {
             }
             continue;
         }
-        if let Some(sign) = language_sign(run, &text[at + run.len()..]) {
-            visit(&format!("{}{sign}", fold(run, &mut folded)), at);
+        if let Some(suffix) = language_suffix(run, &text[at + run.len()..]) {
+            visit(&format!("{}{suffix}", fold(run, &mut folded)), at);
             continue;
         }
         visit(fold(run, &mut folded), at);
@@ -65,7 +65,7 @@ pub fn each_word(text: &str, mut visit: impl FnMut(&str, usize)) {
 }
 
 /// What makes `C++`, `g++`, `C#` and `F#` words of their own, spelt out: the index takes no signs.
-fn language_sign(run: &str, after: &str) -> Option<&'static str> {
+fn language_suffix(run: &str, after: &str) -> Option<&'static str> {
     let is_sharp =
         after.starts_with('#') && !after[1..].starts_with(|c: char| c.is_ascii_alphabetic());
     match run {
@@ -81,9 +81,12 @@ fn runs(text: &str) -> impl Iterator<Item = (usize, &str)> {
     std::iter::from_fn(move || {
         rest = &rest[rest.find(char::is_alphanumeric)?..];
         let unspaced = rest.starts_with(is_unspaced);
-        let continues = |c: char| match c.is_ascii() {
-            true => !unspaced && c.is_ascii_alphanumeric(),
-            false => is_combining_mark(c) || (c.is_alphanumeric() && is_unspaced(c) == unspaced),
+        let continues = |c: char| {
+            if c.is_ascii() {
+                !unspaced && c.is_ascii_alphanumeric()
+            } else {
+                is_combining_mark(c) || (c.is_alphanumeric() && is_unspaced(c) == unspaced)
+            }
         };
         let at = text.len() - rest.len();
         let (run, after) = rest.split_at(rest.find(|c| !continues(c)).unwrap_or(rest.len()));
@@ -147,9 +150,10 @@ fn is_unspaced(c: char) -> bool {
 
 pub fn stem(word: &str) -> String {
     let word = REGULAR.get(word).copied().unwrap_or(word);
-    match word.is_ascii() && word.len() <= 32 {
-        true => Stemmer::create(Algorithm::English).stem(word).into_owned(),
-        false => word.chars().take(64).collect(),
+    if word.is_ascii() && word.len() <= 32 {
+        Stemmer::create(Algorithm::English).stem(word).into_owned()
+    } else {
+        word.chars().take(64).collect()
     }
 }
 

@@ -36,7 +36,7 @@ impl Store {
     /// The other live memories that have this one's topic key.
     pub(in crate::memory) fn topic_holders(&self, memory: &Memory) -> Result<Vec<Memory>> {
         let Some(topic) = &memory.topic_key else { return Ok(Vec::new()) };
-        let key = (self.project_key(memory.project.as_ref())?, topic, &memory.uid);
+        let key = (self.key_of(memory)?, topic, &memory.uid);
         self.select("m.project = ?1 AND topic = ?2 AND uid != ?3 AND +state = 'live'", key)
     }
 
@@ -53,7 +53,7 @@ impl Store {
         let mut superseded = Vec::new();
         while let Some(winner) = rivals.pop() {
             let branch = winner.anchor.unmerged_branch();
-            for loser in rivals.extract_if(.., |it| it.anchor.unmerged_branch() == branch) {
+            for loser in rivals.extract_if(.., |rival| rival.anchor.unmerged_branch() == branch) {
                 self.supersede(&loser, &winner)?;
                 superseded.push((loser, winner.id));
             }
@@ -82,7 +82,6 @@ impl Store {
 
     pub(in crate::memory) fn supersede(&self, old: &Memory, by: &Memory) -> Result<()> {
         let (state, superseded_by) = (MemoryState::Superseded, Some(by.uid.clone()));
-        self.put(&revised(old, Memory { state, superseded_by, ..old.clone() }, self.now()))
-            .map(drop)
+        self.revise(old, Memory { state, superseded_by, ..old.clone() }).map(drop)
     }
 }

@@ -11,8 +11,7 @@ use anyhow::Result;
 use super::index::{TeamIndex, digest_of};
 use super::listing::Listing;
 use super::note::TeamNote;
-use crate::memory::store::background;
-use crate::memory::store::chores::{LOCK_TIMEOUT, SLICE};
+use crate::memory::store::{LOCK_TIMEOUT, SLICE, background};
 use crate::memory::{MemoryId, Store};
 use crate::project::ProjectId;
 
@@ -40,12 +39,7 @@ impl FileChange {
 
 impl TeamIndex {
     /// Opens only the files that have changed.
-    pub fn open(
-        store: &Rc<Store>,
-        project: &ProjectId,
-        tree: &Path,
-        deadline: Option<Instant>,
-    ) -> Result<TeamIndex> {
+    pub fn open(store: &Rc<Store>, project: &ProjectId, tree: &Path) -> Result<TeamIndex> {
         let mut index = TeamIndex {
             store: store.clone(),
             project: project.clone(),
@@ -59,20 +53,17 @@ impl TeamIndex {
         index.folder.set(known.map(|(folder, _)| folder));
         let is_same = |(_, stamp): (i64, Option<i64>)| stamp.is_some() && stamp == listing.stamp();
         if !known.map_or(listing.files.is_empty(), is_same) {
-            (index.outdated, index.is_behind) = index.follow(&listing, deadline)?;
+            (index.outdated, index.is_behind) = index.follow(&listing)?;
         }
         Ok(index)
     }
 
     /// Returns the memories that are outdated, and whether any change was left undone.
-    fn follow(
-        &self,
-        listing: &Listing,
-        deadline: Option<Instant>,
-    ) -> Result<(HashSet<MemoryId>, bool)> {
+    fn follow(&self, listing: &Listing) -> Result<(HashSet<MemoryId>, bool)> {
         let changes = self.store.read(|| self.changes(listing))?;
         // A command works for half as long as it would wait for a lock. The next caller goes on.
-        let deadline = deadline.unwrap_or(Instant::now() + self.store.patience()? / 2);
+        let deadline =
+            self.store.deadline.get().unwrap_or(Instant::now() + self.store.patience()? / 2);
         let time_left = || deadline.saturating_duration_since(Instant::now());
         let large = Vec::from_iter(changes.iter().filter_map(|(_, change)| change.large_size()));
         // One large file can outlast a hook that the model waits for.
@@ -120,8 +111,7 @@ impl TeamIndex {
             let folder = self.stored_folder()?.map(|(folder, _)| folder);
             let sql =
                 "SELECT path, memory, digest FROM team_files WHERE folder = ?1 AND memory NOT NULL";
-            let rows =
-                self.store.all(sql, [folder], |row| <(String, MemoryId, String)>::try_from(row))?;
+            let rows = self.store.rows::<(String, MemoryId, String)>(sql, [folder])?;
             let changed: HashSet<_> = left.iter().map(|(path, _)| path).collect();
             // With no time to look, a file that may have changed is left out.
             let is_same = |path: &str, digest: &str| {
@@ -139,9 +129,7 @@ impl TeamIndex {
 
     fn changes(&self, listing: &Listing) -> Result<Vec<(String, FileChange)>> {
         let sql = "SELECT path, stamp FROM team_files WHERE folder = ?1";
-        let indexed = self
-            .store
-            .all(sql, [self.folder.get()], |row| <(String, Option<i64>)>::try_from(row))?;
+        let indexed: Vec<(String, Option<i64>)> = self.store.rows(sql, [self.folder.get()])?;
         let (mut indexed, mut changes) = (HashMap::<_, _>::from_iter(indexed), Vec::new());
         for (path, stamp) in &listing.files {
             if indexed.remove(path) != Some(*stamp) || stamp.is_none() {
@@ -162,10 +150,8 @@ impl TeamIndex {
                     self.index_file(path, stamp, None)?;
                 }
                 FileChange::Deleted => {
-                    self.store.release(
-                        self.store.unlist_team_file(folder, path)?.map(|row| row.memory),
-                        None,
-                    )?;
+                    let old = self.store.unlist_team_file(folder, path)?;
+                    self.store.release(old.map(|(id, _)| id), None)?;
                 }
             }
             if Instant::now() >= until {
@@ -179,6 +165,6 @@ impl TeamIndex {
     fn stored_folder(&self) -> Result<Option<(i64, Option<i64>)>> {
         let sql = "SELECT key, stamp FROM team_folders
                    WHERE project = (SELECT key FROM projects WHERE id = ?1) AND tree = ?2";
-        self.store.first(sql, (&self.project, self.tree.to_string_lossy()), |row| row.try_into())
+        self.store.row(sql, (&self.project, self.tree.to_string_lossy()))
     }
 }

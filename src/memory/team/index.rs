@@ -11,7 +11,7 @@ use anyhow::Result;
 
 use super::note::TeamNote;
 use crate::base::text;
-use crate::memory::store::types::anchor::{MOST_FILES, is_plain_path};
+use crate::memory::store::{MOST_FILES, is_plain_path};
 use crate::memory::{Anchor, Memory, MemoryId, MemoryKind, Origin, Source, Store, Time};
 use crate::project::ProjectId;
 
@@ -34,26 +34,23 @@ pub struct TeamIndex {
 impl TeamIndex {
     /// Makes the store say what the file says now, and returns the memory's id. `own` is one that a
     /// person has just written there, which keeps its number and its pin.
-    pub(in crate::memory) fn index_file(
+    pub fn index_file(
         &self,
         path: &str,
         stamp: Option<i64>,
         own: Option<&Memory>,
     ) -> Result<Option<MemoryId>> {
         let (project_key, folder) = self.ensure_folder()?;
-        let old = self.store.unlist_team_file(folder, path)?;
-        let old_id = old.as_ref().map(|row| row.memory);
+        let (old_id, old_digest) = self.store.unlist_team_file(folder, path)?.unzip();
+        // A file that cannot be read gets a row without a memory, and doctor names it.
         let note = TeamNote::read(&self.tree, path).ok();
         let digest = note.as_ref().map(digest_of);
         let in_another_checkout = "SELECT memory FROM team_files WHERE path = ?2 AND digest = ?3
                                    AND folder IN (SELECT key FROM team_folders WHERE project = ?1)";
-        let mut id = match old {
-            Some(row) if Some(&row.digest) == digest.as_ref() => old_id,
-            _ => self
-                .store
-                .first(in_another_checkout, (project_key, path, &digest), |row| row.get(0))?
-                .flatten(),
-        };
+        let mut id = old_id;
+        if id.is_none() || old_digest != digest {
+            id = self.store.value(in_another_checkout, (project_key, path, &digest))?.flatten();
+        }
         let changed_at = Time::of_file(&self.tree.join(path)).min(self.store.now());
         if id.is_none()
             && let Some((note, digest)) = note.zip(digest.as_ref())
@@ -85,7 +82,7 @@ impl TeamIndex {
             ) t CROSS JOIN memories ON id = memory
             WHERE state = 'forgotten' OR (state = 'superseded' AND path = ?2 AND t.digest = ?3)
             ORDER BY path = ?2 DESC, t.digest = ?3 DESC, id DESC";
-        self.store.first(sql, (project_key, path, digest), |row| row.get(0))
+        self.store.value(sql, (project_key, path, digest))
     }
 
     /// The new memory takes the earlier one's number. The earlier text is kept, unless a teammate
@@ -114,10 +111,10 @@ impl TeamIndex {
     }
 
     /// Parts a memory from its file in this checkout. Returns whether another checkout still has it.
-    pub(in crate::memory) fn detach_file(&self, path: &str) -> Result<bool> {
+    pub fn detach_file(&self, path: &str) -> Result<bool> {
         let (_, folder) = self.ensure_folder()?;
         let old = self.store.unlist_team_file(folder, path)?;
-        old.map_or(Ok(false), |row| self.store.is_in_a_team_folder(row.memory))
+        old.map_or(Ok(false), |(id, _)| self.store.is_in_a_team_folder(id))
     }
 
     /// The keys of the project and the folder. Its stamp is cleared, since a change follows.
@@ -125,30 +122,28 @@ impl TeamIndex {
         let project_key = self.store.ensure_project_key(Some(&self.project))?;
         let sql = "INSERT INTO team_folders (project, tree) VALUES (?1, ?2)
                    ON CONFLICT DO UPDATE SET stamp = NULL RETURNING key";
-        let folder =
-            self.store.first(sql, (project_key, self.tree.to_string_lossy()), |row| row.get(0))?;
+        let folder = self.store.value(sql, (project_key, self.tree.to_string_lossy()))?;
         self.folder.set(folder);
         Ok((project_key, folder.unwrap_or_default()))
     }
 
     /// The path of a memory's file in this checkout, if it has one here.
-    pub(in crate::memory) fn file_of(&self, id: MemoryId) -> Result<Option<String>> {
+    pub fn file_of(&self, id: MemoryId) -> Result<Option<String>> {
         let sql = "SELECT path FROM team_files WHERE memory = ?1 AND folder = ?2";
-        let path = self.store.first(sql, (id, self.folder.get()), |row| row.get(0))?;
-        Ok(path.filter(|_| !self.outdated.contains(&id)))
+        let path = self.store.value(sql, (id, self.folder.get()))?;
+        Ok(if self.outdated.contains(&id) { None } else { path })
     }
 
     /// The team's memories in this checkout, with their files' paths.
-    pub(in crate::memory) fn files(&self) -> Result<Vec<(MemoryId, String)>> {
+    pub fn files(&self) -> Result<Vec<(MemoryId, String)>> {
         let sql = "SELECT memory, path FROM team_files WHERE folder = ?1 AND memory NOT NULL";
-        self.store.all(sql, [self.folder.get()], |row| row.try_into())
+        self.store.rows(sql, [self.folder.get()])
     }
 
-    pub(in crate::memory) fn count(&self) -> Result<usize> {
+    pub fn count(&self) -> Result<usize> {
         let Some(folder) = self.folder.get() else { return Ok(0) };
         let sql = "SELECT count(memory) FROM team_files WHERE folder = ?1";
-        let count =
-            self.store.read(|| self.store.first(sql, [folder], |row| row.get::<_, u32>(0)))?;
+        let count = self.store.read(|| self.store.value::<u32>(sql, [folder]))?;
         Ok((count.unwrap_or(0) as usize).saturating_sub(self.outdated.len()))
     }
 }

@@ -9,9 +9,9 @@ use super::FOLDER;
 use crate::base::markdown::is_markdown;
 use crate::base::problem::Problem;
 
-pub const MOST_FILES: usize = 5000;
+pub const FILES_LIMIT: usize = 5000;
 /// Of any kind, so that a stray tree costs little.
-const MOST_ENTRIES: usize = 4 * MOST_FILES;
+const MOST_ENTRIES: usize = 4 * FILES_LIMIT;
 const WORTH_A_THREAD: usize = 400;
 const DEEPEST: usize = 16;
 
@@ -34,10 +34,10 @@ impl Listing {
             Some(link) => listing.skipped.push((link.into(), link_problem())),
             None => listing.walk(tree, FOLDER, SystemTime::now()),
         }
-        if listing.files.len() > MOST_FILES || listing.entries > MOST_ENTRIES {
+        if listing.files.len() > FILES_LIMIT || listing.entries > MOST_ENTRIES {
             listing.files.sort_unstable();
-            listing.files.truncate(MOST_FILES);
-            let cause = format!("it holds too many files, and at most {MOST_FILES} are read");
+            listing.files.truncate(FILES_LIMIT);
+            let cause = format!("it holds too many files, and at most {FILES_LIMIT} are read");
             listing.skipped.push((FOLDER.into(), Problem::new(cause, "delete or join some")));
         }
         listing
@@ -46,7 +46,7 @@ impl Listing {
     /// The team's folder or its parent, if that is a link, which could lead out of the repository.
     pub fn link_above(tree: &Path) -> Option<&'static str> {
         let folders = Path::new(FOLDER).ancestors().filter_map(Path::to_str);
-        folders.filter(|it| !it.is_empty()).find(|folder| tree.join(folder).is_symlink())
+        folders.filter(|name| !name.is_empty()).find(|folder| tree.join(folder).is_symlink())
     }
 
     /// The same for as long as no file changes, comes or goes.
@@ -90,7 +90,8 @@ impl Listing {
 
 /// This is most of what a hook pays for a large folder, so a second core takes half.
 fn metadata_of(entries: &[DirEntry]) -> Vec<Option<Metadata>> {
-    let look = |entries: &[DirEntry]| Vec::from_iter(entries.iter().map(|it| it.metadata().ok()));
+    // A file may go while its folder is listed.
+    let look = |part: &[DirEntry]| Vec::from_iter(part.iter().map(|file| file.metadata().ok()));
     if entries.len() < WORTH_A_THREAD {
         return look(entries);
     }
@@ -98,7 +99,7 @@ fn metadata_of(entries: &[DirEntry]) -> Vec<Option<Metadata>> {
     std::thread::scope(|scope| {
         let helper = std::thread::Builder::new().spawn_scoped(scope, || look(second));
         let mut all = look(first);
-        all.extend(helper.ok().and_then(|it| it.join().ok()).unwrap_or_else(|| look(second)));
+        all.extend(helper.ok().and_then(|done| done.join().ok()).unwrap_or_else(|| look(second)));
         all
     })
 }

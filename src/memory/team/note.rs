@@ -8,6 +8,7 @@ use super::FOLDER;
 use super::listing::Listing;
 use crate::base::markdown::{self, FrontMatter};
 use crate::base::problem::Problem;
+use crate::base::text::visible;
 use crate::base::{fs, redact, text};
 
 const FILE_LIMIT: usize = 64 * 1024;
@@ -32,19 +33,19 @@ impl TeamNote {
         let bytes = fs::read(&tree.join(path), FILE_LIMIT as u64)
             .map_err(|error| Problem::new(error.to_string(), "make it a short, readable file"))?;
         let bytes = bytes.unwrap_or_default();
-        let text = str::from_utf8(text::without_bom(&bytes)).ok().filter(|it| !it.contains('\0'));
-        let text = text.context(Problem::new("it is not UTF-8", "save it as that"))?;
-        TeamNote::parse(text, path)
+        // git shows any other file as binary, so no reviewer would see its text.
+        let is_plain = str::from_utf8(&bytes).is_ok_and(|text| !text.contains('\0'));
+        ensure!(is_plain, Problem::new("it is not UTF-8", "save it as that"));
+        TeamNote::parse(&text::decode(&bytes)?, path)
     }
 
     fn parse(text: &str, path: &str) -> Result<TeamNote> {
         let has_crlf = text.contains("\r\n");
         let text = visible(text);
         let has_line = |start| text.lines().any(|line| line.starts_with(start));
-        ensure!(
-            !has_line("<<<<<<< ") && !has_line(">>>>>>> "),
-            Problem::new("it has conflict markers", "finish the merge")
-        );
+        let cause = "it has conflict markers";
+        let hint = "finish the merge";
+        ensure!(!has_line("<<<<<<< ") && !has_line(">>>>>>> "), Problem::new(cause, hint));
         let (front, body) = FrontMatter::split(text.trim_start_matches('\n'));
         // An escape between quotes can spell a hidden character.
         let field = |name| front.text(name).map(|value| visible(&value));
@@ -57,10 +58,8 @@ impl TeamNote {
         // Some agents keep a short note in this field alone.
         let description = field("description").unwrap_or_default();
         let content = if content.is_empty() { description.as_str() } else { content };
-        ensure!(
-            title.is_some() || !content.is_empty(),
-            Problem::new("it is empty", "write the note, or delete the file")
-        );
+        let hint = "write the note, or delete the file";
+        ensure!(title.is_some() || !content.is_empty(), Problem::new("it is empty", hint));
         let name = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
         let title = title.unwrap_or_else(|| visible(&name).replace(['-', '_'], " "));
         Ok(TeamNote {
@@ -95,10 +94,9 @@ impl TeamNote {
         let texts = [&self.title, &self.category, &self.content].into_iter();
         // A hidden character may have kept a secret from being known.
         let mut texts = texts.chain(&self.tags).chain(&self.files).map(|text| visible(text));
-        ensure!(
-            texts.all(|text| redact::text(&text) == text),
-            Problem::new("it holds what looks like a secret or is private", "edit that out first")
-        );
+        let cause = "it holds what looks like a secret or is private";
+        let hint = "edit that out first";
+        ensure!(texts.all(|text| redact::text(&text) == text), Problem::new(cause, hint));
         let list = |name: &str, items: &[String]| {
             let items = Vec::from_iter(items.iter().map(|item| markdown::quoted(item))).join(", ");
             if items.is_empty() { items } else { format!("{name}: [{items}]\n") }
@@ -115,13 +113,8 @@ impl TeamNote {
         ));
         TeamNote::parse(&text, "")?;
         let text = if self.has_crlf { text.replace('\n', "\r\n") } else { text };
-        ensure!(
-            text.len() <= FILE_LIMIT,
-            Problem::new(
-                "its file would be larger than 64 KB",
-                "shorten it or split it in several"
-            )
-        );
+        let cause = "its file would be larger than 64 KB";
+        ensure!(text.len() <= FILE_LIMIT, Problem::new(cause, "shorten it or split it in several"));
         Ok(text)
     }
 
@@ -146,33 +139,4 @@ fn first_heading(body: &str) -> (Option<String>, &str) {
     let heading =
         markdown::sections(body, markdown::heading_of).iter().find_map(|section| section.heading);
     (heading.map(String::from), body)
-}
-
-/// A model must not read what a reviewer cannot see. Every line of the result ends in `\n` alone.
-fn visible(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.replace("\r\n", "\n").replace('\r', "\n").chars() {
-        let is_hidden = match c {
-            '\n' | '\t' => false,
-            // One of these after a letter or a picture shapes it, as in Persian and in emoji.
-            '\u{200c}' | '\u{200d}' | '\u{fe0e}' | '\u{fe0f}' => {
-                shown.chars().next_back().is_none_or(|last| {
-                    let is_selector = |c| matches!(c, '\u{fe0e}' | '\u{fe0f}');
-                    last.is_ascii()
-                        || matches!(last, '\u{200c}' | '\u{200d}')
-                        || (is_selector(last) && is_selector(c))
-                })
-            }
-            '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' => true,
-            '\u{17b4}' | '\u{17b5}' | '\u{180b}'..='\u{180f}' | '\u{1bca0}'..='\u{1bca3}' => true,
-            '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' => true,
-            '\u{3164}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{ffa0}' => true,
-            '\u{fff9}'..='\u{fffb}' | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}' => true,
-            _ => c.is_control(),
-        };
-        if !is_hidden {
-            shown.push(c);
-        }
-    }
-    shown
 }

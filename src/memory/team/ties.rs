@@ -1,21 +1,14 @@
 //! What ties a memory to a file of the team's, and what becomes of it when no checkout has the file.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
 
 use crate::base::text;
-use crate::memory::store::chores::{Chore, SLICE};
-use crate::memory::store::types::changes::revised;
+use crate::memory::store::{Chore, SLICE, time_left};
 use crate::memory::{Memory, MemoryId, MemoryKind, MemoryState, Origin, Source, Store};
 use crate::project::ProjectId;
-
-pub struct TeamRow {
-    pub memory: MemoryId,
-    /// Of the note that the memory was made from.
-    pub digest: String,
-}
 
 /// The file that a memory has or last had.
 pub struct Tie {
@@ -35,20 +28,13 @@ impl Tie {
 impl Store {
     pub(in crate::memory) fn tie(&self, id: MemoryId) -> Result<Option<Tie>> {
         let sql = "SELECT path, digest, is_own FROM team_ties WHERE memory = ?1";
-        self.first(sql, [id], |row| {
-            Ok(Tie { path: row.get(0)?, digest: row.get(1)?, is_own: row.get(2)? })
-        })
+        Ok(self.row(sql, [id])?.map(|(path, digest, is_own)| Tie { path, digest, is_own }))
     }
 
-    pub(in crate::memory) fn tie_to_file(
-        &self,
-        id: MemoryId,
-        path: &str,
-        digest: &str,
-    ) -> Result<()> {
+    pub fn tie_to_file(&self, id: MemoryId, path: &str, digest: &str) -> Result<()> {
         let sql = "INSERT INTO team_ties SELECT id, project, ?2, ?3, 0 FROM memories WHERE id = ?1
                    ON CONFLICT DO UPDATE SET path = ?2, digest = ?3, is_own = is_own AND digest = ?3";
-        self.run(sql, (id, path, digest)).map(drop)
+        self.run(sql, (id, path, digest))
     }
 
     /// A memory as it is kept without its file.
@@ -65,7 +51,7 @@ impl Store {
     /// Forgets all of a project's checkouts.
     pub(in crate::memory) fn drop_team_folders(&self, project_key: i64) -> Result<()> {
         let sql = "SELECT key FROM team_folders WHERE project = ?1";
-        for folder in self.all(sql, [project_key], |row| row.get(0))? {
+        for folder in self.values(sql, [project_key])? {
             while self.drop_a_file_of(folder)? {}
         }
         Ok(())
@@ -73,17 +59,12 @@ impl Store {
 
     /// Forgets the checkouts that were deleted, so that what only they held can be restored. A
     /// busy or read-only store leaves that to the next caller.
-    pub(in crate::memory) fn drop_gone_checkouts(
-        &self,
-        project: &ProjectId,
-        deadline: Option<Instant>,
-    ) -> Result<()> {
-        let has_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
+    pub(in crate::memory) fn drop_gone_checkouts(&self, project: &ProjectId) -> Result<()> {
         let sql = "SELECT f.key, tree FROM team_folders f CROSS JOIN projects p ON p.key = project
                    WHERE p.id = ?1";
-        for (folder, tree) in self.all(sql, [project], |row| <(i64, String)>::try_from(row))? {
+        for (folder, tree) in self.rows::<(i64, String)>(sql, [project])? {
             let mut is_due = Path::new(&tree).try_exists().is_ok_and(|exists| !exists);
-            while is_due && has_time() {
+            while is_due && !time_left(self.deadline.get()).is_zero() {
                 let start = Instant::now();
                 let slice = || {
                     while is_due && start.elapsed() < SLICE {
@@ -91,7 +72,7 @@ impl Store {
                     }
                     Ok(())
                 };
-                if self.waiting_at_most(Duration::ZERO, || self.write(slice)).is_err() {
+                if self.write_if_free(slice).is_err() {
                     return Ok(());
                 }
             }
@@ -102,11 +83,11 @@ impl Store {
     /// Forgets one file of a checkout, or else the checkout. Returns whether there is more to do.
     pub(super) fn drop_a_file_of(&self, folder: i64) -> Result<bool> {
         let sql = "SELECT path FROM team_files WHERE folder = ?1";
-        let Some(path) = self.first(sql, [folder], |row| row.get::<_, String>(0))? else {
-            return self.run("DELETE FROM team_folders WHERE key = ?1", [folder]).map(|_| false);
+        let Some(path) = self.value::<String>(sql, [folder])? else {
+            return self.run("DELETE FROM team_folders WHERE key = ?1", [folder]).map(|()| false);
         };
         self.run("UPDATE team_folders SET stamp = NULL WHERE key = ?1", [folder])?;
-        self.release(self.unlist_team_file(folder, &path)?.map(|row| row.memory), None)?;
+        self.release(self.unlist_team_file(folder, &path)?.map(|(id, _)| id), None)?;
         Ok(true)
     }
 
@@ -115,15 +96,18 @@ impl Store {
         let sql = "UPDATE team_folders SET stamp = NULL
                    WHERE key IN (SELECT folder FROM team_files WHERE memory = ?1)";
         self.run(sql, [id])?;
-        self.run("DELETE FROM team_files WHERE memory = ?1", [id]).map(drop)
+        self.run("DELETE FROM team_files WHERE memory = ?1", [id])
     }
 
-    pub(super) fn unlist_team_file(&self, folder: i64, path: &str) -> Result<Option<TeamRow>> {
+    /// Returns the memory that the file had, and the digest of the note that it was made from.
+    pub(super) fn unlist_team_file(
+        &self,
+        folder: i64,
+        path: &str,
+    ) -> Result<Option<(MemoryId, String)>> {
         let sql = "SELECT memory, digest FROM team_files
                    WHERE folder = ?1 AND path = ?2 AND memory NOT NULL";
-        let old = self.first(sql, (folder, path), |row| {
-            Ok(TeamRow { memory: row.get(0)?, digest: row.get(1)? })
-        })?;
+        let old = self.row(sql, (folder, path))?;
         self.run("DELETE FROM team_files WHERE folder = ?1 AND path = ?2", (folder, path))?;
         Ok(old)
     }
@@ -151,6 +135,6 @@ impl Store {
             return self.supersede(&old, &successor);
         }
         let forgotten = Memory { state: MemoryState::Forgotten, ..old.clone() };
-        self.put(&revised(&old, forgotten, self.now())).map(drop)
+        self.revise(&old, forgotten).map(drop)
     }
 }

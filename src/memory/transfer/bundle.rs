@@ -25,17 +25,10 @@ pub struct Bundle {
 impl Bundle {
     pub(in crate::memory) fn add(&mut self, memory: Memory) -> Result<()> {
         ensure!(!memory.uid.is_empty(), Problem::new("its uid is empty", "give it one"));
-        ensure!(
-            memory.project.as_deref() != Some(""),
-            Problem::new("its project is empty", "name one")
-        );
-        ensure!(
-            memory.kind != MemoryKind::Shared,
-            Problem::new(
-                "only a file in the repository can be the team's",
-                "set `kind` to `saved`"
-            )
-        );
+        let cause = "its project is empty";
+        ensure!(memory.project.as_deref() != Some(""), Problem::new(cause, "name one"));
+        let cause = "only a file in the repository can be the team's";
+        ensure!(memory.kind != MemoryKind::Shared, Problem::new(cause, "set `kind` to `saved`"));
         self.memories.push(memory.cleaned()?);
         Ok(())
     }

@@ -1,5 +1,5 @@
-//! The export format: JSON Lines. A header, the personal memories, then each project's name and
-//! its memories, oldest first.
+//! The export format: JSON Lines. A header, the personal memories, then a line for each
+//! project and its memories, oldest first.
 
 use std::collections::BTreeMap;
 
@@ -11,24 +11,23 @@ use crate::base::problem::Problem;
 use crate::memory::{Bundle, Filter, IMPORT_LIMIT, Memory, MemoryKind, ProjectInfo, Source, Store};
 use crate::project::{Fingerprint, ProjectId};
 
-/// By project id.
-pub type Fingerprints = BTreeMap<ProjectId, Fingerprint>;
+const FORMAT: u32 = 2;
 
-const FORMAT: u32 = 1;
-
-/// The first release reads past a new field here, but not on the other lines.
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct Header {
     mnemo_export: u32,
-    #[serde(default, skip_serializing_if = "Fingerprints::is_empty")]
-    fingerprints: Fingerprints,
+    /// Only in format 1.
+    #[serde(default)]
+    fingerprints: BTreeMap<ProjectId, Fingerprint>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Name {
+struct ProjectLine {
     project: ProjectId,
     name: String,
+    #[serde(default, skip_serializing_if = "Fingerprint::is_empty")]
+    fingerprint: Fingerprint,
 }
 
 /// How much an export holds.
@@ -49,11 +48,13 @@ impl Store {
         filter: &Filter,
         fingerprint: impl Fn(&ProjectId) -> Fingerprint,
     ) -> Result<(Vec<u8>, usize)> {
-        let personal = (extent == Extent::Full).then_some(None);
-        let mut groups: Vec<_> = projects.iter().map(Some).chain(personal).collect();
+        let mut groups: Vec<_> = projects.iter().map(Some).collect();
+        if extent == Extent::Full {
+            groups.push(None); // Personal memories.
+        }
         groups.sort_by_key(|project| project.map(|project| &project.id));
-        let (mut bytes, mut count) = (Vec::new(), 0);
-        let (mut fingerprints, test) = (Fingerprints::new(), filter.test());
+        let (mut bytes, mut count, test) = (Vec::new(), 0, filter.test());
+        add_line(&mut bytes, &serde_json::json!({ "mnemo_export": FORMAT }))?;
         self.read(|| {
             for project in groups {
                 let project_key = self.project_key(project.map(|project| &project.id))?;
@@ -68,8 +69,8 @@ impl Store {
                 if let Some(ProjectInfo { id, name, .. }) = project
                     && !memories.is_empty()
                 {
-                    add_line(&mut bytes, &Name { project: id.clone(), name: name.clone() })?;
-                    fingerprints.insert(id.clone(), fingerprint(id));
+                    let (project, name, fingerprint) = (id.clone(), name.clone(), fingerprint(id));
+                    add_line(&mut bytes, &ProjectLine { project, name, fingerprint })?;
                 }
                 for mut memory in memories {
                     if let Some(successor) = self.successor(&memory)?
@@ -87,31 +88,16 @@ impl Store {
             }
             Ok(())
         })?;
-        fingerprints.retain(|_, fingerprint| !fingerprint.is_empty());
-        let mut header = Vec::new();
-        add_line(&mut header, &Header { mnemo_export: FORMAT, fingerprints })?;
-        bytes.splice(..0, header);
-        ensure!(
-            bytes.len() as u64 <= IMPORT_LIMIT,
-            Problem::new(
-                "this export would be over 1 GB, which is too large to import",
-                "export one project at a time, or use `mnemo backup`"
-            )
-        );
+        let cause = "this export would be over 1 GB, which is too large to import";
+        let hint = "export one project at a time, or use `mnemo backup`";
+        ensure!(bytes.len() as u64 <= IMPORT_LIMIT, Problem::new(cause, hint));
         Ok((bytes, count))
     }
 }
 
 fn without_text(memory: Memory) -> Memory {
-    Memory {
-        title: String::new(),
-        content: String::new(),
-        category: "note".into(),
-        tags: Vec::new(),
-        topic_key: None,
-        anchor: Default::default(),
-        ..memory
-    }
+    let (title, content, tags, topic_key, anchor) = Default::default();
+    Memory { title, content, category: "note".into(), tags, topic_key, anchor, ..memory }
 }
 
 fn add_line(bytes: &mut Vec<u8>, line: &impl Serialize) -> Result<()> {
@@ -133,14 +119,13 @@ pub fn parse(bytes: &[u8]) -> Option<Result<Bundle>> {
 }
 
 fn read_line(line: &[u8], bundle: &mut Bundle) -> Result<()> {
-    ensure!(
-        !line.starts_with(b"<<<<<<<"),
-        Problem::new(
-            "git left a conflict here",
-            "delete only the lines that mark it, and both sides are merged"
-        )
-    );
-    if let Ok(Name { project, name }) = serde_json::from_slice(line) {
+    let cause = "git left a conflict here";
+    let hint = "delete only the lines that mark it, and both sides are merged";
+    ensure!(!line.starts_with(b"<<<<<<<"), Problem::new(cause, hint));
+    if let Ok(ProjectLine { project, name, fingerprint }) = serde_json::from_slice(line) {
+        if !fingerprint.is_empty() {
+            bundle.fingerprints.insert(project.clone(), fingerprint);
+        }
         bundle.names.push((project, name));
         return Ok(());
     }
@@ -148,17 +133,13 @@ fn read_line(line: &[u8], bundle: &mut Bundle) -> Result<()> {
         serde_json::from_slice(line).ok().context(Problem::new("it is not JSON", "mend it"))?;
     // Exports that were joined have a header each.
     if let Ok(header) = Header::deserialize(&value) {
-        ensure!(
-            header.mnemo_export <= FORMAT,
-            Problem::new("a newer mnemo wrote it", "upgrade this one")
-        );
+        let cause = "a newer mnemo wrote it";
+        ensure!(header.mnemo_export <= FORMAT, Problem::new(cause, "upgrade this one"));
         bundle.fingerprints.extend(header.fingerprints);
         return Ok(());
     }
     // Left out, it would pass for null, which means every project.
     ensure!(value.get("project").is_some(), Problem::new("missing field `project`", "mend it"));
-    bundle.add(
-        serde_json::from_value(value)
-            .map_err(|error| Problem::new(error.to_string(), "mend it"))?,
-    )
+    let memory = serde_json::from_value(value);
+    bundle.add(memory.map_err(|error| Problem::new(error.to_string(), "mend it"))?)
 }

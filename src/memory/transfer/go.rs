@@ -3,16 +3,16 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rusqlite::Connection;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::base::problem::Problem;
-use crate::memory::store::rows::digest;
+use crate::memory::store::digest;
 use crate::memory::{
-    Bundle, Memory, MemoryKind, MemoryState, Origin, Role, Time, Turn, read_foreign,
+    Bundle, Memory, MemoryKind, MemoryState, Origin, Role, Time, Turn, each_row, read_foreign,
 };
 use crate::project::ProjectId;
 
@@ -96,10 +96,8 @@ struct Tables {
 
 pub fn parse_export(bytes: &[u8]) -> Result<Bundle> {
     let export = serde_json::from_slice(bytes).map_err(|error| {
-        Problem::new(
-            format!("it is no export of this mnemo or the Go one ({error})"),
-            "export it again",
-        )
+        let cause = format!("it is no export of this mnemo or the Go one ({error})");
+        Problem::new(cause, "export it again")
     })?;
     convert(export, Tables::default())
 }
@@ -107,13 +105,9 @@ pub fn parse_export(bytes: &[u8]) -> Result<Bundle> {
 pub fn read_database(path: &Path) -> Result<Bundle> {
     let db = read_foreign(path)?;
     let snapshot = db.unchecked_transaction()?;
-    anyhow::ensure!(
-        db.table_exists(None, "observations")?,
-        Problem::new(
-            "it is not the Go mnemo's database",
-            "to restore a backup of this mnemo's, copy it over memory.db"
-        )
-    );
+    let cause = "it is not the Go mnemo's database";
+    let hint = "to restore a backup of this mnemo's, copy it over memory.db";
+    ensure!(db.table_exists(None, "observations")?, Problem::new(cause, hint));
     let export = Export {
         observations: Some(table(&snapshot, "observations")?),
         sessions: Some(table(&snapshot, "sessions")?),
@@ -134,13 +128,14 @@ impl Tables {
             let id = tag["observation_id"].as_i64().unwrap_or_default();
             tables.tags.entry(id).or_default().push(text(&tag["tag"]));
         }
-        for review in rows("observation_reviews")?.iter().filter(|r| r["state"] == "superseded") {
+        for review in rows("observation_reviews")?.iter().filter(|row| row["state"] == "superseded")
+        {
             let id = review["observation_id"].as_i64().unwrap_or_default();
             tables.superseded.insert(id, review["superseded_by"].as_i64());
         }
         let clients = rows("mcp_clients")?;
         for mut provenance in table::<GoProvenance>(db, "provenance_contexts")? {
-            if let Some(client) = clients.iter().find(|c| c["id"] == provenance.mcp_client_id) {
+            if let Some(client) = clients.iter().find(|row| row["id"] == provenance.mcp_client_id) {
                 provenance.mcp_client_transport = text(&client["transport"]);
             }
             tables.provenance.insert(provenance.id, provenance);
@@ -164,7 +159,7 @@ impl Tables {
 
 fn table<T: DeserializeOwned>(db: &Connection, name: &str) -> Result<Vec<T>> {
     let mut rows = Vec::new();
-    crate::memory::store::file::each_row(db, name, |row| {
+    each_row(db, name, |row| {
         rows.push(serde_json::from_value(row.into()).with_context(|| format!("a row of {name}"))?);
         Ok(())
     })?;
@@ -175,7 +170,7 @@ fn convert(export: Export, tables: Tables) -> Result<Bundle> {
     let observations = export.observations.unwrap_or_default();
     let sessions = export.sessions.unwrap_or_default();
     let uids: HashMap<_, _> = observations.iter().map(|old| (old.id, uid(old))).collect();
-    let homes: HashMap<_, _> = sessions.iter().map(|s| (&s.id, s.project.as_str())).collect();
+    let homes: HashMap<_, _> = sessions.iter().map(|old| (&old.id, old.project.as_str())).collect();
     let project = |own: Option<&str>, session: &String| {
         let mut known = own.into_iter().chain(homes.get(session).copied());
         ProjectId::from(known.find(|id| !id.is_empty()).unwrap_or("unknown"))
@@ -193,8 +188,9 @@ fn convert(export: Export, tables: Tables) -> Result<Bundle> {
             "passive" => MemoryKind::Captured,
             _ => MemoryKind::Saved,
         };
-        let is_personal = old.scope.as_deref() == Some("personal");
-        let home = (!is_personal).then(|| project(old.project.as_deref(), &old.session_id));
+        let home = project(old.project.as_deref(), &old.session_id);
+        let home = if old.scope.as_deref() == Some("personal") { None } else { Some(&home) };
+        let is_retired = state != MemoryState::Live;
         let memory = Memory {
             uid: uid(&old),
             title: if kind == MemoryKind::Summary { "Session summary".into() } else { old.title },
@@ -204,12 +200,9 @@ fn convert(export: Export, tables: Tables) -> Result<Bundle> {
             topic_key: old.topic_key,
             state,
             superseded_by: successor.and_then(|id| uids.get(id.as_ref()?)).cloned(),
-            revision: old
-                .revision_count
-                .unwrap_or(1)
-                .saturating_add((state != MemoryState::Live).into()),
+            revision: old.revision_count.unwrap_or(1).saturating_add(is_retired.into()),
             updated_at: old.updated_at.unwrap_or(old.created_at),
-            ..Memory::blank(home.as_ref(), kind, old.created_at, tables.origin(&old.source))
+            ..Memory::blank(home, kind, old.created_at, tables.origin(&old.source))
         };
         bundle.add(memory).with_context(|| format!("observation {}", old.id))?;
     }

@@ -8,9 +8,8 @@ use serde::Serialize;
 use super::merge::merge;
 use crate::base::problem::Problem;
 use crate::memory::change::save::fold;
-use crate::memory::store::types::changes::{MemoryField, revised};
-use crate::memory::store::versions::earlier_version;
-use crate::memory::{Bundle, Change, Memory, MemoryId, MemoryKind, Session};
+use crate::memory::store::{MemoryField, earlier_version, revised};
+use crate::memory::{Bundle, Change, Memory, MemoryId, MemoryKind};
 use crate::project::ProjectId;
 
 /// In pages, of 4 KB. An import writes all over the indexes, and comes back to each page often.
@@ -76,7 +75,7 @@ impl Tally {
             None => self.added += usize::from(new.has_text()),
         }
         self.pinned +=
-            usize::from(held.into_iter().chain([new]).any(|it| it.pinned && it.is_live()));
+            usize::from(held.into_iter().chain([new]).any(|side| side.pinned && side.is_live()));
         self.personal += usize::from(new.project.is_none() && new.is_live());
     }
 }
@@ -86,18 +85,13 @@ impl Change<'_> {
     pub fn import(&self, bundle: Bundle, progress: impl FnMut()) -> Result<Tally> {
         self.store.cache_pages(IMPORT_CACHE)?;
         self.commit(|| {
-            for (id, name) in
-                bundle.names.iter().filter(|(id, name)| !id.is_empty() && **id != **name)
-            {
+            let named = bundle.names.iter().filter(|(id, name)| !id.is_empty() && id.0 != *name);
+            for (id, name) in named {
                 self.store.ensure_name(id, name)?;
             }
             let mut memories = bundle.memories;
-            let erased = self
-                .store
-                .take_erased(&mut memories)?
-                .iter()
-                .filter(|memory| memory.is_live())
-                .count();
+            let erased = self.store.take_erased(&mut memories)?;
+            let erased = erased.iter().filter(|memory| memory.is_live()).count();
             let mut tally = Tally { erased, ..self.absorb_all(memories, progress)? };
             let cutoff = if bundle.turns.is_empty() { 0 } else { self.store.history_cutoff()? };
             for (project, turn) in &bundle.turns {
@@ -105,10 +99,7 @@ impl Change<'_> {
                     tally.expired += 1;
                     continue;
                 }
-                let session = Session { project, agent: &turn.agent, id: &turn.session };
-                let new =
-                    self.store.archive_at(&session, turn.role, &turn.content, turn.created_at)?;
-                tally.history += usize::from(new);
+                tally.history += usize::from(self.store.archive_in(project, turn)?);
             }
             Ok(tally)
         })
@@ -128,12 +119,10 @@ impl Change<'_> {
             let tally = self.absorb_all(memories.into_iter().map(moved).collect(), || ())?;
             self.store.move_history(from, into)?;
             let keys = [project_key[0], self.store.ensure_project_key(Some(into))?];
-            self.store.run(
-                "UPDATE OR REPLACE imported_notes SET project = ?2 WHERE project = ?1",
-                keys,
-            )?;
+            let sql = "UPDATE OR REPLACE imported_notes SET project = ?2 WHERE project = ?1";
+            self.store.run(sql, keys)?;
             for table in ["uses", "kept", "team_ties"] {
-                // A memory that was folded into its twin is gone.
+                // A memory that was folded into its duplicate is gone.
                 let moved = "project = ?1 AND memory IN (SELECT id FROM memories)";
                 self.store.run(&format!("UPDATE {table} SET project = ?2 WHERE {moved}"), keys)?;
             }
@@ -159,14 +148,14 @@ impl Change<'_> {
                 };
                 (Some(held), merged)
             } else if memory.is_live()
-                && let Some(twin) = self.store.identical(&memory)?
+                && let Some(held) = self.store.identical(&memory)?
             {
-                folded.push((project_key, memory.uid.clone(), twin.uid.clone()));
-                let mut new = fold(&twin, memory);
-                if new != twin {
-                    new = revised(&twin, new, self.store.now());
+                folded.push((project_key, memory.uid.clone(), held.uid.clone()));
+                let mut new = fold(&held, memory);
+                if new != held {
+                    new = revised(&held, new, self.store.now());
                 }
-                (Some(twin), new)
+                (Some(held), new)
             } else {
                 (None, memory)
             };
@@ -176,7 +165,7 @@ impl Change<'_> {
                 topics.extend(new.topic_key.map(|topic| (project_key, topic)));
             }
         }
-        // The twin inherits the earlier versions, so that erasing it reaches them.
+        // The one that stays inherits the earlier versions, so that erasing it reaches them.
         let sql =
             "UPDATE memories SET superseded_by = ?3 WHERE project = ?1 AND superseded_by = ?2";
         for uids in folded {

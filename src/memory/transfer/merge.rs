@@ -7,8 +7,7 @@ use std::collections::BTreeSet;
 
 use strum::VariantArray;
 
-use crate::memory::store::types;
-use crate::memory::store::types::changes::{MemoryField, Stamp, lists_text_changes};
+use crate::memory::store::{MemoryField, Stamp, lists_text_changes, types};
 use crate::memory::{Anchor, Memory, MemoryKind, Time};
 
 use MemoryField::{Branch, Content, Files, Pinned, State, Tags, Title, TopicKey, Type};
@@ -86,7 +85,7 @@ impl MemoryField {
         let latest = self.stamps(memory).last().map(|stamp| stamp.0);
         let is_retired = self == State && !memory.is_live();
         let edited = if self.is_text() { memory.updated_at } else { Time(0) };
-        // The successor is left out: it may be a twin that only this machine has.
+        // The successor is left out: it may be a duplicate that only this machine has.
         let value = if self == State { memory.state.name().into() } else { self.value(memory) };
         (latest, is_retired, edited, memory.revision, value)
     }

@@ -6,7 +6,7 @@ mod go;
 pub mod import;
 mod merge;
 pub mod notes;
-mod same_repository;
+pub mod same_repository;
 
 use std::path::Path;
 
@@ -20,14 +20,10 @@ use bundle::{Bundle, IMPORT_LIMIT};
 impl Bundle {
     /// An export of ours, or the Go mnemo's export or database.
     pub fn read(path: &Path) -> Result<Bundle> {
-        ensure!(
-            path.exists(),
-            Problem::new("there is no such file", "name one that `mnemo export` wrote")
-        );
-        ensure!(
-            path.is_file(),
-            Problem::new("it is not a plain file", "name one, or `-` for standard input")
-        );
+        let cause = "there is no such file";
+        ensure!(path.exists(), Problem::new(cause, "name one that `mnemo export` wrote"));
+        let cause = "it is not a plain file";
+        ensure!(path.is_file(), Problem::new(cause, "name one, or `-` for standard input"));
         if is_database(path) {
             return go::read_database(path);
         }
@@ -35,14 +31,8 @@ impl Bundle {
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Bundle> {
-        ensure!(
-            !matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]),
-            Problem::new(
-                "it is UTF-16, as PowerShell's `>` writes",
-                "make it again with `mnemo export FILE`"
-            )
-        );
-        let bytes = text::without_bom(bytes);
+        let text = text::decode(bytes)?;
+        let bytes = text.as_bytes();
         export::parse(bytes).unwrap_or_else(|| go::parse_export(bytes))
     }
 }

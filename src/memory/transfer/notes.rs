@@ -6,10 +6,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::base::text::sha256;
-use crate::memory::store::rows::digest;
-use crate::memory::store::types::changes::revised;
+use crate::memory::store::digest;
 use crate::memory::{
-    Change, Memory, MemoryId, MemoryKind, Origin, ProjectMemory, Source, Store, Time,
+    Change, Draft, Memory, MemoryId, MemoryKind, Origin, ProjectMemory, Source, Store, Time,
 };
 use crate::project::ProjectId;
 
@@ -22,11 +21,7 @@ pub struct ImportedNote {
     pub loaded_from: Option<PathBuf>,
     /// The session that another tool took it from.
     pub session: Option<String>,
-    pub title: String,
-    pub content: String,
-    pub category: String,
-    pub tags: Vec<String>,
-    pub topic_key: Option<String>,
+    pub draft: Draft,
     pub kind: MemoryKind,
     pub at: Time,
 }
@@ -65,15 +60,7 @@ impl ImportedNote {
 
     fn memory(&self, project: Option<&ProjectId>, now: Time) -> Result<Memory> {
         let by = Origin::new(&self.source, Source::Import);
-        let memory = Memory {
-            title: self.title.clone(),
-            content: self.content.clone(),
-            category: self.category.clone(),
-            tags: self.tags.clone(),
-            topic_key: self.topic_key.clone(),
-            ..Memory::blank(project, self.kind, self.at.min(now), by)
-        };
-        memory.cleaned()
+        self.draft.memory(project, self.kind, self.at.min(now), &by).cleaned()
     }
 
     fn key_digest(&self) -> String {
@@ -107,7 +94,7 @@ impl Change<'_> {
                     let updated_at = updated_at.max(old.updated_at);
                     let new = Memory { title, content, category, updated_at, ..*old.clone() };
                     self.store.keep_earlier_text(&old, &new)?;
-                    self.store.put(&revised(&old, new, self.store.now()))?
+                    self.store.revise(&old, new)?
                 }
             };
             let sql = "
@@ -147,21 +134,19 @@ impl Store {
             return Ok(NoteAction::Keep(MemoryId::UNSTORED));
         }
         let sql = "SELECT memory, digest FROM imported_notes WHERE (project, key) = (?, ?)";
-        let key = (self.project_key(new.project.as_ref())?, note.key_digest());
-        if let Some((id, taken)) =
-            self.first(sql, key, |row| <(MemoryId, String)>::try_from(row))?
-        {
-            let live = self.by_id(id)?.filter(Memory::is_live);
-            let Some(old) = live.filter(|_| taken != digest(&new.content)) else {
-                return Ok(NoteAction::Keep(id));
+        let key = (self.key_of(new)?, note.key_digest());
+        if let Some((id, taken)) = self.row::<(MemoryId, String)>(sql, key)? {
+            let old = match self.by_id(id)? {
+                Some(old) if old.is_live() && taken != digest(&new.content) => old,
+                _ => return Ok(NoteAction::Keep(id)),
             };
             // What someone has edited or pinned since is theirs, and the new text goes beside it.
             if old.origin.source == Source::Import && !old.pinned && digest(&old.content) == taken {
                 return Ok(NoteAction::Update(Box::new(old)));
             }
         }
-        let twins = self.same_content(new)?;
-        let twin = twins.iter().find(|it| it.is_live()).or(twins.first());
-        Ok(twin.map_or(NoteAction::Add, |twin| NoteAction::Keep(twin.id)))
+        let duplicates = self.same_content(new)?;
+        let same = duplicates.iter().find(|old| old.is_live()).or(duplicates.first());
+        Ok(same.map_or(NoteAction::Add, |same| NoteAction::Keep(same.id)))
     }
 }

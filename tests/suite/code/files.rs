@@ -171,9 +171,9 @@ fn an_export_carries_all_of_it_and_merges_it() {
     here.run("save Title text --files a.rs").at("shop/api").ok();
     let send = || there.run("import -").stdin(here.run("export").ok().stdout).ok();
     send();
-    // Each header tells of its own repository.
+    // Each project's line tells of its own repository.
     let [sent, received] = [&here, &there].map(|shop| shop.run("export").ok().stdout);
-    assert!(sent.lines().skip(1).eq(received.lines().skip(1)));
+    assert!(sent.lines().skip(2).eq(received.lines().skip(2)));
     add_files(&there, &["api/a.rs", "b.rs"]);
     assert_eq!(there.show(1)["other_branch"], "try");
 

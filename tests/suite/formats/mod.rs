@@ -42,13 +42,25 @@ fn upgrade(sandbox: &Sandbox) {
     link_program(MNEMO, &sandbox.path(exe("bin/mnemo")));
 }
 
+/// An export's lines after its header. A fingerprint tells of the repository at hand.
+fn without_fingerprints(export: &str) -> Vec<&str> {
+    export
+        .lines()
+        .skip(1)
+        .flat_map(|line| line.split(",\"fingerprint\"").next())
+        .map(|line| line.trim_end_matches('}'))
+        .collect()
+}
+
 #[test]
 fn the_store_keeps_its_memories_its_index_and_its_history() {
     let sandbox = Sandbox::new();
     sandbox.repo("app");
     upgrade(&sandbox);
-    // The header also tells of this repository.
-    assert!(sandbox.mnemo("export").ok().stdout.lines().skip(1).eq(EXPORT.lines().skip(1)));
+    assert_eq!(
+        without_fingerprints(&sandbox.mnemo("export").ok().stdout),
+        without_fingerprints(EXPORT)
+    );
     sandbox.mnemo("search connection").at("app").ok().says("holds 20");
     sandbox.mnemo("search --history pelican").at("app").ok().says("pelican test");
 }
@@ -58,7 +70,7 @@ fn the_export_imports_whole() {
     let sandbox = Sandbox::new();
     sandbox.write("export.jsonl", EXPORT);
     sandbox.mnemo("import export.jsonl").ok();
-    assert_eq!(sandbox.mnemo("export").ok().stdout, EXPORT);
+    assert_eq!(sandbox.mnemo("export").ok().stdout, EXPORT.replace("export\":1", "export\":2"));
 }
 
 #[cfg(unix)]

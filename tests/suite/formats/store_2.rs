@@ -23,7 +23,10 @@ fn run<'a>(sandbox: &'a Sandbox, args: &str) -> Run<'a> {
 #[test]
 fn the_store_keeps_its_memories_its_index_and_its_sessions() {
     let sandbox = upgraded();
-    assert!(run(&sandbox, "export").ok().stdout.lines().skip(1).eq(EXPORT.lines().skip(1)));
+    assert_eq!(
+        super::without_fingerprints(&run(&sandbox, "export").ok().stdout),
+        super::without_fingerprints(EXPORT)
+    );
     run(&sandbox, "search pool").ok().says("holds 20");
     run(&sandbox, "search queue").ok().says("team");
     run(&sandbox, "search --history pelican").ok().says("pelican test");
@@ -34,7 +37,8 @@ fn the_store_keeps_its_memories_its_index_and_its_sessions() {
 fn the_export_imports_whole() {
     let sandbox = Sandbox::new();
     sandbox.mnemo("import -").stdin(EXPORT).ok();
-    assert_eq!(sandbox.mnemo("export").ok().stdout, EXPORT);
+    let export = sandbox.mnemo("export").ok().says("99d79f46e0161935d2").stdout.clone();
+    assert_eq!(super::without_fingerprints(&export), super::without_fingerprints(EXPORT));
 }
 
 #[test]

@@ -21,7 +21,10 @@ fn run<'a>(sandbox: &'a Sandbox, args: &str) -> Run<'a> {
 #[test]
 fn the_store_keeps_its_memories_its_index_and_its_sessions() {
     let sandbox = upgraded();
-    assert!(run(&sandbox, "export").ok().stdout.lines().skip(1).eq(EXPORT.lines().skip(1)));
+    assert_eq!(
+        super::without_fingerprints(&run(&sandbox, "export").ok().stdout),
+        super::without_fingerprints(EXPORT)
+    );
     run(&sandbox, "search pool").ok().says("holds 20");
     run(&sandbox, "search queue").ok().says("team");
     run(&sandbox, "list --forgotten").ok().says("Cache time");
@@ -39,8 +42,13 @@ fn what_was_erased_stays_out_and_a_session_knows_its_learning() {
 }
 
 #[test]
-fn the_export_imports_whole() {
-    let sandbox = Sandbox::new();
-    sandbox.mnemo("import -").stdin(EXPORT).ok();
-    assert_eq!(sandbox.mnemo("export").ok().stdout, EXPORT);
+fn the_export_imports_whole_in_either_format_and_as_powershell_writes_it() {
+    let format_2 = include_str!("3/export-format-2.jsonl");
+    assert_eq!(super::without_fingerprints(format_2), super::without_fingerprints(EXPORT));
+    let utf_16 = format!("\u{feff}{format_2}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for export in [Vec::from(EXPORT), format_2.into(), utf_16] {
+        let sandbox = Sandbox::new();
+        sandbox.mnemo("import -").stdin(export).ok();
+        assert_eq!(sandbox.mnemo("export").ok().stdout, format_2);
+    }
 }

@@ -6,7 +6,6 @@ mod write;
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::time::Instant;
 
 use anyhow::Result;
 
@@ -29,8 +28,6 @@ pub struct Refreshed {
 
 pub struct Projections<'a> {
     pub store: &'a Rc<Store>,
-    /// For catching up with each checkout.
-    pub deadline: Option<Instant>,
     /// The checkout in use gets its files. Any other is kept fresh only if it has them.
     pub here: Option<&'a Project>,
 }
@@ -79,7 +76,7 @@ impl Projections<'_> {
         }
         for place in project.place.checkouts() {
             let in_use = self.here.is_some_and(|here| here.place == place);
-            let block = LazyCell::new(|| block(self.store, project.id(), &place, self.deadline));
+            let block = LazyCell::new(|| block(self.store, project.id(), &place));
             for rule in rules(&registry) {
                 let file = ProjectionFile::new(&place, rule);
                 if in_use || file.real.exists() {
@@ -104,17 +101,12 @@ pub fn preview(env: &Env, marker: &Marker) -> Result<Option<String>> {
     if marker.projections.is_empty() {
         return Ok(None);
     }
-    block(&Store::open_read_only(env)?.into(), &marker.id, &Place::here(env)?, None).map(Some)
+    block(&Store::open_read_only(env)?.into(), &marker.id, &Place::here(env)?).map(Some)
 }
 
-fn block(
-    store: &Rc<Store>,
-    id: &ProjectId,
-    place: &Place,
-    deadline: Option<Instant>,
-) -> Result<String> {
+fn block(store: &Rc<Store>, id: &ProjectId, place: &Place) -> Result<String> {
     let budget = Budget::chars(Config::load(&store.env)?.context_budget);
-    Ok(ProjectMemory::in_checkout(store.clone(), id, place, &[], deadline)?.context(budget)?.text)
+    Ok(ProjectMemory::in_checkout(store.clone(), id, place, &[])?.context(budget)?.text)
 }
 
 /// Whether this agent's file in this checkout shows the block as it is now.
@@ -124,7 +116,7 @@ pub fn is_current(memory: &ProjectMemory, project: &Project, agent: &str) -> boo
     }
     let rule =
         Registry::load_one(&memory.store.env, agent).and_then(|spec| spec.project.projection);
-    let block = block(&memory.store, project.id(), &project.place, memory.deadline.get());
+    let block = block(&memory.store, project.id(), &project.place);
     let (Some(rule), Ok(block)) = (rule, block) else {
         return false;
     };

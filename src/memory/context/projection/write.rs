@@ -88,7 +88,9 @@ impl<'a> Writer<'a> {
             bail!(file.problem(env, exposure));
         }
         let before = file.read().with_context(failed)?;
-        if let Some(text) = file.ignore_text().filter(|_| !file.is_ignored_beside()) {
+        if let Some(text) = file.ignore_text()
+            && !file.is_ignored_beside()
+        {
             self.write(&file.ignore_path(), &text).with_context(failed)?;
         }
         let text = file.text_with(block);

@@ -46,16 +46,13 @@ impl Source {
 
     pub(super) fn problem(&self, env: &Env, name: &str, verb: &str) -> Problem {
         let folder = format!("a folder with model.safetensors and vocab.txt of {REPOSITORY}");
-        match self {
-            Source::Hub(address) => Problem::new(
-                format!("{verb} {}/{name}", without_password(address)),
-                format!("try again, or pass --from {folder}"),
-            ),
-            Source::Folder(path) => Problem::new(
-                format!("{verb} {}", env.show(&path.join(name))),
-                format!("name {folder}"),
-            ),
-        }
+        let (file, hint) = match self {
+            Source::Hub(at) => {
+                (format!("{}/{name}", without_password(at)), "try again, or pass --from")
+            }
+            Source::Folder(path) => (env.show(&path.join(name)), "name"),
+        };
+        Problem::new(format!("{verb} {file}"), format!("{hint} {folder}"))
     }
 }
 

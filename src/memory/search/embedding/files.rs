@@ -1,11 +1,12 @@
 //! The model's two files: putting them in place, and telling whether they are whole.
 
 use std::fs::File;
+use std::io::ErrorKind::{DirectoryNotEmpty, NotFound};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha256};
 
 use super::download::Source;
@@ -69,20 +70,15 @@ fn fill(env: &Env, folder: &Path, source: &Source, advance: impl Fn(u64)) -> Res
         if file.check(&path).is_ok() {
             advance(file.bytes);
         } else {
-            ensure!(
-                !(folder.is_symlink() && path.exists()),
-                Problem::new(
-                    format!(
-                        "{} is not the model's file, and lies in a folder that you linked",
-                        env.show(&path)
-                    ),
-                    "move it away, or remove the link"
-                )
-            );
+            if folder.is_symlink() && path.exists() {
+                let cause = "is not the model's file, and lies in a folder that you linked";
+                let cause = format!("{} {cause}", env.show(&path));
+                bail!(Problem::new(cause, "move it away, or remove the link"));
+            }
             let part = fs::side_file(&path, ".part");
             let fetched = file.fetch(env, source, &part, &advance);
             fetched.inspect_err(|_| drop(std::fs::remove_file(&part)))?;
-            crate::base::fs::rename(&part, &path).with_context(|| cannot_write(env, &path))?;
+            fs::rename(&part, &path).with_context(|| cannot_write(env, &path))?;
         }
         mark_checked(&path);
     }
@@ -100,10 +96,8 @@ pub fn remove(env: &Env) -> Result<bool> {
 /// Whether any of the model is there, whole or not.
 pub fn is_there(env: &Env) -> bool {
     let folder = folder(env);
-    folder.exists()
-        && [VOCABULARY, WEIGHTS]
-            .iter()
-            .any(|file| folder.join(file.name).symlink_metadata().is_ok())
+    let has = |file: &Pinned| folder.join(file.name).symlink_metadata().is_ok();
+    folder.exists() && [VOCABULARY, WEIGHTS].iter().any(has)
 }
 
 /// Takes out our files, and the folder if that empties it. Of a link to a folder, only the link goes.
@@ -121,18 +115,12 @@ fn remove_from(folder: &Path) -> io::Result<bool> {
         }
     }
     match std::fs::remove_dir(folder) {
-        Err(error)
-            if matches!(
-                error.kind(),
-                io::ErrorKind::NotFound | io::ErrorKind::DirectoryNotEmpty
-            ) =>
-        {
-            Ok(found)
-        }
+        Err(error) if matches!(error.kind(), NotFound | DirectoryNotEmpty) => Ok(found),
         removed => removed.map(|()| true),
     }
 }
 
+/// It only informs doctor, so a failure is dropped.
 pub fn note_late(env: &Env) {
     let _ = std::fs::write(folder(env).join(LATE), env.now().to_string());
 }

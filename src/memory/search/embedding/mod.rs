@@ -17,6 +17,7 @@ use rayon::prelude::*;
 
 use crate::base::env::Env;
 use crate::base::fs;
+use crate::memory::store::background::time_left;
 pub use download::Source;
 pub use files::{BYTES, folder, install, is_there, last_late, remove, verify};
 use files::{VOCABULARY, WEIGHTS};
@@ -34,21 +35,21 @@ const QUERY_TOKENS: usize = 256;
 /// How many texts share one reading of the weights.
 const TEXTS_A_RUN: usize = 2;
 
-pub struct Model {
+pub struct Embedder {
     weights: PathBuf,
     vocabulary: String,
 }
 
-impl Model {
+impl Embedder {
     /// `None` if it is not installed, and an error if it is damaged.
-    pub fn open(env: &Env) -> Result<Option<Model>> {
+    pub fn open(env: &Env) -> Result<Option<Embedder>> {
         if !is_there(env) {
             return Ok(None);
         }
         let path = VOCABULARY.trusted_path(env)?;
         let vocabulary = fs::read(&path, fs::MB)?.context("the model's vocabulary is gone")?;
         let vocabulary = String::from_utf8(vocabulary)?;
-        Ok(Some(Model { weights: WEIGHTS.trusted_path(env)?, vocabulary }))
+        Ok(Some(Embedder { weights: WEIGHTS.trusted_path(env)?, vocabulary }))
     }
 
     /// A vector for each text, on all cores.
@@ -101,21 +102,19 @@ pub fn of_query<'a>(
     sentences: impl Iterator<Item = &'a str>,
     deadline: Option<Instant>,
 ) -> Vec<Vector> {
-    let sentences: Vec<String> = sentences.filter(|it| is_latin(it)).map(String::from).collect();
+    let sentences: Vec<String> =
+        sentences.filter(|text| is_latin(text)).map(String::from).collect();
     if sentences.is_empty() || !is_there(env) {
         return Vec::new();
     }
     let (sender, receiver) = mpsc::channel();
     let owned = env.clone();
-    let embed = move || Model::open(&owned).ok()??.embed_query(&sentences).ok();
+    let embed = move || Embedder::open(&owned).ok()??.embed_query(&sentences).ok();
     let is_staged = cfg!(debug_assertions) && env.var("MNEMO_TEST_FAULT") == Some("late-model");
     let deadline = if is_staged { Some(Instant::now()) } else { deadline };
     // A thread that is late is left behind, and ends with the process.
     let _ = std::thread::Builder::new().spawn(move || sender.send(embed()));
-    let answer = match deadline {
-        Some(deadline) => receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())),
-        None => receiver.recv().map_err(RecvTimeoutError::from),
-    };
+    let answer = receiver.recv_timeout(time_left(deadline));
     if matches!(answer, Err(RecvTimeoutError::Timeout)) {
         files::note_late(env);
     }

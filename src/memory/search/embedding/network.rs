@@ -63,11 +63,8 @@ impl Pass<'_> {
         for (column, (position, &id)) in tokens.enumerate() {
             let id = id as usize;
             self.weights.read("embeddings.word_embeddings.weight", id * WIDTH, &mut word)?;
-            self.weights.read(
-                "embeddings.position_embeddings.weight",
-                position * WIDTH,
-                &mut place,
-            )?;
+            let positions = "embeddings.position_embeddings.weight";
+            self.weights.read(positions, position * WIDTH, &mut place)?;
             for row in 0..WIDTH {
                 state[row * self.tokens + column] = word[row] + place[row] + segment[row];
             }

@@ -94,7 +94,7 @@ CREATE TABLE unmerged (
   PRIMARY KEY (project, memory)
 ) WITHOUT ROWID;
 
--- What git's history has answered; see survey.rs. A file that was deleted is renamed to ''.
+-- What git's history has answered; see git_answers.rs. A file that was deleted is renamed to ''.
 CREATE TABLE surveys (
   id INTEGER PRIMARY KEY,
   project INTEGER NOT NULL,

@@ -25,7 +25,7 @@ CREATE TABLE erased_memories (
   PRIMARY KEY (fingerprint, project)
 ) WITHOUT ROWID;
 
--- A survey that ran out of time has yet to ask about the memories below this id.
+-- A round of questions that ran out of time has yet to ask about the memories below this id.
 ALTER TABLE surveys ADD COLUMN resume_below INTEGER;
 
 -- The summaries and learnings that were taken from each session, for as long as they last.

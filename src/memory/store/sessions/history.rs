@@ -1,6 +1,7 @@
 //! The archive of what was said in sessions.
 
 use anyhow::Result;
+use rusqlite::Params;
 
 use super::Session;
 use super::turn::EXPIRED_DIGITS;
@@ -18,7 +19,7 @@ const EXPIRY_INTERVAL: i64 = 3600;
 impl Store {
     pub fn count_turns(&self, project: &ProjectId) -> Result<usize> {
         let sql = &format!("SELECT count(*) {FROM} WHERE project = ?1");
-        let count = || self.first(sql, [self.project_key(Some(project))?], |row| row.get(0));
+        let count = || self.value(sql, [self.project_key(Some(project))?]);
         Ok(self.read(count)?.map_or(0, |count: u32| count as usize))
     }
 
@@ -30,7 +31,7 @@ impl Store {
         self.write(|| {
             self.archive_prepared(session, &turn)?;
             let key = self.known_session_key(session)?;
-            self.run(sql, (key, role == Role::User, &turn.digest)).map(drop)
+            self.run(sql, (key, role == Role::User, &turn.digest))
         })
     }
 
@@ -43,14 +44,13 @@ impl Store {
     }
 
     /// Archives the first 64 KB of a turn, redacted. Returns whether it was new to the session.
-    pub(in crate::memory) fn archive_at(
-        &self,
-        session: &Session,
-        role: Role,
-        text: &str,
-        at: Time,
-    ) -> Result<bool> {
-        self.archive_prepared(session, &PreparedTurn::of_redacted(role, &redacted_start(text), at))
+    pub(in crate::memory) fn archive_in(&self, project: &ProjectId, turn: &Turn) -> Result<bool> {
+        let session = Session { project, agent: &turn.agent, id: &turn.session };
+        let text = redacted_start(&turn.content);
+        self.archive_prepared(
+            &session,
+            &PreparedTurn::of_redacted(turn.role, &text, turn.created_at),
+        )
     }
 
     pub fn archive_prepared(&self, session: &Session, turn: &PreparedTurn) -> Result<bool> {
@@ -62,11 +62,12 @@ impl Store {
             let sql = "INSERT OR IGNORE INTO turns (session, at, role, digest, content)
                        VALUES (?, ?, ?, ?, ?)";
             let key = self.session_key(session, at)?;
-            let new = self.run(sql, (key, at.0, role.name(), digest, text))? > 0;
+            self.run(sql, (key, at.0, role.name(), digest, text))?;
+            let new = self.db.changes() > 0;
             if new {
                 let id = self.db.last_insert_rowid();
                 let terms = terms.clone().unwrap_or_else(|| index::entries("", text));
-                TURNS.add_entries(self, self.project_key(Some(session.project))?, id, &terms)?;
+                TURNS.add(self, self.project_key(Some(session.project))?, id, &terms)?;
                 let sql = "UPDATE sessions SET started_at = min(started_at, ?2),
                            active_at = max(ifnull(active_at, ?2), ?2) WHERE key = ?1";
                 self.run(sql, [key, at.0])?;
@@ -113,10 +114,10 @@ impl Store {
     pub(in crate::memory) fn index_turns_after(&self, id: i64) -> Result<Option<i64>> {
         let batch = self.turns_in_a_batch("id > ?1 ORDER BY id", id)?;
         let sql = format!("SELECT t.id, project, content {FROM} WHERE t.id > ? ORDER BY 1 LIMIT ?");
-        let turns = self.all(&sql, [id, batch], |row| <(i64, i64, String)>::try_from(row))?;
+        let turns = self.rows::<(i64, i64, String)>(&sql, [id, batch])?;
         for (id, project_key, text) in turns.iter().filter(|turn| has_new_terms(&turn.2)) {
             TURNS.remove(self, *project_key, *id)?;
-            TURNS.add(self, *project_key, *id, "", text)?;
+            TURNS.add(self, *project_key, *id, &index::entries("", text))?;
         }
         Ok(turns.last().map(|turn| turn.0))
     }
@@ -125,8 +126,7 @@ impl Store {
     pub(in crate::memory) fn move_history(&self, from: &ProjectId, into: &ProjectId) -> Result<()> {
         let project_key = [self.project_key(Some(from))?];
         for turn in self.select_turns("s.project = ?1", project_key)? {
-            let session = Session { project: into, agent: &turn.agent, id: &turn.session };
-            self.archive_at(&session, turn.role, &turn.content, turn.created_at)?;
+            self.archive_in(into, &turn)?;
         }
         self.delete_turns("s.project = ?1", project_key)?;
         for table in ["expired_turns", "session_memories"] {
@@ -138,11 +138,7 @@ impl Store {
         self.move_sessions(from, into)
     }
 
-    pub(in crate::memory) fn select_turns(
-        &self,
-        condition: &str,
-        params: impl rusqlite::Params,
-    ) -> Result<Vec<Turn>> {
+    pub fn select_turns(&self, condition: &str, params: impl Params) -> Result<Vec<Turn>> {
         let sql = format!("SELECT t.id, s.id, agent, role, content, at {FROM} WHERE {condition}");
         self.all(&sql, params, |row| {
             let (id, session, agent, role, content, at) = row.try_into()?;
@@ -153,10 +149,10 @@ impl Store {
     pub(in crate::memory) fn delete_turns(
         &self,
         condition: &str,
-        params: impl rusqlite::Params,
+        params: impl Params,
     ) -> Result<usize> {
         let sql = format!("SELECT project, t.id {FROM} WHERE {condition}");
-        let turns = self.all(&sql, params, |row| <(i64, i64)>::try_from(row))?;
+        let turns = self.rows::<(i64, i64)>(&sql, params)?;
         for &(project_key, id) in &turns {
             TURNS.remove(self, project_key, id)?;
             self.run("DELETE FROM turns WHERE id = ?1", [id])?;

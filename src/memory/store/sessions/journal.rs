@@ -37,7 +37,7 @@ impl Store {
                     self.link_to_session(session.project, session.id, summary, None)?;
                 }
             }
-            self.run(sql, (key, at.0, kind.name(), subject, memories, *chars as i64)).map(drop)
+            self.run(sql, (key, at.0, kind.name(), subject, memories, *chars as i64))
         })
     }
 
@@ -50,6 +50,7 @@ impl Store {
             self.all(sql, (key, kind.map(EntryKind::name), self.history_cutoff()?), |row| {
                 let (at, kind, subject, memories, chars): (_, _, _, String, u32) =
                     row.try_into()?;
+                // A damaged list costs only its numbers.
                 let memories = serde_json::from_str(&memories).unwrap_or_default();
                 Ok(JournalEntry { at: Time(at), kind, subject, memories, chars: chars as usize })
             })
@@ -68,7 +69,7 @@ impl Store {
         let sql = "INSERT OR IGNORE INTO session_memories VALUES (?, ?, ?, ?)";
         self.write(|| {
             let project_key = self.ensure_project_key(Some(project))?;
-            self.run(sql, (project_key, session, memory, opening)).map(drop)
+            self.run(sql, (project_key, session, memory, opening))
         })
     }
 }

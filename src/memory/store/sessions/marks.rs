@@ -46,12 +46,8 @@ impl<'a> Marks<'a> {
     }
 
     pub fn has(&self, session: &str) -> bool {
-        let old_mark = |project| {
-            self.env
-                .data_dir
-                .join(VERSION_2)
-                .join(sha256(format!("{project} {session}").as_bytes()))
-        };
+        let old_folder = self.env.data_dir.join(VERSION_2);
+        let old_mark = |id| old_folder.join(sha256(format!("{id} {session}").as_bytes()));
         self.holds(&short_digest(session)) || self.projects.iter().any(|id| old_mark(id).exists())
     }
 
@@ -73,13 +69,10 @@ impl<'a> Marks<'a> {
     pub(in crate::memory) fn fingerprints(&self, except: Option<&str>) -> Result<Vec<String>> {
         let (except, mut fingerprints) = (except.map(short_digest), Vec::new());
         for folder in self.projects.iter().map(|project| folder(self.env, project)) {
-            if !folder.exists() {
-                continue;
-            }
-            for file in folder.read_dir().with_context(|| unusable(self.env, &folder))? {
-                let name = file?.file_name();
-                if name != MERGED && name.to_str() != except.as_deref() {
-                    fingerprints.extend(read(self.env, &folder.join(name))?);
+            for file in fs::list(&folder).with_context(|| unusable(self.env, &folder))? {
+                if !file.ends_with(MERGED) && except.as_ref().is_none_or(|own| !file.ends_with(own))
+                {
+                    fingerprints.extend(read(self.env, &file)?);
                 }
             }
         }

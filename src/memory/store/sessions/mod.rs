@@ -13,6 +13,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
+use crate::base::text::one_line;
 use crate::memory::{Role, Time};
 use crate::project::ProjectId;
 use turn::Turn;
@@ -65,6 +66,13 @@ impl SessionInfo {
     pub fn ran_in(&self, checkout: &Path) -> bool {
         self.status.checkout.as_deref() == Some(&checkout.to_string_lossy())
     }
+
+    /// `lead`, its branch, `detail`, and whether it is unfinished, on one line.
+    pub fn describe(&self, lead: String, detail: Option<String>) -> String {
+        let branch = self.status.branch.as_ref().map(|branch| format!("on {branch}"));
+        let facts = Vec::from_iter([lead].into_iter().chain(branch).chain(detail)).join(", ");
+        one_line(&facts) + if self.status.finished { "" } else { ", unfinished" }
+    }
 }
 
 impl Store {
@@ -72,7 +80,7 @@ impl Store {
     pub fn begin_session(&self, session: &Session, at: Time) -> Result<()> {
         let sql = "UPDATE sessions SET ended_at = NULL, started_at = min(started_at, ?2)
                    WHERE key = ?1";
-        self.write(|| self.run(sql, (self.session_key(session, at)?, at.0)).map(drop))
+        self.write(|| self.run(sql, (self.session_key(session, at)?, at.0)))
     }
 
     pub fn has_session(&self, session: &Session) -> Result<bool> {
@@ -81,7 +89,7 @@ impl Store {
 
     pub fn end_session(&self, session: &Session) -> Result<()> {
         let (sql, now) = ("UPDATE sessions SET ended_at = ?2 WHERE key = ?1", self.now());
-        self.write(|| self.run(sql, (self.session_key(session, now)?, now.0)).map(drop))
+        self.write(|| self.run(sql, (self.session_key(session, now)?, now.0)))
     }
 
     pub fn set_session_status(&self, session: &Session, status: &SessionStatus) -> Result<()> {
@@ -91,7 +99,7 @@ impl Store {
                    WHERE key = ?";
         self.write(|| {
             let key = self.session_key(session, *active_at)?;
-            self.run(sql, (checkout, branch, active_at.0, tick, finished, key)).map(drop)
+            self.run(sql, (checkout, branch, active_at.0, tick, finished, key))
         })
     }
 
@@ -104,7 +112,7 @@ impl Store {
     ) -> Result<()> {
         let sql = "UPDATE sessions SET checkout = ?, branch = ? WHERE key = ? AND checkout IS NULL";
         let checkout = checkout.to_string_lossy();
-        self.write(|| self.run(sql, (checkout, branch, self.known_session_key(session)?)).map(drop))
+        self.write(|| self.run(sql, (checkout, branch, self.known_session_key(session)?)))
     }
 
     /// The agents that have had a session with this id in the project.
@@ -115,7 +123,7 @@ impl Store {
               SELECT (SELECT min(agent) FROM sessions WHERE project = ?1 AND agent > name)
               FROM agents WHERE name IS NOT NULL
             ) SELECT name FROM agents CROSS JOIN sessions ON (project, agent, id) = (?1, name, ?2)";
-        self.read(|| self.all(sql, (self.project_key(Some(project))?, session), |row| row.get(0)))
+        self.read(|| self.values(sql, (self.project_key(Some(project))?, session)))
     }
 
     /// Those that were active since then, the latest first.
@@ -186,14 +194,14 @@ impl Store {
                        iif(?4, -at, at), iif(?4, -t.id, t.id))";
         self.read(|| {
             let key = (self.known_session_key(session)?, role.name(), self.history_cutoff()?, last);
-            self.first(sql, key, |row| row.get(0))
+            self.value(sql, key)
         })
     }
 
-    pub(in crate::memory) fn known_session_key(&self, session: &Session) -> Result<Option<i64>> {
+    pub(super) fn known_session_key(&self, session: &Session) -> Result<Option<i64>> {
         let sql = "SELECT key FROM sessions WHERE (project, agent, id) = (?, ?, ?)";
         let key = (self.project_key(Some(session.project))?, session.agent, session.id);
-        self.first(sql, key, |row| row.get(0))
+        self.value(sql, key)
     }
 
     pub(super) fn session_key(&self, session: &Session, started: Time) -> Result<i64> {
@@ -226,7 +234,13 @@ impl Store {
     /// When someone, or this agent, last chose to save or update a memory in the project.
     pub fn last_save(&self, project: &ProjectId, agent: Option<&str>) -> Result<Option<i64>> {
         let sql = "SELECT max(at) FROM last_saves WHERE project = ?1 AND agent = ifnull(?2, agent)";
-        let last = || self.first(sql, (self.project_key(Some(project))?, agent), |row| row.get(0));
+        let last = || self.value(sql, (self.project_key(Some(project))?, agent));
         Ok(self.read(last)?.flatten())
+    }
+
+    /// The keys of the sessions with this id, under whichever agent's name.
+    pub fn session_keys(&self, project: &ProjectId, id: &str) -> Result<Vec<Option<i64>>> {
+        let agents = self.agents_of_session(project, id)?;
+        agents.iter().map(|agent| self.known_session_key(&Session { project, agent, id })).collect()
     }
 }

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::Session;
 use crate::memory::{PreparedTurn, Role, Store};
 use crate::project::ProjectId;
 
@@ -50,14 +49,10 @@ impl Store {
     pub fn held_turns(&self, project: &ProjectId, session: &str) -> Result<HeldTurns> {
         self.read(|| {
             let mut held = HeldTurns::default();
-            for agent in self.agents_of_session(project, session)? {
-                let key =
-                    self.known_session_key(&Session { project, agent: &agent, id: session })?;
+            for key in self.session_keys(project, session)? {
                 let sql = "SELECT digest, iif(role = 'assistant', content, NULL) FROM turns
                            WHERE session = ?";
-                for (digest, reply) in
-                    self.all(sql, [key], |row| <(String, Option<String>)>::try_from(row))?
-                {
+                for (digest, reply) in self.rows::<(String, Option<String>)>(sql, [key])? {
                     held.stored.insert(digest);
                     held.replies.extend(reply);
                 }
@@ -69,8 +64,7 @@ impl Store {
 
     pub fn session_ids(&self, project: &ProjectId) -> Result<HashSet<String>> {
         let sql = "SELECT id FROM sessions WHERE project = ?";
-        let ids =
-            self.read(|| self.all(sql, [self.project_key(Some(project))?], |row| row.get(0)))?;
+        let ids = self.read(|| self.values(sql, [self.project_key(Some(project))?]))?;
         Ok(ids.into_iter().collect())
     }
 }

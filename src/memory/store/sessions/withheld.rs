@@ -83,10 +83,10 @@ impl Store {
         self.read(|| {
             let project_key = self.project_key(Some(project))?;
             let sql = "SELECT fingerprint FROM erased_turns WHERE project = ?";
-            erased.extend(self.all(sql, [project_key], |row| row.get(0))?);
+            erased.extend(self.values(sql, [project_key])?);
             let sql = "SELECT digest FROM turns CROSS JOIN sessions ON key = session
                        WHERE project = ? AND at < ?";
-            let overdue = self.all(sql, [project_key, self.history_cutoff()?], |row| row.get(0))?;
+            let overdue = self.values(sql, [project_key, self.history_cutoff()?])?;
             Ok(Withheld { project_key, erased, overdue: HashSet::from_iter(overdue) })
         })
     }
@@ -109,9 +109,7 @@ impl Store {
              ) GROUP BY session"
         );
         let (marks, key) = (Marks::of(&self.env, project)?, [self.project_key(Some(project))?]);
-        for (session, list) in
-            self.all(&sql, key, |row| <(String, Option<String>)>::try_from(row))?
-        {
+        for (session, list) in self.rows::<(String, Option<String>)>(&sql, key)? {
             let fingerprints = list.iter().flat_map(|list| list.split(',')).map(String::from);
             marks.add(&session, &Vec::from_iter(fingerprints))?;
         }

@@ -1,11 +1,11 @@
 //! Where in the code a memory was saved, and which files it is about.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::Memory;
 use crate::base::problem::Problem;
-use crate::base::redact;
+use crate::base::{redact, text};
 
 /// The most files that one memory cites by name, and the most that are taken from its text.
 pub const MOST_FILES: usize = 50;
@@ -44,19 +44,14 @@ impl Anchor {
         files.dedup();
         let anchor =
             Anchor { branch: clean(self.branch), folder: clean(self.folder), files, ..self };
-        ensure!(
-            anchor.files.len() <= 2 * MOST_FILES,
-            Problem::new(format!("it cites over {} files", 2 * MOST_FILES), "cite their folder")
-        );
+        let cause = || format!("it cites over {} files", 2 * MOST_FILES);
+        ensure!(anchor.files.len() <= 2 * MOST_FILES, Problem::new(cause(), "cite their folder"));
         let names = [&anchor.branch, &anchor.commit, &anchor.forked_at, &anchor.folder];
-        for name in names.into_iter().flatten().chain(&anchor.files) {
-            ensure!(
-                is_plain_path(name),
-                Problem::new(
-                    format!("{:?} is no name within a project", crate::base::text::clip(name, 80)),
-                    format!("give at most {PATH_LIMIT} bytes, from the project's root")
-                )
-            );
+        let names = names.into_iter().flatten();
+        if let Some(name) = names.chain(&anchor.files).find(|name| !is_plain_path(name)) {
+            let cause = format!("{:?} is no name within a project", text::clip(name, 80));
+            let hint = format!("give at most {PATH_LIMIT} bytes, from the project's root");
+            bail!(Problem::new(cause, hint));
         }
         Ok(anchor)
     }
@@ -116,7 +111,7 @@ fn as_path(word: &str) -> Option<String> {
     // Such as Makefile and Dockerfile.
     let is_known = name.starts_with(char::is_uppercase) && name.ends_with("file");
     let is_path = has_extension || is_known || (path.contains('/') && !name.is_empty());
-    (is_path && path.len() <= PATH_LIMIT).then(|| path.into())
+    if is_path && path.len() <= PATH_LIMIT { Some(path.into()) } else { None }
 }
 
 #[test]

@@ -29,7 +29,7 @@ pub const TEXT_LIMIT: usize = 64 * 1024;
 /// In bytes. A hook has time to read only a few longer texts.
 pub const LONG_TEXT: usize = 4096;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Memory {
     #[serde(skip)]
     pub id: MemoryId,
@@ -65,33 +65,9 @@ pub struct Memory {
 
 impl Memory {
     /// A live one with no text yet.
-    pub(in crate::memory) fn blank(
-        project: Option<&ProjectId>,
-        kind: MemoryKind,
-        at: Time,
-        by: Origin,
-    ) -> Memory {
-        Memory {
-            id: MemoryId::UNSTORED,
-            uid: new_uid(),
-            project: project.cloned(),
-            title: String::new(),
-            content: String::new(),
-            category: String::new(),
-            tags: Vec::new(),
-            topic_key: None,
-            kind,
-            pinned: false,
-            state: MemoryState::Live,
-            superseded_by: None,
-            revision: 1,
-            created_at: at,
-            updated_at: at,
-            origin: by,
-            anchor: Anchor::default(),
-            changes: Changes::new(),
-            standing: Standing::default(),
-        }
+    pub fn blank(project: Option<&ProjectId>, kind: MemoryKind, at: Time, by: Origin) -> Self {
+        let new = Memory { uid: new_uid(), revision: 1, kind, origin: by, ..Memory::default() };
+        Memory { project: project.cloned(), created_at: at, updated_at: at, ..new }
     }
 
     pub fn is_live(&self) -> bool {
@@ -142,14 +118,10 @@ impl Memory {
     pub(in crate::memory) fn checked(self) -> Result<Memory> {
         let memory = self.cleaned()?;
         memory.check_tags()?;
-        ensure!(
-            !memory.title.is_empty(),
-            Problem::new("the title is empty", "say in a few words what this is about")
-        );
-        ensure!(
-            !memory.content.is_empty(),
-            Problem::new("the content is empty", "say what should be remembered")
-        );
+        let hint = "say in a few words what this is about";
+        ensure!(!memory.title.is_empty(), Problem::new("the title is empty", hint));
+        let cause = "the content is empty";
+        ensure!(!memory.content.is_empty(), Problem::new(cause, "say what should be remembered"));
         Ok(memory)
     }
 
@@ -176,13 +148,8 @@ fn size(text: &str) -> usize {
 }
 
 fn check_size(bytes: usize) -> Result<()> {
-    ensure!(
-        bytes <= TEXT_LIMIT,
-        Problem::new(
-            format!("this memory is {} KB, and the limit is 64 KB", bytes.div_ceil(1024)),
-            "shorten it or split it in several"
-        )
-    );
+    let cause = || format!("this memory is {} KB, and the limit is 64 KB", bytes.div_ceil(1024));
+    ensure!(bytes <= TEXT_LIMIT, Problem::new(cause(), "shorten it or split it in several"));
     Ok(())
 }
 
@@ -197,7 +164,7 @@ pub fn redacted_start(text: &str) -> String {
 pub fn label(text: &str) -> Option<String> {
     // The new spelling can hide a secret's shape, or give it one.
     let label = redact::text(&redact::text(&squeeze(text)).replace(' ', "-").to_lowercase());
-    (!label.is_empty()).then_some(label)
+    if label.is_empty() { None } else { Some(label) }
 }
 
 /// Sorted, each once. An item may itself be a comma-separated list.
@@ -234,16 +201,28 @@ macro_rules! named {
     };
 }
 
-named!(MemoryKind {
-    /// Someone chose to save it.
-    Saved,
-    /// A hook took it from an agent's reply.
-    Captured,
-    Summary,
-    /// It is a copy of a file of the team's.
-    Shared,
-});
-named!(MemoryState { Live, Superseded, Forgotten });
+named!(
+    #[derive(Default)]
+    MemoryKind {
+        /// Someone chose to save it.
+        #[default]
+        Saved,
+        /// A hook took it from an agent's reply.
+        Captured,
+        Summary,
+        /// It is a copy of a file of the team's.
+        Shared,
+    }
+);
+named!(
+    #[derive(Default)]
+    MemoryState {
+        #[default]
+        Live,
+        Superseded,
+        Forgotten
+    }
+);
 named!(Audience { Project, Personal });
 named!(
     /// What a line of a session's journal tells of.

@@ -37,10 +37,8 @@ impl Standing {
             0 => format!("stale: {} is gone", name_in_label(&clip(first, 60))),
             more => format!("stale: {} and {more} more are gone", name_in_label(&clip(first, 60))),
         });
-        let branch = self
-            .other_branch
-            .as_ref()
-            .map(|name| format!("from branch {}", name_in_label(&clip(name, 40))));
+        let from = |name: &String| format!("from branch {}", name_in_label(&clip(name, 40)));
+        let branch = self.other_branch.as_ref().map(from);
         let corrects = self.corrects.map(|id| format!("corrects #{id}"));
         gone.into_iter().chain(branch).chain(corrects).collect()
     }

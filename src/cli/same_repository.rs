@@ -8,23 +8,20 @@ use super::prompt;
 use super::ui::{self, Exit};
 use crate::base::env::Env;
 use crate::base::text;
-use crate::memory::{ProjectInfo, Store};
+use crate::memory::{ProjectInfo, Store, same_repository};
 use crate::project::{Fingerprint, Folders, Lineage, Place, Project, ProjectId};
 
 /// The id that the user chooses in place of this one.
 pub fn offer(env: &Env, id: &ProjectId, place: &Place) -> Result<Option<String>> {
-    let Some(twin) = Store::full_twin(env, id, place) else { return Ok(None) };
-    let question = format!("This repository has a memory: {}. Join it?", twin.with_count());
-    Ok(prompt::yes_or_no(&question)?.then_some(twin.id.0))
+    let Some(other) = same_repository::fullest(env, id, place) else { return Ok(None) };
+    let question = format!("This repository has a memory: {}. Join it?", other.with_count());
+    Ok(if prompt::yes_or_no(&question)? { Some(other.id.0) } else { None })
 }
 
 pub fn note(env: &Env, id: &ProjectId, place: &Place) -> Option<String> {
-    let twin = Store::full_twin(env, id, place)?;
-    Some(format!(
-        "This repository has a memory under another id: {}. To join it, run\n`mnemo init --id {}`",
-        twin.with_count(),
-        twin.id
-    ))
+    let other = same_repository::fullest(env, id, place)?;
+    let memory = format!("This repository has a memory under another id: {}.", other.with_count());
+    Some(format!("{memory} To join it, run\n`mnemo init --id {}`", other.id))
 }
 
 /// Names the projects of a file that are about to become one, which nothing can part again.
@@ -55,20 +52,20 @@ pub fn learn(
     let mut roots = BTreeSet::from_iter(folders.live().map(|(folder, _)| folder));
     let here = Place::here(env)?;
     roots.insert(&here.root);
-    let mut notes = Vec::new();
+    let (projects, mut notes) = (store.projects()?, Vec::new());
     for root in roots {
-        let place = Place::to_mark(env, root)?;
-        let own = Project::peek_with(env, root, &folders).ok().map(|it| it.marker.id);
-        let own = own.unwrap_or_default();
-        for twin in store.twins(&own, &place)?.iter().filter(|it| imported.contains_key(&it.id)) {
-            let (folder, id) = (text::one_line(&env.show(root)), &twin.id);
-            let merge = match store.has_memories(&own)? {
-                true => format!("\n  mnemo projects merge {own} {id}"),
-                false => String::new(),
-            };
+        // A folder that is not marked has no project to merge.
+        let own = Project::peek_with(env, root, &folders).ok().map(|project| project.marker.id);
+        let is_own = |project: &ProjectInfo| Some(&project.id) == own.as_ref();
+        let own = projects.iter().find(|project| is_own(project) && project.memories > 0);
+        let mut others = projects.clone();
+        others.retain(|other| !is_own(other) && imported.contains_key(&other.id));
+        for other in same_repository::among(env, others, &Place::to_mark(env, root)?) {
+            let (folder, id) = (text::one_line(&env.show(root)), &other.id);
+            let merge = own.map(|own| format!("\n  mnemo projects merge {} {id}", own.id));
             notes.push(format!(
-                "{} belongs to the repository in {folder}.\nTo join it, run there:{merge}\n  mnemo init --id {id}",
-                twin.with_count()
+                "{} belongs to the repository in {folder}.\nTo join it, run there:{}\n  mnemo init --id {id}",
+                other.with_count(), merge.unwrap_or_default()
             ));
         }
     }
