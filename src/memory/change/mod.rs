@@ -110,7 +110,7 @@ impl Change<'_> {
         let (spent_files, value) = (self.spent_files.take(), result?);
         self.has_committed.set(true);
         for path in spent_files {
-            fs::remove_leftovers(&path);
+            fs::remove_leftovers(path.parent().unwrap_or(&path));
             let cause = format!("cannot delete {}", self.store.env.show(&path));
             let removed = fs::step().and_then(|()| fs::remove_file(&path));
             removed.context(Problem::new(cause, "delete it yourself"))?;

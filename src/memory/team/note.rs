@@ -124,7 +124,7 @@ impl TeamNote {
             return Err(Problem::new(cause, "make it a folder").into());
         }
         let text = self.render()?;
-        fs::remove_leftovers(&tree.join(path));
+        fs::remove_leftovers(tree.join(path).parent().unwrap_or(tree));
         std::fs::create_dir_all(tree.join(FOLDER))
             .and_then(|()| fs::replace(&tree.join(path), text.as_bytes(), fs::Access::Usual))
             .with_context(|| Problem::new(format!("cannot write {path}"), "check its permissions"))
