@@ -4,7 +4,8 @@ use anyhow::Result;
 use rmcp::model::{Tool, ToolAnnotations};
 use serde_json::{Map, json};
 
-use super::tools::{self, ToolCall};
+use super::call::ToolCall;
+use super::tools;
 use crate::memory::Change;
 use crate::package::kinds::permissions::TOOLS;
 

@@ -4,6 +4,7 @@
 
 mod addon;
 mod arguments;
+mod call;
 mod catalog;
 mod sessions;
 mod tools;
@@ -31,8 +32,8 @@ use crate::base::problem::{self, Problem};
 use crate::memory::{Origin, ProjectMemory, Source, Store, defuse};
 pub use addon::serve_addon;
 use arguments::ToolArguments;
+use call::ToolCall;
 use catalog::{Effect, ToolDefinition};
-use tools::ToolCall;
 use wire::Wire;
 use workspace::Workspace;
 

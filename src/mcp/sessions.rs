@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::tools::ToolCall;
+use super::call::ToolCall;
 use crate::base::config::Config;
 use crate::base::text::{self, clip, squeeze};
 use crate::memory::{EntryKind, JournalEntry, MemoryId, SessionInfo, Time};

@@ -1,36 +1,21 @@
 //! What each tool does. All answer in plain text, which costs a model the least.
 
-use std::cell::Cell;
-
 use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::arguments::ToolArguments;
+use super::call::ToolCall;
 use super::sessions;
 use crate::base::config::Config;
-use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::base::text::{self, clip, squeeze};
 use crate::memory::{
-    Audience, Budget, Change, Draft, Edit, EntryKind, Filter, Hit, Memory, Origin, ProjectMemory,
-    Saved, Session, Turn,
+    Audience, Budget, Change, Draft, Edit, EntryKind, Filter, Hit, Memory, Session, Turn,
 };
-use crate::project::Project;
 use crate::session::Sessions;
 
 /// A text of at most this many bytes is shown whole in a search, which saves a second call.
 const SHORT: usize = 600;
-
-pub struct ToolCall<'a> {
-    pub env: &'a Env,
-    pub memory: &'a ProjectMemory,
-    pub project: &'a Project,
-    pub args: ToolArguments,
-    pub by: Origin,
-    pub run: &'a str,
-    /// A save is compared with the other memories once the store is free again.
-    pub saved: Cell<Option<Saved>>,
-}
 
 pub fn save(call @ ToolCall { args, by, .. }: &ToolCall, change: &Change) -> Result<String> {
     let draft = Draft {
