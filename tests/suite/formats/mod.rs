@@ -1,6 +1,7 @@
 //! What a release stored opens whole in this one. Each folder here is one version of the formats.
 //! Version 1 is a home's text files before and after `init --global`, with the store and its export.
 
+mod folders_3;
 mod sessions_3;
 mod store_2;
 mod store_3;
