@@ -27,6 +27,8 @@ pub struct Config {
     /// The context block's size, in characters.
     pub context_budget: usize,
     pub handover: bool,
+    /// A session start brings the agents up to date with a source that has changed.
+    pub auto_sync: bool,
     /// Keys that mean nothing to this release. They stop nothing; doctor reports them.
     pub unknown_keys: Vec<String>,
 }
@@ -50,6 +52,7 @@ impl Config {
             history_days: s.number("history.days", "MNEMO_HISTORY_DAYS", 90, 1..=36_500)?,
             context_budget: s.number("context.budget", "MNEMO_CONTEXT_BUDGET", 6000, characters)?,
             handover: s.flag("context.handover", "MNEMO_HANDOVER", true)?,
+            auto_sync: s.flag("sync.auto", "MNEMO_AUTO_SYNC", true)?,
             unknown_keys: s.unread_keys(),
         })
     }

@@ -3,6 +3,7 @@
 pub mod config;
 pub mod env;
 pub mod fs;
+pub mod globs;
 pub mod markdown;
 pub mod problem;
 pub mod process;

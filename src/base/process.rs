@@ -1,5 +1,6 @@
-//! A child process that cannot keep us waiting, fill our memory or outlive us.
+//! Child processes that cannot keep us waiting or fill our memory.
 
+use std::ffi::OsStr;
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -9,6 +10,7 @@ use std::{fmt, iter, thread};
 use anyhow::{Context, Result, bail};
 use wait_timeout::ChildExt;
 
+use super::env::Env;
 use super::fs::MB;
 
 /// A program that the child left running may hold its outputs open.
@@ -36,6 +38,22 @@ pub fn run(command: Command, input: &str, timeout: Duration) -> Result<Ended> {
     process.finish()
 }
 
+/// Starts this program again, with the same folders, for work that outlives a hook.
+pub fn start_in_background(env: &Env, args: &[&OsStr]) -> io::Result<()> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args(args).current_dir(&env.data_dir);
+    if env.is_confined() {
+        command.arg("--home").arg(&env.home);
+    }
+    command.arg("--data-dir").arg(&env.data_dir).arg("--config-dir").arg(&env.config_dir);
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    // An agent may end a hook's whole process group.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    command.spawn().map(drop)
+}
+
+/// It ends when this is dropped.
 pub struct Process {
     child: Child,
     stdin: Option<Sender<String>>,

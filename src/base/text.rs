@@ -92,6 +92,19 @@ pub fn count(n: usize, one: &str, many: &str) -> String {
     format!("{n} {}", if n == 1 { one } else { many })
 }
 
+/// The first few names, as in "`a`, `b` and 7 more".
+pub fn some_of(names: &[&str]) -> String {
+    const SHOWN: usize = 6;
+    let mut shown = Vec::from_iter(names.iter().take(SHOWN).map(|name| format!("`{name}`")));
+    if names.len() > SHOWN {
+        shown.push(format!("{} more", names.len() - SHOWN));
+    }
+    match shown.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
+        _ => shown.concat(),
+    }
+}
+
 /// `just now`, `5 minutes ago`, `3 days ago`.
 pub fn ago(seconds: i64) -> String {
     let minutes = usize::try_from(seconds / 60).unwrap_or(0);

@@ -69,8 +69,8 @@ impl<'a> Overview<'a> {
             set_up.iter().all(|known| known.id != spec.id) && spec.is_detected(env)
         };
         let waiting = registry.specs.iter().filter(is_waiting).collect();
-        let addons = Addons::load(env, registry);
-        let setup = Setup::new(env, registry, Scope::User, &record).with_addons(addons.clone());
+        let setup = Setup::new(env, registry, Scope::User, &record);
+        let addons = setup.addons().clone();
         let refresh = setup.refresh(None, &ChoiceFlags::default())?;
         let plan = Plan::new(record, refresh);
         let is_stale = plan.changes().next().is_some() || plan.has_failures();
@@ -88,7 +88,16 @@ impl<'a> Overview<'a> {
 
     fn addons(&self) -> String {
         let describe = |addon: &Part| format!("{} ({})", addon.name, addon.kind.noun);
-        let mut parts = Vec::from_iter(self.addons.parts.iter().map(describe));
+        let (followed, declared): (Vec<_>, Vec<_>) =
+            self.addons.parts.iter().partition(|part| part.origin.is_followed());
+        let mut parts = Vec::from_iter(declared.into_iter().map(describe));
+        if !self.addons.lists.follow.is_empty() {
+            parts.push(format!(
+                "{} followed from {}",
+                followed.len(),
+                self.addons.lists.follow.join(", ")
+            ));
+        }
         if !self.addons.broken.is_empty() {
             let faults = text::count(self.addons.broken.len(), "fault", "faults");
             parts.push(format!("{faults} in {}", self.env.show(&AddonFile::path(self.env))));

@@ -4,7 +4,7 @@ use super::{Finding, Inventory, Status, failure, live, passed, skipped, warning}
 use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::base::text;
-use crate::package::kinds::server::Server;
+use crate::package::kinds::server::SERVER;
 use crate::package::launch::Launch;
 use crate::package::{AddonFile, Part};
 use crate::trial::mcp_client;
@@ -16,7 +16,9 @@ pub fn examine(inventory: &Inventory) -> Vec<Finding> {
     let (env, path) = (inventory.env, AddonFile::path(inventory.env));
     let invalid = |problem| Status::Error.problem("addon.invalid", problem).at(&path);
     let mut findings = Vec::from_iter(inventory.addons.problems().into_iter().map(invalid));
-    let in_use = inventory.addons_in_use();
+    let mut in_use = inventory.addons_in_use();
+    // One that is followed is its own agent's to start, and its entry may hold a secret.
+    in_use.retain(|addon| !addon.origin.is_followed());
     for addon in &in_use {
         findings.extend(unset_variables(env, addon));
         findings.extend(missing_program(env, addon));
@@ -61,10 +63,15 @@ fn missing_program(env: &Env, addon: &Part) -> Option<Finding> {
 /// Only a local server that can start. A hook is not run, since it may do anything, and no connection
 /// is opened to a remote server.
 fn try_out(env: &Env, addon: &Part) -> Option<Finding> {
-    let Some(Server::Local(launch)) = addon.body_as() else { return None };
+    let launch = addon.body.launch().filter(|launch| !launch.names_the_project())?;
+    if addon.kind != &SERVER {
+        return None;
+    }
     let (what, mut command) = (title(addon), launch.command(env).ok()?);
     // In a project, a launcher such as npx would prefer that project's own programs.
-    command.current_dir(&env.home);
+    if launch.cwd.is_none() {
+        command.current_dir(&env.home);
+    }
     let hide = |text: &str| without_values(env, launch, text);
     Some(match mcp_client::list_tools(command, &hide) {
         Ok(tools) => {

@@ -93,7 +93,9 @@ impl Settings<'_> {
 
     /// For a check of the one value that counts.
     fn raises(&self, check: &Check, value: &Value) -> bool {
-        let lacks = |name: &String| value.is_array() && !holds(value, name, &TOOLS[..1]);
+        let lacks = |name: &String| {
+            value.is_array() && !holds(value, name, &["*"]) && !holds(value, name, &TOOLS[..1])
+        };
         match check.strategy {
             Some(Strategy::OtherServer) => reach::is_other_server(self.wiring, value),
             Some(Strategy::HasHandlers) => {

@@ -7,7 +7,7 @@ use crate::agent::spec::MNEMO;
 use crate::edit::config_file::value_in;
 use crate::package::placing::Surface;
 use crate::wiring::install::{Wiring, program};
-use crate::wiring::plan::{Claim, Condition, Gap, Plan, Refusal, SkipReason, Step};
+use crate::wiring::plan::{Claim, Condition, Plan, Refusal, Remark, SkipReason, State, Step};
 
 /// The ids for a surface that is as it should be, missing, and outdated.
 fn ids(surface: Surface) -> Option<[&'static str; 3]> {
@@ -21,7 +21,7 @@ fn ids(surface: Surface) -> Option<[&'static str; 3]> {
         Surface::Rules => ["rules.ok", "rules.missing", "rules.stale"],
         Surface::Ignore => ["ignore.ok", "ignore.missing", "ignore.stale"],
         Surface::Projection => ["projection.ok", "projection.missing", "projection.stale"],
-        Surface::Marker | Surface::Leftover => return None,
+        Surface::Marker | Surface::Leftover | Surface::Kind(_) => return None,
     })
 }
 
@@ -35,16 +35,22 @@ pub fn examine(inventory: &Inventory, plan: &Plan) -> Vec<Finding> {
     }
     for goal in &plan.goals {
         let Some(spec) = goal.install.owner.spec(inventory.registry) else { continue };
-        findings.extend(goal.gaps.iter().map(|gap| gap_finding(gap).of(spec)));
+        let remarks = goal.remarks.iter().filter_map(remark_finding);
+        findings.extend(remarks.map(|finding| finding.of(spec)));
     }
     findings
 }
 
-fn gap_finding(Gap { name, problem, .. }: &Gap) -> Finding {
-    if name == MNEMO {
-        return Status::Warning.problem("hooks.impossible", problem.clone());
+fn remark_finding(Remark { name, state, reason, .. }: &Remark) -> Option<Finding> {
+    let left_out = || format!("`{name}` is left out: {}", reason.explain());
+    match state {
+        State::Impossible if name == MNEMO => {
+            Some(Status::Warning.problem("hooks.impossible", reason.clone()))
+        }
+        State::Impossible => Some(skipped("addon.impossible", left_out())),
+        State::Yours => Some(skipped("addon.yours", left_out())),
+        _ => None,
     }
-    skipped("addon.impossible", format!("`{name}` is left out: {}", problem.explain()))
 }
 
 /// `None` for a project's rules, and for a file that agents share.

@@ -8,6 +8,7 @@ use crate::base::env::Env;
 use crate::memory::projection;
 use crate::package::{Addons, Part};
 use crate::project::{Place, Project, Unmarked};
+use crate::wiring::follow::with_followed;
 use crate::wiring::install::{Installed, Rules, Setup, Wiring};
 use crate::wiring::plan::{Goal, Plan, Record, Request, Scope};
 
@@ -44,7 +45,7 @@ impl<'a> Inventory<'a> {
             installed.extend(Setup::new(env, registry, scope, &record).installed()?);
         }
         installed.retain(|agent| only.is_none_or(|ids| ids.contains(&agent.wiring.spec.id)));
-        let addons = Addons::load(env, registry);
+        let addons = with_followed(Addons::load(env, registry), env, registry, &record);
         let project = Project::peek(env, &env.cwd);
         Ok(Inventory {
             env,

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::base::fs;
+use crate::base::refusal::Refusal;
 use crate::edit::{self, Format};
 
 /// The largest file of an agent's that is read.
@@ -21,11 +22,15 @@ pub fn format_of(path: &Path) -> Format {
 /// The value at a key. A file that cannot be read has none, and a plan says why. That is also where
 /// JSON5 is refused for an agent that does not take it.
 pub fn value_in(path: &Path, key: &[String]) -> Option<Value> {
-    let (format, bytes) = (format_of(path), fs::read(path, FILE_LIMIT).ok()??);
-    match edit::get(format, &bytes, key) {
-        Err(_) if format == Format::Json => {
-            edit::get(format, &edit::json5_as_json(&bytes), key).ok()?
-        }
-        value => value.ok()?,
-    }
+    read_value(path, key).ok()?
+}
+
+pub fn read_value(path: &Path, key: &[String]) -> Result<Option<Value>, Refusal> {
+    let (format, Some(bytes)) = (format_of(path), fs::read(path, FILE_LIMIT)?) else {
+        return Ok(None);
+    };
+    edit::get(format, &bytes, key).or_else(|refusal| match format {
+        Format::Json => edit::get(format, &edit::json5_as_json(&bytes), key).or(Err(refusal)),
+        _ => Err(refusal),
+    })
 }

@@ -68,7 +68,7 @@ impl UndoInfo {
         self.notes.get(path)
     }
 
-    pub(super) fn is_ours(&self, path: &[String]) -> bool {
+    pub fn is_ours(&self, path: &[String]) -> bool {
         self.noted(path) == Some(&Note::Ours)
     }
 

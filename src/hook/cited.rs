@@ -1,6 +1,7 @@
 //! The memories that cite what an agent has just read or edited. Most files have none, and then this
 //! costs a few looks into one index.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -20,27 +21,21 @@ pub struct Cited {
 }
 
 impl Cited {
-    /// `None` if there are none, or if this event cannot reach the model.
-    pub fn find(event: &HookEvent) -> Result<Option<Cited>> {
-        let HookEvent { project, dialect, payload, .. } = event;
-        let (Some(used), Some(_)) = (dialect.file_use(payload), dialect.shape()) else {
-            return Ok(None);
-        };
+    pub fn find(event: &HookEvent, used: &[PathBuf]) -> Result<Cited> {
         let (store, _) = event.open_store()?;
         // What a busy or read-only store has not indexed is only missed for now.
         let _ = store.finish_indexing(INDEXING_BUDGET);
         let mut memory = event.memory(store)?;
         own_notes::withhold(event, &mut memory)?;
         let (mut files, mut memories) = (Vec::new(), Vec::new());
-        for file in &used.files {
+        for file in used {
             let mut citing = memory.citing(file)?;
             citing.retain(|memory| !memories.contains(memory));
             if !citing.is_empty() {
-                files.push(shown_path(event.env, &project.place, file));
+                files.push(shown_path(event.env, &event.project.place, file));
                 memories.extend(citing);
             }
         }
-        let files = files.join(", ");
-        Ok(if memories.is_empty() { None } else { Some(Cited { memory, files, memories }) })
+        Ok(Cited { memory, files: files.join(", "), memories })
     }
 }

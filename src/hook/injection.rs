@@ -10,6 +10,7 @@ use crate::memory::{
     Block, Budget, EntryKind, JournalEntry, Memory, MemoryId, ProjectMemory, Role, TEXT_LIMIT,
     defuse, projection, turn_digest,
 };
+use crate::package::served::ScopedRule;
 use crate::session::briefing::Briefing;
 use crate::session::conversation::Conversation;
 use crate::session::{Handover, Newcomer};
@@ -46,6 +47,7 @@ impl<'a> Injection<'a> {
             }
             state.shown = self.add_block(START_NOTE, self.event.config.context_budget)?;
             state.cited.clear();
+            state.rules.clear();
             state.briefing = state.briefing.given(self.event.dialect.event.transient);
         }
         Ok(())
@@ -80,6 +82,18 @@ impl<'a> Injection<'a> {
             self.give(EntryKind::Prompt, Some(digest), block.ids, &block.text);
         }
         Ok(())
+    }
+
+    /// Each once in a conversation. One that does not fit comes with the next file.
+    pub fn add_rules(&mut self, rules: Vec<(String, ScopedRule)>, state: &mut Conversation) {
+        for (name, ScopedRule { paths, text }) in rules {
+            let note = format!("The user's rule for {}:\n\n{text}\n\n", paths.join(", "));
+            if !state.rules.contains(&name)
+                && self.add_note(EntryKind::Rule, Some(name.clone()), &note)
+            {
+                state.rules.push(name);
+            }
+        }
     }
 
     /// The memories that cite the files, each once in a conversation.

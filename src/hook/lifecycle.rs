@@ -8,7 +8,7 @@ use super::dialect::UNNAMED;
 use super::event::{HookEvent, own_messages};
 use super::injection::Injection;
 use super::privacy::PrivacyFilter;
-use super::recorder;
+use super::{recorder, sources};
 use crate::agent::spec::Moment;
 use crate::base::problem;
 use crate::memory::{Marks, ProjectMemory, Session, Store, Time};
@@ -65,13 +65,22 @@ fn after_tool(event: &HookEvent, answer: impl Fn(Option<String>)) -> Result<()> 
     if !event.edited().is_empty() {
         capture(event, &mut [])?;
     }
-    let Some(Cited { mut memory, files, memories }) = Cited::find(event)? else { return Ok(()) };
+    let (Some(used), Some(_)) = (event.dialect.file_use(event.payload), event.dialect.shape())
+    else {
+        return Ok(());
+    };
+    let rules = sources::rules_for(event, &used.files)?;
+    let Cited { mut memory, files, memories } = Cited::find(event, &used.files)?;
+    if rules.is_empty() && memories.is_empty() {
+        return Ok(());
+    }
     // A subagent has a context of its own, so what it is given must not count for its parent.
     let subagent = event.payload.text(&event.dialect.hooks.payload.subagent);
     let reader = Session { id: subagent.as_deref().unwrap_or(event.session.id), ..event.session };
     let (mut file, state) = StateFile::open(event.env, &reader, event.patience())?;
     let mut handler = Handler { event, state, own: Vec::new() };
     let mut injection = Injection::new(event, &mut memory);
+    injection.add_rules(rules, &mut handler.state);
     injection.add_citing(files, memories, &mut handler.state)?;
     answer(if subagent.is_some() { injection.reply() } else { handler.deliver(injection) });
     file.save(&handler.state)

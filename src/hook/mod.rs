@@ -14,6 +14,7 @@ mod log;
 mod own_notes;
 mod privacy;
 mod recorder;
+mod sources;
 mod tool_use;
 mod watchdog;
 
@@ -161,7 +162,12 @@ fn handle(
         let session = Session { project: project.id(), agent: dialect.agent, id };
         let event =
             HookEvent { env, config, project, ambiguous, dialect, payload, moment, session };
-        lifecycle::run(&event, answer)
+        let outcome = lifecycle::run(&event, answer);
+        if moment == Moment::SessionStart {
+            outcome.and(sources::catch_up(&event))
+        } else {
+            outcome
+        }
     });
     let is_answered = watchdog.owed().answered;
     if let Err(error) = &outcome

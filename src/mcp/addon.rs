@@ -9,7 +9,8 @@ use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
 use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::package::Addons;
-use crate::package::kinds::server::SERVER;
+use crate::package::kinds::server::{SERVER, followed};
+use crate::package::launch::PROJECT;
 use crate::project::Project;
 
 /// Stands in for a server that this project has not chosen.
@@ -23,8 +24,11 @@ impl ServerHandler for NoTools {
 }
 
 pub fn serve_addon(env: &Env, name: &str) -> Result<()> {
-    let addon = Addons::load_one(env, &SERVER, name)?;
-    let launch = addon.body.launch().with_context(|| {
+    let server = match Addons::load_one(env, &SERVER, name) {
+        Ok(declared) => declared.body,
+        Err(problem) => followed(env, name)?.ok_or(problem)?,
+    };
+    let launch = server.launch().with_context(|| {
         Problem::new(format!("`{name}` is a remote server now"), "run `mnemo setup refresh`")
     })?;
     let workspace = env.folder_var("MNEMO_WORKSPACE").filter(|folder| folder.is_dir());
@@ -35,7 +39,12 @@ pub fn serve_addon(env: &Env, name: &str) -> Result<()> {
     if launch.per_project && !is_chosen() {
         return super::answer_with(NoTools(name.into()));
     }
-    let command = launch.command(env).with_context(|| format!("cannot start `{name}`"))?;
+    let (project, mut env) = (workspace.unwrap_or_else(|| env.cwd.clone()), env.clone());
+    env.vars.insert(PROJECT.into(), project.to_string_lossy().into());
+    let mut command = launch.command(&env).with_context(|| format!("cannot start `{name}`"))?;
+    if launch.cwd.is_none() && launch.needs_the_project() {
+        command.current_dir(project);
+    }
     become_program(command).with_context(|| format!("cannot start `{name}`"))
 }
 

@@ -22,6 +22,7 @@ pub fn own_parts() -> &'static [Part] {
             kind,
             origin: Origin::BuiltIn,
             agents: None,
+            may_weaken: false,
             body,
         };
         vec![
@@ -36,7 +37,7 @@ pub fn own_parts() -> &'static [Part] {
 }
 
 pub fn own_rule() -> Rule {
-    Rule { text: PROTOCOL.into(), source: None }
+    Rule::of_text(PROTOCOL)
 }
 
 pub fn own_skill() -> TextSkill {

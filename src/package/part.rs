@@ -2,16 +2,16 @@
 
 use std::any::Any;
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::launch::Launch;
+use super::found::{Findings, plain_name};
+use super::launch::{Launch, PROJECT};
 use super::phrase::Phrase;
 use super::placing::{Origin, Piece, Surface, Target};
 use super::table::Table;
-use crate::agent::spec::Object;
 use crate::base::env::Env;
 use crate::base::problem::Problem;
 
@@ -23,6 +23,8 @@ pub struct Part {
     pub origin: Origin,
     /// By id. `None` for every agent that is set up.
     pub agents: Option<Vec<String>>,
+    /// It is passed on even where a limit is lost.
+    pub may_weaken: bool,
     pub body: Arc<dyn Body>,
 }
 
@@ -41,13 +43,25 @@ pub struct Kind {
     /// Such a table, checked.
     pub read: fn(&str, &Table) -> Parsed,
     /// What the user has set up in an agent by hand.
-    pub find: fn(&Target) -> Vec<Found>,
+    pub find: fn(&Target, &mut Findings),
 }
+
+pub type Parsed = Result<Arc<dyn Body>, Problem>;
 
 /// What a part of some kind holds.
 pub trait Body: Any + Send + Sync {
     /// What must be in the agent's files. An error says why it cannot have the part, and calls it "it".
-    fn place(&self, target: &Target) -> Result<Vec<Piece>, Problem>;
+    fn place(&self, target: &Target) -> Result<Placement, Problem>;
+
+    /// Equal for two that are the same, wherever they lie and whatever they are called.
+    fn content(&self) -> String {
+        String::new()
+    }
+
+    /// The user's files that it is made from.
+    fn sources(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
 
     /// The program that it runs, which doctor looks for.
     fn launch(&self) -> Option<&Launch> {
@@ -60,22 +74,43 @@ pub trait Body: Any + Send + Sync {
     }
 }
 
-/// One thing of the user's in an agent's own files, as `addons.toml` would declare it.
-#[derive(Clone, Debug, Default)]
-pub struct Found {
-    pub name: String,
-    pub fields: Object,
-    /// Equal for two that are the same, wherever they lie.
-    pub content: String,
-    /// The variables that now stand for the values that may be secret.
-    pub variables: Vec<String>,
-    /// Why it cannot be given to others.
-    pub obstacle: Option<String>,
-    /// The fields that only its own agent knows.
-    pub left_behind: Vec<String>,
+/// With neither pieces nor losses, the agent reads the original.
+#[derive(Default)]
+pub struct Placement {
+    pub pieces: Vec<Piece>,
+    /// What the part arrives without.
+    pub losses: Vec<String>,
+}
+
+impl From<Vec<Piece>> for Placement {
+    fn from(pieces: Vec<Piece>) -> Placement {
+        Placement { pieces, losses: Vec::new() }
+    }
+}
+
+/// The body of a followed part that no other agent can have.
+pub struct Unusable {
+    pub problem: Problem,
+    /// It could not be read, so what was passed on earlier stays.
+    pub keeps_last: bool,
+}
+
+impl Body for Unusable {
+    fn place(&self, _: &Target) -> Result<Placement, Problem> {
+        Err(self.problem.clone())
+    }
 }
 
 impl Part {
+    /// Whether one of these is its `NAME` or `KIND:NAME`.
+    pub fn is_among(&self, labels: &[String]) -> bool {
+        let is_label = |label: &String| match label.split_once(':') {
+            Some((noun, name)) if noun == self.kind.noun => plain_name(name) == self.name,
+            _ => plain_name(label) == self.name,
+        };
+        labels.iter().any(is_label)
+    }
+
     pub fn is_for(&self, agent: &str) -> bool {
         self.agents.as_ref().is_none_or(|ids| ids.iter().any(|id| id == agent))
     }
@@ -84,9 +119,14 @@ impl Part {
         self.body.launch().is_some_and(|launch| launch.per_project)
     }
 
-    /// The names of those that it refers to.
+    /// The names of those that it cannot do without.
     pub fn variables(&self) -> BTreeSet<&str> {
-        self.body.phrases().into_iter().flat_map(Phrase::variables).collect()
+        self.body
+            .phrases()
+            .into_iter()
+            .flat_map(Phrase::required)
+            .filter(|name| *name != PROJECT)
+            .collect()
     }
 
     pub fn body_as<T: Body>(&self) -> Option<&T> {
@@ -106,18 +146,3 @@ impl PartialEq for Kind {
         self.noun == other.noun
     }
 }
-
-impl Found {
-    pub fn new(name: &str, fields: Object) -> Found {
-        let mut content = json!(fields);
-        content.sort_all_objects();
-        Found { name: name.into(), fields, content: content.to_string(), ..Found::default() }
-    }
-
-    /// For a part that is a file or a folder.
-    pub fn at(env: &Env, name: &str, path: &Path) -> Found {
-        Found::new(name, Object::from_iter([("path".into(), env.portable(path).into())]))
-    }
-}
-
-pub type Parsed = Result<Arc<dyn Body>, Problem>;

@@ -1,15 +1,20 @@
 //! The fields of one declaration. No error quotes a value, since that may be a secret.
 
 use std::ffi::OsStr;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use toml_edit::Item;
 
+use super::found::{Found, plain_name};
+use super::prompt_file::PromptFile;
+use crate::agent::spec::{AgentSpec, Registry};
 use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::base::{fs, text};
 
+#[derive(Clone, Copy)]
 pub struct Table<'a> {
     pub env: &'a Env,
     /// The file that declares it.
@@ -17,14 +22,15 @@ pub struct Table<'a> {
     /// That file's text. `None` for a declaration that is not in it yet.
     pub source: Option<&'a str>,
     pub item: &'a Item,
+    /// For what is read out of an agent's own files: that agent's id, and the find.
+    pub found: Option<(&'a str, &'a Found)>,
 }
 
 /// For a part that is named after its file or folder.
 pub fn declare_path(env: &Env, path: &Path, name: fn(&Path) -> Option<&OsStr>) -> (String, Value) {
     let path = env.whole_path(path);
-    // A file's name may hold what an add-on's may not.
-    let name = name(&path).unwrap_or_default().to_string_lossy().replace(['.', ' '], "-");
-    (name.trim_matches('-').into(), json!({ "path": env.portable(&path) }))
+    let name = plain_name(&name(&path).unwrap_or_default().to_string_lossy());
+    (name, json!({ "path": env.portable(&path) }))
 }
 
 /// Where `~` and a relative path in a file lead. The file may be a link into a dotfiles folder.
@@ -40,22 +46,108 @@ impl Table<'_> {
         resolve(self.env, self.file, path)
     }
 
-    /// The file or folder of a part that has no other field, also as people read it.
-    pub fn only_path(&self, noun: &str) -> Result<(PathBuf, String), Problem> {
-        self.allow_only(noun, &["path", "agents"])?;
-        let path = self.resolve(&self.required("path", self.text("path")?)?);
-        Ok((path.components().collect(), self.env.show(&path)))
+    /// Lets `read` see a find as a table, with the values that `addons.toml` may not hold.
+    pub fn of_found<T>(env: &Env, agent: &str, found: &Found, read: impl FnOnce(&Table) -> T) -> T {
+        let fields = found.secret_fields.as_ref().unwrap_or(&found.fields);
+        // Fields that TOML cannot hold are then reported as missing.
+        let document = toml_edit::ser::to_document(fields).unwrap_or_default();
+        read(&Table {
+            env,
+            file: &found.place,
+            source: None,
+            item: document.as_item(),
+            found: Some((agent, found)),
+        })
+    }
+
+    /// The file or folder of a part that has no fields but these.
+    pub fn path(&self, noun: &str, others: &[&str]) -> Result<PathBuf, Problem> {
+        self.allow_only(noun, &[&["path"], others, &["agents"]].concat())?;
+        Ok(self.resolve(&self.required("path", self.text("path")?)?).components().collect())
+    }
+
+    /// The agent in whose format the file is written, if one is named.
+    pub fn format(&self) -> Result<Option<std::sync::Arc<AgentSpec>>, Problem> {
+        let Some(id) = self.text("format")? else { return Ok(None) };
+        let unknown = || {
+            self.fault(
+                "format",
+                &format!("no agent has the id `{id}`"),
+                "`mnemo agents` lists them",
+            )
+        };
+        Registry::load_once(self.env, &id).map(Some).ok_or_else(unknown)
+    }
+
+    /// One that has text.
+    pub fn prompt_file(&self, noun: &str, path: &Path, key: &str) -> Result<PromptFile, Problem> {
+        let file = PromptFile::read(path, key)
+            .map_err(|cause| self.unfit(noun, path, &cause, "check the file"))?;
+        if file.text.is_empty() {
+            return Err(self.unfit(
+                noun,
+                path,
+                "it has no text",
+                &format!("write the {noun} into it"),
+            ));
+        }
+        Ok(file)
+    }
+
+    pub fn unfit(&self, noun: &str, path: &Path, cause: &str, hint: &str) -> Problem {
+        self.fault("path", &format!("{} cannot be a {noun}: {cause}", self.env.show(path)), hint)
+    }
+
+    /// With a registry, aliases become ids, and an unknown name is a fault.
+    pub fn agent_ids(
+        &self,
+        key: &str,
+        names: Vec<String>,
+        registry: Option<&Registry>,
+    ) -> Result<Vec<String>, Problem> {
+        let Some(registry) = registry else { return Ok(names) };
+        let id = |name: &String| {
+            let unknown = || {
+                self.fault(
+                    key,
+                    &format!("no agent is called `{name}`"),
+                    "`mnemo agents` lists them",
+                )
+            };
+            registry.named(name).map(|spec| spec.id.clone()).ok_or_else(unknown)
+        };
+        names.iter().map(id).collect()
+    }
+
+    pub fn number(
+        &self,
+        key: &str,
+        range: RangeInclusive<i64>,
+        unit: &str,
+    ) -> Result<Option<i64>, Problem> {
+        let expected = format!("{} to {}{unit}", range.start(), range.end());
+        self.read(key, &expected, |item| item.as_integer().filter(|number| range.contains(number)))
     }
 
     /// The line of a field, or else of the table.
     pub fn place_of(&self, key: &str) -> String {
-        let Some(source) = self.source else { return "it cannot be added".into() };
+        let Some(source) = self.source else {
+            return if self.found.is_some() {
+                self.env.show(self.file)
+            } else {
+                "it cannot be added".into()
+            };
+        };
         let of_key = self.item.as_table_like().and_then(|table| table.key(key)?.span());
         let offset = of_key.or(self.item.span()).map_or(0, |span| span.start);
         format!("{}:{}", self.env.show(self.file), text::line_at(source.as_bytes(), offset))
     }
 
     pub fn fault(&self, key: &str, cause: &str, hint: &str) -> Problem {
+        // The cause names the file already.
+        if self.found.is_some() && key == "path" {
+            return Problem::new(cause, hint);
+        }
         Problem::new(format!("{}: {cause}", self.place_of(key)), hint)
     }
 

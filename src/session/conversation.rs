@@ -30,6 +30,9 @@ pub struct Conversation {
     /// Those that a file has brought up, whether or not they fitted.
     #[serde(default)]
     pub cited: Vec<MemoryId>,
+    /// The names of the scoped rules that it holds.
+    #[serde(default)]
+    pub rules: Vec<String>,
 
     pub reminder: Reminder,
     /// The project's latest save, as last seen.

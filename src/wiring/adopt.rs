@@ -1,16 +1,17 @@
 //! What the user has set up by hand in one agent, as declarations that would give it to the others.
 
-use std::collections::BTreeSet;
-
 use serde_json::json;
 
+use super::follow::with_followed;
+use super::holdings::{Held, Holdings};
 use super::install::Wiring;
 use super::plan::Record;
-use crate::agent::spec::{MNEMO, Registry};
+use crate::agent::spec::Registry;
 use crate::base::env::Env;
+use crate::base::problem::Problem;
 use crate::package::kinds::KINDS;
 use crate::package::launch::secrets::variable_for;
-use crate::package::{Addons, Declaration, Found, Kind};
+use crate::package::{Addons, Declaration, Found, Holder, Kind};
 
 /// One thing of the user's, with the agents that have it just so.
 #[derive(Clone)]
@@ -20,6 +21,7 @@ pub struct Candidate {
     pub agents: Vec<String>,
     /// Another agent has something else under this name.
     pub is_disputed: bool,
+    content: Option<String>,
 }
 
 impl Candidate {
@@ -44,34 +46,34 @@ impl Candidate {
     }
 }
 
-/// What the `sources` have, is not declared yet, and one of the `targets` lacks.
+/// What the `sources` have, is not declared yet, and one of the `targets` lacks. Also what could not be read.
 pub fn candidates(
     env: &Env,
     registry: &Registry,
     record: &Record,
     sources: &[Wiring],
     targets: &[String],
-) -> Vec<Candidate> {
-    let addons = Addons::load(env, registry);
-    let recorded = record.installs.iter().flat_map(|install| &install.pieces);
-    let wired = BTreeSet::from_iter(recorded.map(|piece| piece.name.as_str()));
+) -> (Vec<Candidate>, Vec<Problem>) {
+    let addons = with_followed(Addons::load(env, registry), env, registry, record);
     let is_known = |kind: &Kind, name: &str| {
-        let namesakes = Vec::from_iter(addons.parts.iter().filter(|part| part.name == name));
-        name.split('-').next() == Some(MNEMO)
-            || namesakes.iter().any(|part| part.kind == kind)
-            || (wired.contains(name) && namesakes.is_empty())
+        addons.parts.iter().any(|part| part.kind == kind && part.name == name)
     };
-    let mut all: Vec<Candidate> = Vec::new();
-    let pairs = KINDS.into_iter().flat_map(|kind| sources.iter().map(move |wiring| (kind, wiring)));
-    for (kind, wiring) in pairs {
-        let (id, all_found) = (&wiring.spec.id, (kind.find)(&wiring.target()));
-        for found in all_found.into_iter().filter(|found| !is_known(kind, &found.name)) {
+    let (mut all, mut faults) = (Vec::<Candidate>::new(), Vec::new());
+    for (kind, wiring) in
+        KINDS.into_iter().flat_map(|kind| sources.iter().map(move |wiring| (kind, wiring)))
+    {
+        let (id, holdings) = (&wiring.spec.id, Holdings::of(&wiring.target(), record, kind));
+        faults.extend(holdings.faults.into_iter().map(|fault| Problem::new(fault.cause, "")));
+        for Held { found, content, .. } in holdings.held {
+            if found.holder == Holder::Borrowed || is_known(kind, &found.name) {
+                continue;
+            }
             let mut candidate =
-                Candidate { kind, found, agents: vec![id.clone()], is_disputed: false };
-            let is_same = |other: &&mut Candidate| {
-                other.is_namesake(&candidate) && other.found.content == candidate.found.content
-            };
-            match all.iter_mut().find(is_same) {
+                Candidate { kind, found, content, agents: vec![id.clone()], is_disputed: false };
+            match all
+                .iter_mut()
+                .find(|other| other.is_namesake(&candidate) && other.content == candidate.content)
+            {
                 Some(same) if same.agents.contains(id) => {}
                 Some(same) => same.agents.push(id.clone()),
                 None => {
@@ -87,7 +89,8 @@ pub fn candidates(
     for candidate in &mut all {
         let (namesakes, others): (Vec<_>, Vec<_>) =
             before.iter().partition(|other| other.is_namesake(candidate));
-        candidate.is_disputed = namesakes.len() > 1;
+        candidate.is_disputed =
+            namesakes.iter().filter(|other| other.found.obstacle.is_none()).count() > 1;
         for variable in candidate.found.variables.clone() {
             if others.iter().any(|other| other.found.variables.contains(&variable))
                 || addons.parts.iter().any(|part| part.variables().contains(&*variable))
@@ -101,5 +104,5 @@ pub fn candidates(
     });
     let position = |kind| KINDS.iter().position(|listed| *listed == kind);
     all.sort_by_key(|candidate| (position(candidate.kind), candidate.found.name.clone()));
-    all
+    (all, faults)
 }

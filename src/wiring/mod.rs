@@ -1,5 +1,8 @@
 //! Getting packages into agents' files, and out again.
 
+pub mod accounts;
 pub mod adopt;
+pub mod follow;
+mod holdings;
 pub mod install;
 pub mod plan;

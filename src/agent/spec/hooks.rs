@@ -91,6 +91,14 @@ pub struct Hooks {
 }
 
 impl Hooks {
+    /// Whether a hook's text reaches the model at this moment.
+    pub fn can_speak_at(&self, moment: Moment) -> bool {
+        let mut events = self.events.values().filter(|event| event.means == moment && !event.mute);
+        events.any(|event| {
+            event.reply.is_some() || (self.reply.is_some() && moment.precedes_the_model())
+        })
+    }
+
     /// The keys that lead from `key` to the list with an event's handlers.
     pub fn list_key(&self, key: &[String], event: &str) -> Vec<String> {
         if self.flat { key.to_vec() } else { crate::edit::join(key, event) }

@@ -10,6 +10,7 @@ mod overlay;
 mod parse;
 mod past;
 mod paths;
+mod prompts;
 mod registry;
 mod shorthand;
 mod surfaces;
@@ -30,6 +31,7 @@ pub use hooks::{Deny, Event, Hooks, Moment, OnMissing, Reply, Shim};
 pub use parse::parse_file;
 pub use past::{Blocks, MemoryFiles, Queries, Transcripts};
 pub use paths::{Folder, Paths, files_matching};
+pub use prompts::{Commands, Counted, SubagentTools, Subagents};
 pub use registry::Registry;
 pub use shorthand::leaves;
 pub use surfaces::*;
@@ -87,6 +89,11 @@ pub struct AgentSpec {
     pub hooks: Option<Hooks>,
     pub instructions: Option<Instructions>,
     pub skill: Option<SkillFolders>,
+    pub commands: Option<Commands>,
+    pub subagents: Option<Subagents>,
+    /// What it has that is no part, such as allow rules and plugins.
+    #[serde(default)]
+    pub counted: Vec<Counted>,
     #[serde(default)]
     pub project: ProjectFiles,
     pub plugin: Option<Plugin>,

@@ -229,6 +229,13 @@ pub fn user_paths(spec: &AgentSpec) -> Vec<&String> {
     paths.extend(
         spec.skill.iter().flat_map(|skill| skill.link.iter().chain(&skill.copy).chain(&skill.own)),
     );
+    paths.extend(spec.skill.iter().flat_map(|skill| &skill.reads));
+    paths.extend(
+        spec.commands.iter().flat_map(|own| own.file.iter().chain(&own.retired).chain(&own.reads)),
+    );
+    paths.extend(spec.subagents.iter().flat_map(|own| own.reads.iter().chain([&own.file])));
+    paths.extend(spec.counted.iter().map(|counted| &counted.file));
+    paths.extend(spec.mcp.iter().flat_map(|mcp| &mcp.denied_in).map(|rules| &rules.file));
     paths.extend(spec.plugin.iter().map(|plugin| &plugin.folder));
     if let Some(
         Approve::List { file, .. } | Approve::Table { file, .. } | Approve::File { file, .. },
@@ -238,7 +245,9 @@ pub fn user_paths(spec: &AgentSpec) -> Vec<&String> {
     }
     if let Some(texts) = &spec.instructions {
         paths.extend([&texts.section, &texts.hides, &texts.hidden_by].into_iter().flatten());
-        paths.extend(texts.rule.iter().map(|rule| &rule.file));
+        paths.extend(
+            texts.rule.iter().chain(&texts.scoped).map(|rule| &rule.file).chain(&texts.reads),
+        );
         paths.extend(texts.listed_in.iter().map(|list| &list.file));
     }
     paths
@@ -251,6 +260,7 @@ pub fn relative_paths(spec: &AgentSpec) -> Vec<&String> {
     paths.extend(project.rule.iter().chain(&project.projection).map(|rule| &rule.file));
     paths.extend(spec.mcp.iter().flat_map(|mcp| &mcp.project_file));
     paths.extend(spec.hooks.iter().flat_map(|hooks| &hooks.project_file));
+    paths.extend(spec.skill.iter().flat_map(|skill| &skill.manual).flat_map(|mark| &mark.file));
     if let Some(plugin) = &spec.plugin {
         paths.extend(
             [&plugin.mcp, &plugin.hooks, &plugin.skills].into_iter().chain(plugin.manifests.keys()),

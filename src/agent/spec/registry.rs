@@ -1,7 +1,8 @@
 //! The built-in specs with the user's on top. Specs are never read from a project.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::built_in::{BUILT_IN, BuiltIn, from_json};
 use super::{AgentSpec, MNEMO, parse_file, validate};
@@ -42,6 +43,17 @@ impl Registry {
     /// One spec by its exact id, without the cost of parsing the others.
     pub fn load_one(env: &Env, id: &str) -> Option<AgentSpec> {
         Registry::load_only(env, &[id.to_owned()]).specs.pop()
+    }
+
+    /// As `load_one`, for a caller that asks for the same spec again and again.
+    pub fn load_once(env: &Env, id: &str) -> Option<Arc<AgentSpec>> {
+        static LOADED: Mutex<BTreeMap<PathBuf, Option<Arc<AgentSpec>>>> =
+            Mutex::new(BTreeMap::new());
+        let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+        loaded
+            .entry(user_file(env, id))
+            .or_insert_with(|| Registry::load_one(env, id).map(Arc::new))
+            .clone()
     }
 
     /// As `load_one`, but of a built-in spec only the id, the name and `[hooks]` are filled in.

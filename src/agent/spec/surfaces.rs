@@ -48,6 +48,20 @@ pub struct Mcp {
     /// A remote server's entry, over streamable HTTP: `{url}` is its address, and the value
     /// `"{headers}"` its table of headers.
     pub remote: Option<Object>,
+    /// The same over SSE.
+    pub sse: Option<Object>,
+    /// Where an entry has what only some servers need. The values are `{cwd}`, a call's timeout in
+    /// `{seconds}` or `{milliseconds}`, and for OAuth `{client_id}`, `{client_secret}`, `{callback_port}`,
+    /// and `{scopes}` or `{scope_line}`. Any other value is written with its neighbours.
+    #[serde(default)]
+    pub fields: Object,
+    /// The entry's table of tools, with the value that hides one, as in `{ toolExposure = "hidden" }`.
+    #[serde(default)]
+    pub hidden_by: Object,
+    /// Where it bars a server's tools, if an entry cannot.
+    pub denied_in: Option<ToolRules>,
+    /// The keys that lead to a table of project folders, each with servers of its own at `key`.
+    pub projects_key: Option<Vec<String>>,
     #[serde(default)]
     pub refuses: Refuses,
     #[serde(default)]
@@ -87,6 +101,48 @@ impl Mcp {
     pub fn entry_key(&self, key: &[String], name: &str) -> Vec<String> {
         let step = self.named_by.as_ref().map_or(name.into(), |field| named_step(field, name));
         [key, &[step]].concat()
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ToolRules {
+    pub file: String,
+    /// The list of rules, or with `fields` their table.
+    pub key: Vec<String>,
+    /// A rule for one `{tool}` of a `{server}`.
+    pub rule: String,
+    /// What stands under such a rule in a table.
+    pub fields: Option<Object>,
+}
+
+impl ToolRules {
+    pub fn rule_for(&self, server: &str, tool: &str) -> String {
+        super::template::fill(&self.rule, &[("server", server), ("tool", tool)])
+    }
+
+    /// Whether these rules bar the whole server, and otherwise which of its tools.
+    pub fn barred(&self, rules: &serde_json::Value, server: &str) -> (bool, Vec<String>) {
+        let denies = |value: &serde_json::Value| {
+            let mut marks = self.fields.iter().flatten();
+            marks.any(|(field, mark)| value == mark || value[field] == *mark)
+        };
+        let listed = rules.as_array().into_iter().flatten().filter_map(|rule| rule.as_str());
+        let in_table = rules.as_object().into_iter().flatten().filter(|(_, value)| denies(value));
+        // Agents spell a server's name with underscores in their rules.
+        let start = self
+            .rule_for(&server.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_"), "");
+        let (mut is_whole, mut tools) = (false, Vec::new());
+        for rule in listed.chain(in_table.map(|(rule, _)| rule.as_str())) {
+            match rule.strip_prefix(&start) {
+                Some(tool) if tool != "*" => tools.push(tool.to_owned()),
+                all => {
+                    is_whole |=
+                        all.is_some() || rule.trim_end_matches('*') == start.trim_end_matches('_')
+                }
+            }
+        }
+        (is_whole, tools)
     }
 }
 
@@ -157,6 +213,15 @@ pub struct Instructions {
     pub listed_in: Option<KeyInFile>,
     /// A file that, unless empty, the agent reads instead of `section`.
     pub hidden_by: Option<String>,
+    /// A rule for some files only. Its front matter has their patterns as a `{list}`, or with commas as a
+    /// `{line}` or a `{quoted}` one. Without it, mnemo's hook gives such a rule.
+    pub scoped: Option<Rule>,
+    /// It reads the files that `@PATH` names.
+    #[serde(default)]
+    pub imports: bool,
+    /// Other agents' files, or folders of rules, that it reads too.
+    #[serde(default)]
+    pub reads: Vec<String>,
     /// How many characters of the file the agent reads.
     pub limit: Option<usize>,
 }
@@ -196,8 +261,24 @@ pub struct SkillFolders {
     pub link: Option<String>,
     /// A skills folder that gets a copy, for an agent that ignores links.
     pub copy: Option<String>,
-    /// Another folder that it reads, where `adopt` looks too.
+    /// The folder that is its alone, if `link` or `copy` is not that.
     pub own: Option<String>,
+    /// Other agents' folders of skills that it reads too.
+    #[serde(default)]
+    pub reads: Vec<String>,
+    /// How a skill is marked as one that only the user can start. Left out if none can be.
+    pub manual: Option<ManualMark>,
+    /// It fills in `$ARGUMENTS`, and `$0` for the first.
+    #[serde(default)]
+    pub expands_arguments: bool,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ManualMark {
+    /// A YAML file in the skill's folder. If left out, the front matter of `SKILL.md`.
+    pub file: Option<String>,
+    pub fields: Object,
 }
 
 /// What `init` writes for this agent. Paths are relative to the project.

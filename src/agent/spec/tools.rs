@@ -15,6 +15,8 @@ pub struct AgentTools {
     pub edit: Vec<String>,
     /// The tools that read one.
     pub read: Vec<String>,
+    /// It has no such tool, so the files that a shell command names count as read.
+    pub reads_by_shell: bool,
     /// Where the payload has the command.
     pub command: OneOrMore,
     /// Where it has the file.
@@ -31,6 +33,7 @@ impl Default for AgentTools {
             shell: Vec::new(),
             edit: Vec::new(),
             read: Vec::new(),
+            reads_by_shell: false,
             command: OneOrMore::One("/tool_input/command".into()),
             file: OneOrMore::One("/tool_input/file_path".into()),
             patch: OneOrMore::More(Vec::new()),

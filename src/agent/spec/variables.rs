@@ -13,6 +13,8 @@ pub struct Variables {
     /// What the agent would not leave as it is in an address or a header. With `^`, only at the start.
     /// `["$"]` if left out.
     pub interprets: Vec<String>,
+    /// It understands `${VAR:-default}` too.
+    pub has_defaults: bool,
     /// A variable whose value is the name of another is given that one's value.
     pub expands_bare_names: bool,
     /// A local server is known to inherit every variable, also one that its entry does not name.
@@ -35,6 +37,7 @@ impl Default for Variables {
             spelling: None,
             expands_in: Vec::new(),
             interprets: vec!["$".into()],
+            has_defaults: false,
             expands_bare_names: false,
             inherits_all: false,
             inherits_none: false,

@@ -19,7 +19,7 @@ pub use in_place::{has_journal, repair, repair_own};
 pub use lock::{FolderLock, Lock};
 pub use resolver::Resolver;
 pub use spelling::{as_listed, native, slashed};
-pub use tree::{copy_digest, copy_tree, remove_tree, stage_folder, tree_digest};
+pub use tree::{Changes, Tree, copy_digest, copy_tree, remove_tree, stage_folder};
 pub use write::{remove_leftovers, replace, replace_from, replace_if};
 
 pub const MB: u64 = 1 << 20;
@@ -148,4 +148,11 @@ pub fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
     paths.sort();
     Ok(paths)
+}
+
+/// The way from a real folder to a path, by `..` and names.
+pub fn relative(from: &Path, to: &Path) -> PathBuf {
+    let shared = from.iter().zip(to).take_while(|(one, other)| one == other).count();
+    let up = from.iter().skip(shared).map(|_| "..".as_ref());
+    up.chain(to.iter().skip(shared)).collect()
 }

@@ -1,5 +1,6 @@
 //! A folder as one thing: its digest, and copying or removing it whole.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -10,12 +11,23 @@ use crate::base::text::sha256;
 
 const MOST_ENTRIES: usize = 2000;
 const MOST_BYTES: u64 = 64 * MB;
+/// What programs leave in a folder by being run in it, or by showing it.
+const CACHES: [&str; 5] =
+    ["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"];
 
-/// Each file below a folder, relative to it and in order. Links are followed, and `.git` is left out.
+/// The text that a copy has in place of these files, or beside the others.
+pub type Changes = BTreeMap<PathBuf, String>;
+
+fn is_cache(path: &Path) -> bool {
+    CACHES.iter().any(|name| path.ends_with(name))
+}
+
+/// Each file below a folder, relative to it and in order. Links are followed, and `.git` and caches are left out.
 fn files(root: &Path) -> io::Result<Vec<PathBuf>> {
     let (mut files, mut bytes) = (Vec::new(), 0);
+    let is_wanted = |entry: &DirEntry| entry.file_name() != ".git" && !is_cache(entry.path());
     let walk = WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
-    for (count, entry) in (1..).zip(walk.filter_entry(|entry| entry.file_name() != ".git")) {
+    for (count, entry) in (1..).zip(walk.filter_entry(is_wanted)) {
         match entry {
             Ok(file) if file.file_type().is_file() => {
                 bytes += file.metadata()?.len();
@@ -38,13 +50,30 @@ fn is_dead_end(error: &walkdir::Error) -> bool {
         || (error.depth() > 0 && error.path().is_some_and(|path| !path.exists()))
 }
 
-pub fn tree_digest(root: &Path) -> io::Result<String> {
-    let mut listing = String::new();
-    for file in files(root)? {
-        let bytes = read(&root.join(&file), MOST_BYTES)?.unwrap_or_default();
-        listing += &format!("{} {}\n", sha256(&bytes), slashed(&file));
+/// The digest of each file below a folder.
+pub struct Tree(BTreeMap<PathBuf, String>);
+
+impl Tree {
+    pub fn read(root: &Path) -> io::Result<Tree> {
+        let mut digests = BTreeMap::new();
+        for file in files(root)? {
+            let bytes = read(&root.join(&file), MOST_BYTES)?.unwrap_or_default();
+            digests.insert(file, sha256(&bytes));
+        }
+        Ok(Tree(digests))
     }
-    Ok(sha256(listing.as_bytes()))
+
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.0.keys()
+    }
+
+    /// Of a copy with these changes.
+    pub fn digest(&self, changes: &Changes) -> String {
+        let mut files = self.0.clone();
+        files.extend(changes.iter().map(|(file, text)| (file.clone(), sha256(text.as_bytes()))));
+        let lines = files.iter().map(|(file, digest)| format!("{digest} {}\n", slashed(file)));
+        sha256(String::from_iter(lines).as_bytes())
+    }
 }
 
 /// The digest of a folder that holds only what `copy_tree` makes. A link, an empty folder or a
@@ -56,22 +85,22 @@ pub fn copy_digest(root: &Path) -> Option<String> {
         };
         entry.file_name() != ".git" && (entry.file_type().is_file() || is_filled_folder())
     };
-    let digest = tree_digest(root).ok()?;
-    if WalkDir::new(root).into_iter().all(|entry| entry.is_ok_and(is_copied)) {
-        Some(digest)
-    } else {
-        None
-    }
+    let digest = Tree::read(root).ok()?.digest(&Changes::new());
+    let mut entries = WalkDir::new(root).into_iter().filter_entry(|entry| !is_cache(entry.path()));
+    if entries.all(|entry| entry.is_ok_and(is_copied)) { Some(digest) } else { None }
 }
 
 /// Nothing may be at `target`.
-pub fn copy_tree(source: &Path, target: &Path) -> io::Result<()> {
+pub fn copy_tree(source: &Path, target: &Path, changes: &Changes) -> io::Result<()> {
     let staging = cleared_staging(target)?;
     let copy = || {
-        for file in files(source)? {
-            let copy = staging.join(&file);
+        for file in files(source)?.iter().chain(changes.keys()) {
+            let copy = staging.join(file);
             fs::create_dir_all(copy.parent().unwrap_or(&staging))?;
-            fs::copy(source.join(&file), copy)?;
+            match changes.get(file) {
+                Some(text) => fs::write(copy, text)?,
+                None => drop(fs::copy(source.join(file), copy)?),
+            }
         }
         Ok(())
     };
@@ -119,7 +148,7 @@ fn a_digest_follows_links_and_passes_over_dead_ends() {
     }
     let listing = ["a/b", "a.md", "c/b"].map(|file| format!("{} {file}\n", sha256(b"x")));
     let digest = sha256(listing.concat().as_bytes());
-    assert_eq!(tree_digest(&source).unwrap(), digest);
-    copy_tree(&source, &copy).unwrap();
+    assert_eq!(Tree::read(&source).unwrap().digest(&Changes::new()), digest);
+    copy_tree(&source, &copy, &Changes::new()).unwrap();
     assert_eq!((copy_digest(&source), copy_digest(&copy)), (None, Some(digest)));
 }

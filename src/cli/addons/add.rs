@@ -14,7 +14,7 @@ use crate::cli::ui::Exit;
 use crate::package::kinds::KINDS;
 use crate::package::{Declaration, Kind, Phrase};
 
-/// Give every agent a server, skill, rule or hook of yours
+/// Give every agent a server, skill, rule, command, subagent or hook
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  mnemo add server db --env 'DB_URL=${SHOP_DB_URL}' -- db-mcp")]
 pub struct Args {
@@ -76,7 +76,7 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     declaration.check(env, &registry)?;
     let Declaration { kind, name, .. } = &declaration;
     let mut place = String::new();
-    let mut report = edit_and_refresh(env, &registry, args.mode, &[name], |file| {
+    let mut report = edit_and_refresh(env, &registry, args.mode, Some(&[name]), |file| {
         place = file.shown();
         match file.declarations(name)?.iter().find(|other| other.kind == *kind) {
             None => Ok(file.declare(&declaration)?),

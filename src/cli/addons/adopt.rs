@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
@@ -11,10 +13,11 @@ use crate::cli::ui::{self, BOLD, hang, paint};
 use crate::cli::{choose, prompt};
 use crate::package::{Declaration, Found};
 use crate::wiring::adopt::{self, Candidate};
+use crate::wiring::follow::counted;
 use crate::wiring::install::{Setup, Wiring};
 use crate::wiring::plan::{Record, Scope};
 
-/// Give one agent's servers, skills and instructions to the others
+/// Copy what one agent has into addons.toml, for the others
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  mnemo adopt\n  mnemo adopt claudecode --yes --dry-run")]
 pub struct Args {
@@ -27,11 +30,12 @@ pub struct Args {
 
 pub fn run(env: &Env, Args { agents, mode }: Args) -> Result<()> {
     let registry = choose::registry(env);
-    let found = find(env, &registry, &agents)?;
+    let (found, remarks) = find(env, &registry, &agents)?;
     let offered =
         Vec::from_iter(found.iter().filter(|candidate| candidate.found.obstacle.is_none()));
     if !mode.json {
-        print(&registry, &found);
+        print(&registry, &found, mode.verbose);
+        remarks.iter().for_each(|remark| say!("{}\n", hang("", remark)));
     }
     let chosen = if mode.may_ask() && !offered.is_empty() {
         let rows = offered.iter().map(|candidate| {
@@ -50,7 +54,7 @@ pub fn run(env: &Env, Args { agents, mode }: Args) -> Result<()> {
     let described = Value::from_iter(found.iter().map(|candidate| describe(candidate, &chosen)));
     if chosen.is_empty() {
         if mode.json {
-            return ui::json(&json!({ "candidates": described }));
+            return ui::json(&json!({ "candidates": described, "not_passed_on": remarks }));
         }
         if !mode.may_ask() && offered.iter().any(|candidate| !candidate.is_disputed) {
             say!(
@@ -59,8 +63,7 @@ pub fn run(env: &Env, Args { agents, mode }: Args) -> Result<()> {
         }
         return Ok(());
     }
-    let names = Vec::from_iter(chosen.iter().map(|candidate| &*candidate.found.name));
-    let mut report = edit_and_refresh(env, &registry, mode, &names, |file| {
+    let mut report = edit_and_refresh(env, &registry, mode, None, |file| {
         for declaration in chosen.iter().map(|candidate| candidate.declaration()) {
             let Declaration { kind, name, .. } = &declaration;
             if file.declarations(name)?.iter().any(|other| other.kind == *kind) {
@@ -82,28 +85,19 @@ pub fn run(env: &Env, Args { agents, mode }: Args) -> Result<()> {
     }
     if mode.json {
         let mut whole = report.as_json();
-        whole["candidates"] = described;
+        (whole["candidates"], whole["not_passed_on"]) = (described, remarks.into());
         ui::json(&whole)?;
         return report.verdict();
     }
     report.finish()
 }
 
-/// A sentence for the end of a first setup, if there is something to adopt.
-pub fn invitation(env: &Env, registry: &Registry) -> Option<String> {
-    // Only an offer is lost, and `mnemo adopt` itself reports the error.
-    let found = find(env, registry, &[]).ok()?;
-    let count = found.iter().filter(|candidate| candidate.found.obstacle.is_none()).count();
-    if count == 0 {
-        return None;
-    }
-    let things = text::count(count, "server, skill or rule", "servers, skills or rules");
-    Some(format!(
-        "Some of your agents have {things} that others lack. `mnemo adopt` offers to pass that on."
-    ))
-}
-
-fn find(env: &Env, registry: &Registry, names: &[String]) -> Result<Vec<Candidate>> {
+/// With sentences about what cannot be read, and what is no part.
+pub fn find(
+    env: &Env,
+    registry: &Registry,
+    names: &[String],
+) -> Result<(Vec<Candidate>, Vec<String>)> {
     let record = Record::load(env)?;
     let installed = Setup::new(env, registry, Scope::User, &record).installed()?;
     let mut here = Vec::from_iter(installed.into_iter().map(|installed| installed.wiring));
@@ -120,7 +114,9 @@ fn find(env: &Env, registry: &Registry, names: &[String]) -> Result<Vec<Candidat
     let ids = here.iter().map(|wiring| wiring.spec.id.clone());
     let targets = if here.len() > 1 { ids.collect() } else { Vec::new() };
     here.retain(|wiring| only.as_ref().is_none_or(|ids| ids.contains(&wiring.spec.id)));
-    Ok(adopt::candidates(env, registry, &record, &here, &targets))
+    let (found, faults) = adopt::candidates(env, registry, &record, &here, &targets);
+    let faults = faults.iter().map(|fault| format!("Left out, since mnemo {}.", fault.cause));
+    Ok((found, faults.chain(here.iter().filter_map(counted)).collect()))
 }
 
 fn title(candidate: &Candidate) -> String {
@@ -146,31 +142,56 @@ fn describe(candidate: &Candidate, chosen: &[&Candidate]) -> Value {
     })
 }
 
-fn print(registry: &Registry, found: &[Candidate]) {
+/// A line for each kind and holder, and one for each thing to know.
+fn print(registry: &Registry, found: &[Candidate], is_verbose: bool) {
     if found.is_empty() {
-        return say!("No agent has a server, skill or rule of yours that another lacks.");
+        return say!("No agent has a part of yours that another lacks.\n");
     }
+    let (mut offers, mut remarks) =
+        (Vec::<(String, Vec<&str>)>::new(), BTreeMap::<String, Vec<&str>>::new());
     for candidate in found {
-        let agents = text::one_line(&holders(registry, candidate));
-        say!("{}, in {agents}", paint(BOLD, title(candidate)));
-        let Found { obstacle, variables, left_behind, .. } = &candidate.found;
-        let mut lines = Vec::new();
+        let Found { name, obstacle, variables, left_behind, .. } = &candidate.found;
+        let mut remark = |text: String| remarks.entry(text).or_default().push(name);
         if let Some(obstacle) = obstacle {
-            lines.push(format!("Not on offer: {obstacle}."));
-        } else {
-            let table = candidate.declaration().to_toml();
-            lines.extend(table.lines().filter(|line| line.contains('=')).map(String::from));
-            for name in variables {
-                lines.push(format!("A value that may be secret is not copied: set {name}."));
-            }
-            if !left_behind.is_empty() {
-                lines.push(format!("Not passed on: {}.", left_behind.join(", ")));
-            }
+            remark(format!("Not on offer, since {obstacle}"));
+            continue;
         }
         if candidate.is_disputed {
-            lines.push("The agents disagree: another has something else under this name. Pick one, or name the agent to take it from.".into());
+            remark("The agents disagree, so pick one, or name the agent to take it from".into());
         }
-        lines.iter().for_each(|line| say!("{}", hang("  ", line)));
-        say!();
+        if !variables.is_empty() {
+            remark(format!("What may be secret is not copied, so set {}", variables.join(" and ")));
+        }
+        if !left_behind.is_empty() {
+            remark(format!("Passed on without {}", left_behind.join(", ")));
+        }
+        let heading = format!(
+            "{} in {}",
+            candidate.kind.table(),
+            text::one_line(&holders(registry, candidate))
+        );
+        match offers.iter_mut().find(|(known, _)| *known == heading) {
+            Some((_, names)) => names.push(name),
+            None => offers.push((heading, vec![name])),
+        }
+        if is_verbose {
+            say!("{}", text::printable(&candidate.declaration().to_toml()));
+        }
     }
+    for (heading, names) in offers {
+        say!(
+            "{}",
+            ui::wrap(
+                ui::width(),
+                &paint(BOLD, format!("{heading}: ")),
+                "  ",
+                &text::some_of(&names)
+            )
+        );
+    }
+    for (remark, mut names) in remarks {
+        names.dedup();
+        say!("{}", hang("- ", &format!("{remark}: {}.", text::some_of(&names))));
+    }
+    say!();
 }

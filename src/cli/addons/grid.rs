@@ -1,136 +1,194 @@
-//! `mnemo addons`: the plan for a refresh, by add-on and agent.
+//! `mnemo addons`: the plan for a refresh, by part and agent.
 
 use anstyle::Style;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use crate::base::env::Env;
+use crate::base::problem::Problem;
+use crate::base::text;
 use crate::cli::choose;
 use crate::cli::mode::Mode;
-use crate::cli::report::wording;
-use crate::cli::ui::{self, BOLD, DIM, GOOD, hang, paint};
-use crate::package::{Addons, Part};
+use crate::cli::ui::{self, BAD, BOLD, DIM, GOOD, WARN, hang, paint};
+use crate::package::Part;
+use crate::wiring::accounts::{Account, Accounts};
 use crate::wiring::install::{ChoiceFlags, Setup};
-use crate::wiring::plan::{Condition, Goal, Plan, Record, Scope};
+use crate::wiring::plan::{Plan, Record, Scope, State};
 
 /// Show which agent has which of your add-ons, and why one cannot
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  mnemo addons --json")]
+#[command(after_help = "Examples:\n  mnemo addons\n  mnemo addons command:ship")]
 pub struct Args {
+    /// Explain this one, as NAME or KIND:NAME
+    name: Option<String>,
     #[command(flatten)]
     mode: Mode,
 }
 
-struct Cell {
-    state: &'static str,
-    style: Style,
-    reason: Option<String>,
-}
+type Row<'a> = (&'a Part, Vec<Account<'a>>);
 
 pub fn run(env: &Env, args: Args) -> Result<()> {
     let (registry, record) = (choose::registry(env), Record::load(env)?);
-    let addons = Addons::load(env, &registry);
-    let setup = Setup::new(env, &registry, Scope::User, &record).with_addons(addons.clone());
-    let request = setup.refresh(None, &ChoiceFlags::default())?;
-    let plan = Plan::new(record, request);
+    let setup = Setup::new(env, &registry, Scope::User, &record);
+    let (request, addons) = (setup.refresh(None, &ChoiceFlags::default())?, setup.addons());
+    let plan = Plan::new(record.clone(), request);
     let agents =
         Vec::from_iter(plan.goals.iter().filter_map(|goal| goal.install.owner.agent.as_deref()));
-    let conditions = plan.conditions();
-    let row = |addon: &Part| {
-        let cell = |(goal, id): (usize, &&str)| {
-            let condition = conditions.get(&(goal, addon.name.as_str(), addon.kind.surface));
-            cell(&plan.goals[goal], condition.copied(), id, addon)
-        };
-        Vec::from_iter(agents.iter().enumerate().map(cell))
-    };
-    let rows = Vec::from_iter(addons.parts.iter().map(|addon| (addon, row(addon))));
-    let problems = Vec::from_iter(addons.problems().iter().map(|problem| problem.explain()));
-    if args.mode.json {
-        let describe = |(addon, cells): &(&Part, Vec<Cell>)| {
-            let cell = |(id, cell): (_, &Cell)| json!({ "agent": id, "state": cell.state, "reason": cell.reason });
-            let cells = agents.iter().zip(cells).map(cell);
-            let per_project = addon.is_per_project();
-            json!({ "name": addon.name.as_str(), "kind": addon.kind.noun, "per_project": per_project, "agents": Value::from_iter(cells) })
-        };
-        return ui::json(
-            &json!({ "addons": Value::from_iter(rows.iter().map(describe)), "problems": problems }),
+    let accounts = Accounts::of(&plan);
+    let parts = addons
+        .parts
+        .iter()
+        .filter(|part| args.name.is_none() || part.is_among(args.name.as_slice()));
+    let rows = Vec::from_iter(
+        parts.map(|part| (part, (0..agents.len()).map(|goal| accounts.get(goal, part)).collect())),
+    );
+    let problems = Vec::from_iter(addons.problems().iter().map(Problem::explain));
+    if !args.mode.json {
+        problems.iter().for_each(|problem| ui::warn(problem));
+    }
+    if let Some(name) = &args.name {
+        ensure!(
+            !rows.is_empty(),
+            Problem::new(format!("you have no add-on named `{name}`"), "`mnemo addons` lists them")
         );
     }
-    if rows.is_empty() && problems.is_empty() {
-        let advice = "You have no add-ons. `mnemo add` declares one, and `mnemo adopt` offers what your agents have already.";
-        say!("{}", hang("", advice));
-    } else if !rows.is_empty() {
-        print(&agents, &rows);
+    if args.mode.json {
+        let parts = Value::from_iter(rows.iter().map(|row| describe(&agents, row)));
+        return ui::json(
+            &json!({ "addons": parts, "problems": problems, "not_passed_on": addons.counted }),
+        );
     }
-    problems.iter().for_each(|problem| ui::warn(problem));
+    if args.name.is_some() {
+        say!("{}", Vec::from_iter(rows.iter().map(|row| explain(env, &agents, row))).join("\n\n"));
+        return Ok(());
+    }
+    if !rows.is_empty() {
+        print(&agents, &rows);
+    } else if problems.is_empty() {
+        let advice = "You have no add-ons. `mnemo follow AGENT` passes on what one agent has, and `mnemo add` declares one.";
+        say!("{}", hang("", advice));
+    }
+    addons.counted.iter().for_each(|sentence| say!("{}", hang("", sentence)));
     Ok(())
 }
 
-fn cell(goal: &Goal, condition: Option<Condition>, agent: &str, addon: &Part) -> Cell {
-    let surface = addon.kind.surface;
-    let mut gaps = goal.gaps.iter().filter(|gap| gap.name == addon.name.as_str());
-    if let Some(gap) = gaps.find(|gap| gap.surface == surface) {
-        return Cell { state: "impossible", style: DIM, reason: Some(gap.problem.explain()) };
-    }
-    // With no piece, the agent reads the user's own file.
-    let (state, style) = match condition.unwrap_or(Condition::Yours) {
-        _ if !addon.is_for(agent) => ("excluded", DIM),
-        Condition::Current => ("wired", GOOD),
-        Condition::Doubled => wording(Condition::Stale),
-        other => wording(other),
+fn describe(agents: &[&str], (part, accounts): &Row) -> Value {
+    let cell = |account: &Account| {
+        let reason = if account.reason.is_empty() { None } else { Some(&account.reason) };
+        json!({ "agent": agents[account.goal], "state": account.state.word(), "reason": reason })
     };
-    Cell { state, style, reason: None }
+    json!({
+        "name": part.name,
+        "kind": part.kind.noun,
+        "scope": "user",
+        "followed": part.origin.agent(),
+        "per_project": part.is_per_project(),
+        "agents": Value::from_iter(accounts.iter().map(cell)),
+    })
+}
+
+fn label(part: &Part) -> String {
+    format!(
+        "{} ({}{})",
+        part.name,
+        part.kind.noun,
+        if part.is_per_project() { ", per project" } else { "" }
+    )
+}
+
+fn style_of(state: State) -> Style {
+    match state {
+        State::Wired | State::Native => GOOD,
+        State::Weakened | State::Yours | State::Stale => WARN,
+        State::Missing | State::Broken => BAD,
+        State::Impossible | State::Excluded => DIM,
+    }
+}
+
+fn explain(env: &Env, agents: &[&str], (part, accounts): &Row) -> String {
+    let source = part.origin.place().map_or("addons.toml".into(), |place| env.show(&place));
+    let width = agents.iter().map(|id| id.len()).max().unwrap_or(0);
+    let line = |account: &Account| {
+        let reason = match account.state {
+            _ if !account.reason.is_empty() => &account.reason,
+            State::Native => "it reads the original",
+            State::Excluded if part.origin.is_followed() => "`skip` lists it",
+            State::Excluded => "its `agents` leave this one out",
+            State::Missing | State::Stale => "`mnemo setup refresh` mends that",
+            State::Broken => "`mnemo doctor` says why",
+            _ => "",
+        };
+        let state = paint(style_of(account.state), format!("{:<11}", account.state.word()));
+        format!(
+            "\n{}",
+            hang(&format!("  {:<width$}  {state}", agents[account.goal]), reason).trim_end()
+        )
+    };
+    format!(
+        "{}, from {source}{}",
+        paint(BOLD, label(part)),
+        String::from_iter(accounts.iter().map(line))
+    )
 }
 
 /// As many agents side by side as fit, and then the reasons.
-fn print(agents: &[&str], rows: &[(&Part, Vec<Cell>)]) {
-    let label = |addon: &Part| {
-        let only = if addon.is_per_project() { ", per project" } else { "" };
-        format!("{} ({}{only})", addon.name.as_str(), addon.kind.noun)
-    };
+fn print(agents: &[&str], rows: &[Row]) {
     if agents.is_empty() {
-        rows.iter().for_each(|(addon, _)| say!("{}", label(addon)));
+        rows.iter().for_each(|(part, _)| say!("{}", label(part)));
         return say!("\nNo agent is set up. `mnemo setup` wires them, add-ons included.");
     }
-    let first = 2 + rows.iter().map(|(addon, _)| label(addon).len()).max().unwrap_or(0);
-    let width = 2 + agents.iter().map(|id| id.len()).fold("missing".len(), usize::max);
-    let at_once = (ui::width().saturating_sub(first) / width).max(1);
     let mut reasons: Vec<&String> = Vec::new();
+    let mut words = Vec::new();
+    for account in rows.iter().flat_map(|(_, accounts)| accounts) {
+        let mut number = || {
+            if !reasons.contains(&&account.reason) {
+                reasons.push(&account.reason);
+            }
+            1 + reasons.iter().take_while(|reason| ***reason != account.reason).count()
+        };
+        words.push(match account.state {
+            State::Impossible => format!("no ({})", number()),
+            State::Weakened => format!("weakened ({})", number()),
+            State::Excluded => "-".into(),
+            state => state.word().into(),
+        });
+    }
+    let first = 2 + rows.iter().map(|(part, _)| label(part).len()).max().unwrap_or(0);
+    let lengths = agents.iter().map(|id| id.len()).chain(words.iter().map(String::len));
+    let width = 2 + lengths.fold("missing".len(), usize::max);
+    let at_once = (ui::width().saturating_sub(first) / width).max(1);
     for (page, ids) in agents.chunks(at_once).enumerate() {
         let heads: String = ids.iter().map(|id| format!("{id:<width$}")).collect();
         say!("{}{:first$}{}", if page > 0 { "\n" } else { "" }, "", paint(BOLD, heads.trim_end()));
-        for (addon, cells) in rows {
-            let mut line = format!("{:<first$}", label(addon));
-            for cell in cells.iter().skip(page * at_once).take(at_once) {
-                reasons.extend(cell.reason.as_ref().filter(|reason| !reasons.contains(reason)));
-                let number =
-                    reasons.iter().position(|reason| Some(*reason) == cell.reason.as_ref());
-                let word = match (cell.state, number) {
-                    (_, Some(index)) => format!("no ({})", index + 1),
-                    ("excluded", _) => "-".into(),
-                    (word, _) => word.into(),
-                };
-                line += &(paint(cell.style, &word) + &" ".repeat(width.saturating_sub(word.len())));
-            }
-            say!("{}", line.trim_end());
+        for ((part, accounts), words) in rows.iter().zip(words.chunks(agents.len())) {
+            let cell = |(account, word): (&Account, &String)| {
+                paint(style_of(account.state), word) + &" ".repeat(width - word.len())
+            };
+            let cells = String::from_iter(
+                accounts.iter().zip(words).skip(page * at_once).take(at_once).map(cell),
+            );
+            say!("{:<first$}{}", label(part), cells.trim_end());
         }
     }
-    let has = |states: &[&str]| {
-        rows.iter().flat_map(|(_, cells)| cells).any(|cell| states.contains(&cell.state))
+    let has = |states: &[State]| {
+        rows.iter()
+            .flat_map(|(_, accounts)| accounts)
+            .any(|account| states.contains(&account.state))
     };
-    let mut notes = Vec::from_iter(
-        reasons
-            .iter()
-            .enumerate()
-            .map(|(index, reason)| hang(&format!("({}) ", index + 1), reason)),
-    );
-    if has(&["yours"]) {
+    let numbered = |(index, reason): (usize, &&String)| {
+        hang(&format!("({}) ", index + 1), &text::one_line(reason))
+    };
+    let mut notes = Vec::from_iter(reasons.iter().enumerate().map(numbered));
+    if has(&[State::Native]) {
+        notes.push(hang("native: ", "the agent reads the original, so nothing is written"));
+    }
+    if has(&[State::Yours]) {
         notes.push(hang(
             "yours: ",
             "the agent has one that you wrote or changed, which mnemo leaves alone",
         ));
     }
-    if has(&["stale", "missing", "broken"]) {
+    if has(&[State::Stale, State::Missing, State::Broken]) {
         notes.push("`mnemo setup refresh` mends the rest; `mnemo doctor` explains it.".into());
     }
     if !notes.is_empty() {

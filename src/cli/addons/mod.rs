@@ -1,7 +1,8 @@
-//! The commands for the user's own servers, skills, rules and hooks.
+//! The commands for the user's own add-ons.
 
 pub mod add;
 pub mod adopt;
+pub mod follow;
 pub mod grid;
 pub mod remove;
 pub mod start;
@@ -19,12 +20,12 @@ use crate::wiring::install::{ChoiceFlags, Setup};
 use crate::wiring::plan::Scope;
 
 /// Changes `addons.toml`, and then does just what `setup refresh` would. The report is about these
-/// add-ons, and whatever else changes.
+/// add-ons and whatever else changes, or else has counts of all.
 fn edit_and_refresh<'a>(
     env: &'a Env,
     registry: &'a Registry,
     mode: Mode,
-    names: &[&str],
+    names: Option<&[&str]>,
     edit: impl FnOnce(&mut AddonFile) -> Result<()>,
 ) -> Result<Report<'a>> {
     let _lock = if mode.dry_run { None } else { Some(env.lock("addons")?) };
@@ -40,7 +41,10 @@ fn edit_and_refresh<'a>(
             Setup::new(env, registry, Scope::User, record).with_addons(file.addons(registry));
         setup.refresh(None, &ChoiceFlags::default())
     })?;
-    report.narrow_to(names);
+    match names {
+        Some(names) => report.narrow_to(names),
+        None => report.count_instead(),
+    }
     if report.plan.goals.is_empty() {
         report
             .next_steps

@@ -1,10 +1,9 @@
 //! What a plan means beyond its files: permissions granted, warnings, and what the user must still do.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use serde::Serialize;
 
 use super::Report;
+use super::addons::needs_the_user;
 use crate::agent::spec::MNEMO;
 use crate::base::problem::Problem;
 use crate::base::text;
@@ -12,7 +11,7 @@ use crate::doctor;
 use crate::edit::Condition;
 use crate::package::placing::{Piece, Surface};
 use crate::wiring::install::Wiring;
-use crate::wiring::plan::{Claim, Step};
+use crate::wiring::plan::{Claim, State, Step};
 
 /// The permissions in one file.
 #[derive(Serialize)]
@@ -74,12 +73,13 @@ impl<'a> Report<'a> {
 
     /// Leaves out the files that stay as they are, and what is no news about other packages.
     pub fn narrow_to(&mut self, packages: &[&str]) {
-        let of_all = self.left_out();
+        let of_all = self.left_out(needs_the_user);
         self.notes.retain(|note| !of_all.contains(note));
+        self.notes.extend(self.left_out(|account| {
+            packages.contains(&account.name)
+                && (needs_the_user(account) || account.state == State::Weakened)
+        }));
         let is_named = |claim: &Claim| packages.contains(&&*claim.piece.name);
-        for goal in &mut self.plan.goals {
-            goal.gaps.retain(|gap| packages.contains(&&*gap.name));
-        }
         for step in &mut self.plan.steps {
             step.wanted.retain(|claim| is_named(claim) || claim.found != Some(Condition::Yours));
             if step.claims().any(is_named) {
@@ -88,7 +88,12 @@ impl<'a> Report<'a> {
                 step.previous.retain(is_named);
             }
         }
-        self.notes.extend(self.left_out());
+        self.plan.steps.retain(|step| step.differs() || step.refusal().is_some());
+    }
+
+    /// Leaves out the files that stay as they are, and counts the add-ons.
+    pub fn count_instead(&mut self) {
+        self.has_counts = true;
         self.plan.steps.retain(|step| step.differs() || step.refusal().is_some());
     }
 
@@ -97,32 +102,6 @@ impl<'a> Report<'a> {
             let copy = self.env.show(step.set_aside.as_ref()?);
             Some(format!("What {} held before is kept in {copy}.", step.place(self.env, None)))
         })
-    }
-
-    /// A sentence for each reason why some agents did not get a package.
-    pub(super) fn left_out(&self) -> Vec<String> {
-        let mut agents: BTreeMap<(&str, String), Vec<String>> = BTreeMap::new();
-        for (index, goal) in self.plan.goals.iter().enumerate() {
-            let gaps = goal.gaps.iter().map(|gap| (&*gap.name, gap.problem.explain()));
-            let claims = self.plan.steps.iter().flat_map(|step| &step.wanted);
-            let yours =
-                claims.filter(|claim| claim.goal == index && claim.found == Some(Condition::Yours));
-            let stays = "it has one of that name that you wrote or changed, which stays";
-            let yours = yours.map(|claim| (&*claim.piece.name, stays.into()));
-            for reason in BTreeSet::from_iter(gaps.chain(yours)) {
-                agents.entry(reason).or_default().push(self.title(goal));
-            }
-        }
-        let mut sentences = Vec::new();
-        for ((package, reason), agents) in agents {
-            let names = agents.join(", ");
-            sentences.push(match agents.len() {
-                _ if package == MNEMO => format!("{reason}."),
-                1 => format!("`{package}` is left out of {names}: {reason}."),
-                _ => format!("`{package}` is left out of {names}, each because {reason}."),
-            });
-        }
-        sentences
     }
 
     fn stray_lines(&self, step: &Step) -> Vec<String> {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use anstyle::Style;
 
+use super::addons::is_only_for_addons;
 use super::{Report, relevant, surfaces, titled};
 use crate::base::text;
 use crate::cli::ui::{self, ACCENT, BAD, BOLD, DIM, GOOD, WARN, hang, paint};
@@ -17,6 +18,7 @@ const PURPOSE_WIDTH: usize = 24;
 impl Report<'_> {
     /// One list for each goal, and one for the files that several have a part in.
     pub(super) fn file_lists(&self) -> Vec<String> {
+        let is_brief = self.is_brief();
         let sole_goal = |step: &Step| {
             let mut goals = relevant(step).map(|claim| claim.goal);
             goals.next().filter(|first| goals.all(|other| other == *first))
@@ -26,7 +28,10 @@ impl Report<'_> {
         let plugin =
             if self.plan.goals.is_empty() { Some((Some(0), "Plugin".into())) } else { None };
         let list = |(goal, title): (Option<usize>, String)| {
-            let steps = self.plan.steps.iter().filter(|step| sole_goal(step) == goal);
+            let steps =
+                self.plan.steps.iter().filter(|step| {
+                    sole_goal(step) == goal && !(is_brief && is_only_for_addons(step))
+                });
             titled(&paint(BOLD, title), steps.map(|step| self.file_line(step, self.mode.dry_run)))
         };
         titles.chain(plugin).chain([(None, "Shared".into())]).filter_map(list).collect()

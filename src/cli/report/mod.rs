@@ -1,5 +1,6 @@
 //! A plan in words: what happened to each file, what was granted, and what is left to do.
 
+mod addons;
 mod effects;
 mod files;
 mod json;
@@ -23,13 +24,27 @@ pub struct Report<'a> {
     pub plan: Plan,
     pub notes: Vec<String>,
     pub next_steps: Vec<String>,
+    /// Counts of the add-ons take the place of their files, however few those are.
+    has_counts: bool,
+    /// Those counts, taken before the plan is narrowed.
+    counts: Option<String>,
 }
 
 impl<'a> Report<'a> {
     pub fn new(env: &'a Env, registry: &'a Registry, plan: Plan, mode: Mode) -> Self {
         let notes = plan.goals.iter().flat_map(|goal| goal.notes.clone()).collect();
-        let mut report = Report { env, registry, mode, plan, notes, next_steps: Vec::new() };
-        report.notes.extend(report.left_out());
+        let mut report = Report {
+            env,
+            registry,
+            mode,
+            plan,
+            notes,
+            next_steps: Vec::new(),
+            has_counts: false,
+            counts: None,
+        };
+        report.notes.extend(report.left_out(addons::needs_the_user));
+        report.counts = report.count_addons();
         report.notes.extend(Vec::from_iter(report.kept_copies()));
         report.next_steps = report.steps_for_agents();
         report
@@ -62,6 +77,9 @@ impl<'a> Report<'a> {
         let dry_run = self.mode.dry_run;
         let mut paragraphs = if dry_run { self.diffs() } else { Vec::new() };
         paragraphs.extend(self.file_lists());
+        if self.is_brief() {
+            paragraphs.extend(self.counts.clone());
+        }
         paragraphs.extend(self.grant_list(dry_run));
         paragraphs.extend(self.snippets());
         paragraphs.extend(self.notes.iter().map(|note| hang("", note)));
@@ -172,6 +190,10 @@ fn surfaces<'c>(claims: impl Iterator<Item = &'c Claim>) -> String {
     let (own, addons): (Vec<_>, Vec<_>) =
         claims.map(|claim| &claim.piece).partition(|piece| piece.name == MNEMO);
     let surfaces = BTreeSet::from_iter(own.iter().map(|piece| piece.surface)).into_iter();
-    let addons = BTreeSet::from_iter(addons.iter().map(|piece| piece.name.as_str()));
+    let mut addons = BTreeSet::from_iter(addons.iter().map(|piece| piece.name.as_str()));
+    let count = text::count(addons.len(), "add-on", "add-ons");
+    if addons.len() > 5 {
+        addons = BTreeSet::from([count.as_str()]);
+    }
     Vec::from_iter(surfaces.map(|surface| surface.label()).chain(addons)).join(", ")
 }

@@ -72,6 +72,9 @@ enum Action {
         names: Names,
         #[command(flatten)]
         options: Options,
+        /// Only the add-ons, as a session start asks for when a source has changed
+        #[arg(long, hide = true)]
+        only_addons: bool,
     },
     /// Show which agents are set up, and how well
     #[command(after_help = "Example:\n  mnemo setup status --check")]
@@ -121,7 +124,14 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     let all = |names: &Names| [&args.names.agents[..], &names.agents, &args.agent].concat();
     match &args.action {
         None => install(env, scope, &all(&Names::default()), args.options.flags(), args.mode),
-        Some(Action::Refresh { names, options }) => {
+        Some(Action::Refresh { only_addons: true, .. }) => {
+            let registry = &choose::registry(env);
+            let request = |record: &Record| {
+                Ok(Setup::new(env, registry, Scope::User, record).refresh_addons())
+            };
+            finish(&Change { env, registry, mode: args.mode, confirm: false }.revise(request)?)
+        }
+        Some(Action::Refresh { names, options, .. }) => {
             refresh(env, scope, &all(names), &args.options.flags_with(options), args.mode)
         }
         Some(Action::Uninstall { names }) => uninstall::run(env, scope, &all(names), args.mode),
@@ -185,9 +195,6 @@ fn install(
             .push(format!("Left out, having no project-level files that mnemo knows of: {unfit}."));
     }
     advise(env, &mut report);
-    if is_first {
-        report.next_steps.extend(super::addons::adopt::invitation(env, &registry));
-    }
     if Project::peek(env, &env.cwd).is_err() {
         report
             .next_steps
@@ -195,6 +202,9 @@ fn install(
     }
     report.advise_a_restart();
     finish(&report)?;
+    if is_first && !mode.dry_run && scope == Scope::User {
+        super::addons::follow::offer(env, &super::choose::registry(env), mode)?;
+    }
     if offers_model {
         super::model::offer(env);
     }

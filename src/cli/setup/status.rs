@@ -16,7 +16,7 @@ const COLUMNS: [(&str, &[Surface]); 4] = [
     ("mcp", &[Surface::Mcp, Surface::Approval, Surface::Plugin]),
     ("hooks", &[Surface::Hooks]),
     ("instructions", &[Surface::Instructions]),
-    ("skill", &[Surface::Skill]),
+    ("skill", &[Surface::Skill, Surface::Kind("command"), Surface::Kind("subagent")]),
 ];
 
 #[derive(Default)]

@@ -1,11 +1,12 @@
 //! Work that cannot be split and is too long for a hook goes to a command that outlives the hook.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::time::{Duration, Instant, SystemTime};
 
 use crate::base::env::Env;
+use crate::base::process;
 
 /// Work that keeps failing, as on a full disk, is tried no more often.
 const PAUSE: Duration = Duration::from_secs(30);
@@ -19,18 +20,11 @@ pub fn start(env: &Env, checkout: Option<&Path>) -> std::io::Result<()> {
         return Ok(());
     }
     File::create(stamp)?.set_modified(SystemTime::now())?;
-    let mut command = Command::new(std::env::current_exe()?);
-    match checkout {
-        Some(tree) => command.args(["list", "--limit=1", "--path"]).arg(tree),
-        None => command.arg("projects"),
+    let args: &[&OsStr] = match checkout {
+        Some(tree) => &["list".as_ref(), "--limit=1".as_ref(), "--path".as_ref(), tree.as_ref()],
+        None => &["projects".as_ref()],
     };
-    command.arg("--home").arg(&env.home).current_dir(&env.data_dir);
-    command.arg("--data-dir").arg(&env.data_dir).arg("--config-dir").arg(&env.config_dir);
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    // An agent may end a hook's whole process group.
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    command.spawn().map(drop)
+    process::start_in_background(env, args)
 }
 
 /// For a wait that may have no end.

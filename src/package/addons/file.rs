@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 use toml_edit::Document;
 
+use super::lists::{self, Lists};
 use super::{Addons, Broken, kind_of_table};
 use crate::agent::spec::{MNEMO, Object, Registry};
 use crate::base::env::Env;
@@ -101,16 +102,26 @@ impl<'a> AddonFile<'a> {
         let (document, mut broken) = self.readable_part();
         let Some(document) = document else { return Addons { broken, ..Addons::default() } };
         let unparsed = Vec::from_iter(broken.iter().filter_map(|broken| broken.name.clone()));
-        let table =
-            |item| Table { env: self.env, file: &self.path, source: Some(document.raw()), item };
+        let table = |item| Table {
+            env: self.env,
+            file: &self.path,
+            source: Some(document.raw()),
+            item,
+            found: None,
+        };
         let (mut parts, mut sources) = (Vec::new(), Vec::new());
-        for (heading, item) in document.iter() {
+        let lists = Lists::read(&table(document.as_item()), registry).unwrap_or_else(|problem| {
+            broken.push(Broken { kind: None, name: None, problem });
+            Lists::default()
+        });
+        for (heading, item) in document.iter().filter(|(heading, _)| !lists::KEYS.contains(heading))
+        {
             let Some((kind, entries)) = kind_of_table(heading).zip(item.as_table_like()) else {
                 let [others @ .., last] = KINDS.map(|kind| format!("[{}.NAME]", kind.table()));
                 let cause = format!("`{heading}` declares no add-on");
                 let hint = format!("use {} or {last}", others.join(", "));
                 let problem = table(document.as_item()).fault(heading, &cause, &hint);
-                broken.push(Broken { name: None, problem });
+                broken.push(Broken { kind: None, name: None, problem });
                 continue;
             };
             for (name, entry) in entries.iter() {
@@ -130,11 +141,14 @@ impl<'a> AddonFile<'a> {
                 };
                 match part {
                     Ok(part) => parts.push(part),
-                    Err(problem) => broken.push(Broken { name: Some(name.into()), problem }),
+                    Err(problem) => {
+                        broken.push(Broken { kind: None, name: Some(name.into()), problem })
+                    }
                 }
             }
         }
-        Addons { parts, broken, sources, withdrawn: Vec::new() }
+        let looked_at = [&sources[..], std::slice::from_ref(&self.path)].concat();
+        Addons { parts, broken, sources, lists, looked_at, ..Addons::default() }
     }
 
     /// A table that is no TOML is blanked out, so that the others still count.
@@ -161,7 +175,11 @@ impl<'a> AddonFile<'a> {
             let name = start.and_then(|start| name_in_header(lines[start]));
             let (line, message) = (at + 1, error.message().trim());
             let cause = format!("{}:{line}: it is not valid TOML: {message}", self.shown());
-            broken.push(Broken { name, problem: Problem::new(cause, "correct that line") });
+            broken.push(Broken {
+                kind: None,
+                name,
+                problem: Problem::new(cause, "correct that line"),
+            });
             lines[start.unwrap_or(0)..end].fill("");
         }
         broken.iter_mut().for_each(|broken| broken.name = None);
@@ -183,6 +201,40 @@ impl<'a> AddonFile<'a> {
 
     pub fn declare(&mut self, declaration: &Declaration) -> Result<(), Problem> {
         self.edit(&[declaration.item()], &[])
+    }
+
+    /// As they are written, or empty if they cannot be read.
+    pub fn lists(&self) -> Lists {
+        self.parse(None, |_, _| false).lists
+    }
+
+    /// Adds a name to one of the lists at the top.
+    pub fn list(&mut self, key: &str, name: &str) -> Result<(), Problem> {
+        self.edit_list(key, |list| {
+            if !list.iter().any(|listed| listed.as_str() == Some(name)) {
+                list.push(name);
+            }
+        })
+    }
+
+    pub fn unlist(&mut self, key: &str, name: &str) -> Result<(), Problem> {
+        self.edit_list(key, |list| list.retain(|listed| listed.as_str() != Some(name)))
+    }
+
+    fn edit_list(
+        &mut self,
+        key: &str,
+        change: impl FnOnce(&mut toml_edit::Array),
+    ) -> Result<(), Problem> {
+        let text = text::without_bom(&self.bytes);
+        let mark = self.bytes.len() - text.len();
+        let Some(edited) = lists::with_list(&String::from_utf8_lossy(text), key, change) else {
+            let fault = self.parse(None, |_, _| false).problems().into_iter().next();
+            return Err(fault
+                .unwrap_or_else(|| Problem::new(format!("`{key}` is no list"), "correct that")));
+        };
+        self.bytes.splice(mark.., edited.into_bytes());
+        Ok(())
     }
 
     pub fn withdraw(&mut self, declaration: &Declaration) -> Result<(), Problem> {
@@ -218,8 +270,13 @@ impl Declaration {
     pub fn check(&self, env: &Env, registry: &Registry) -> Result<Part, Problem> {
         check_name(&self.name)?;
         let fields = toml_edit::ser::to_document(&self.fields).unwrap_or_default();
-        let table =
-            Table { env, file: &AddonFile::path(env), source: None, item: fields.as_item() };
+        let table = Table {
+            env,
+            file: &AddonFile::path(env),
+            source: None,
+            item: fields.as_item(),
+            found: None,
+        };
         read_part(self.kind, &self.name, &table, Some(registry))
     }
 }
@@ -230,15 +287,12 @@ fn read_part(
     table: &Table,
     registry: Option<&Registry>,
 ) -> Result<Part, Problem> {
-    let (body, mut agents) = ((kind.read)(name, table)?, table.list("agents")?);
-    if let Some((agents, registry)) = agents.as_mut().zip(registry) {
-        for agent in agents {
-            let cause = format!("no agent is called `{agent}`");
-            let unknown = || table.fault("agents", &cause, "`mnemo agents` lists them");
-            *agent = registry.named(agent).ok_or_else(unknown)?.id.clone();
-        }
-    }
-    Ok(Part { name: name.into(), kind, origin: Origin::Declared, agents, body })
+    let body = (kind.read)(name, table)?;
+    let agents = table
+        .list("agents")?
+        .map(|names| table.agent_ids("agents", names, registry))
+        .transpose()?;
+    Ok(Part { name: name.into(), kind, origin: Origin::Declared, agents, may_weaken: false, body })
 }
 
 /// A name goes into file names, keys and tool names in every agent.

@@ -1,6 +1,7 @@
-//! The user's own package: the parts that `addons.toml` declares.
+//! The user's own package: the parts that `addons.toml` declares, and those that it follows.
 
 mod file;
+mod lists;
 
 use std::path::PathBuf;
 
@@ -11,6 +12,7 @@ use crate::base::env::Env;
 use crate::base::problem::Problem;
 
 pub use file::{AddonFile, Declaration};
+use lists::Lists;
 
 #[derive(Clone, Default)]
 pub struct Addons {
@@ -20,11 +22,18 @@ pub struct Addons {
     pub withdrawn: Vec<(String, Option<Part>)>,
     /// The paths that they name, be they sound, broken or withdrawn.
     pub sources: Vec<PathBuf>,
+    pub lists: Lists,
+    /// The files and folders in which a change to any part would show.
+    pub looked_at: Vec<PathBuf>,
+    /// For each followed agent, a sentence about what it has that is no part.
+    pub counted: Vec<String>,
 }
 
 /// A declaration that cannot be used. What was wired for it earlier stays.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Broken {
+    /// `None` if the fault may hide add-ons of any kind.
+    pub kind: Option<&'static Kind>,
     /// `None` if the fault hides which add-on it is in.
     pub name: Option<String>,
     pub problem: Problem,
@@ -35,9 +44,10 @@ impl Addons {
     pub fn load(env: &Env, registry: &Registry) -> Addons {
         match AddonFile::read(env) {
             Ok(file) => file.addons(registry),
-            Err(problem) => {
-                Addons { broken: vec![Broken { name: None, problem }], ..Addons::default() }
-            }
+            Err(problem) => Addons {
+                broken: vec![Broken { kind: None, name: None, problem }],
+                ..Addons::default()
+            },
         }
     }
 
@@ -74,9 +84,12 @@ impl Addons {
     /// Whether an add-on that is missing here may be missing only because of a wrong line. A damaged
     /// header makes a table part of the one above, so a fault does not tell which add-ons it hides.
     pub fn may_be_hidden(&self, kind: &Kind, name: &str) -> bool {
-        !self.broken.is_empty()
+        self.broken.iter().any(|broken| broken.kind.is_none_or(|hidden| hidden == kind))
             && name != MNEMO
-            && !self.parts.iter().any(|part| part.kind == kind && part.name == name)
+            && !self
+                .parts
+                .iter()
+                .any(|part| part.kind == kind && part.name == name && !part.origin.is_followed())
             && !self.withdrawn.iter().any(|(withdrawn, _)| withdrawn == name)
     }
 

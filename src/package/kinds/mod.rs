@@ -1,11 +1,24 @@
 //! The kinds of part. Each says how it is declared, read, placed in an agent and found there again.
 
+mod command;
+mod command_text;
 pub mod hook;
+mod manual;
 pub mod permissions;
 pub mod rule;
+mod rule_text;
 pub mod server;
 pub mod skill;
+mod subagent;
+mod subagent_tools;
 
 use super::part::Kind;
 
-pub static KINDS: [&Kind; 4] = [&server::SERVER, &skill::SKILL, &rule::RULE, &hook::HOOK];
+pub static KINDS: [&Kind; 6] = [
+    &server::SERVER,
+    &skill::SKILL,
+    &rule::RULE,
+    &command::COMMAND,
+    &subagent::SUBAGENT,
+    &hook::HOOK,
+];

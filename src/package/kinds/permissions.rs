@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::agent::spec::{Approve, Object, template};
 use crate::base::problem::Problem;
 use crate::edit::{Item, KnownBy, parse_named_step};
-use crate::package::part::Body;
+use crate::package::part::{Body, Placement};
 use crate::package::placing::{Piece, Surface, Target, texts};
 
 /// The server's everyday tools.
@@ -22,8 +22,9 @@ pub const TOOLS: [&str; 7] = [
 pub struct Permissions;
 
 impl Body for Permissions {
-    fn place(&self, target: &Target) -> Result<Vec<Piece>, Problem> {
-        Ok(target.spec.approve.iter().flat_map(|approve| pieces(target, approve)).collect())
+    fn place(&self, target: &Target) -> Result<Placement, Problem> {
+        Ok(Vec::from_iter(target.spec.approve.iter().flat_map(|approve| pieces(target, approve)))
+            .into())
     }
 }
 

@@ -1,23 +1,29 @@
-//! A rule: instructions for every project, in Markdown.
+//! A rule: instructions in Markdown, for every project or for the files that match some patterns.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::{Args, FromArgMatches};
+use serde_json::json;
 
-use crate::agent::spec::{Instructions, MNEMO};
-use crate::base::env::Env;
-use crate::base::fs;
-use crate::base::markdown::FrontMatter;
+use super::rule_text::{self, Passage};
+use crate::agent::spec::{self, Instructions, Moment, template};
 use crate::base::problem::Problem;
-use crate::base::text::decode;
-use crate::edit::config_file::FILE_LIMIT;
+use crate::base::{fs, globs};
 use crate::edit::{self, Item, KnownBy};
-use crate::package::part::{Body, Found, Kind};
-use crate::package::placing::{Piece, Surface, Target, texts};
+use crate::package::found::{Findings, Found, Holder};
+use crate::package::part::{Body, Kind, Placement};
+use crate::package::placing::{HookLevel, Piece, Surface, Target, texts};
+use crate::package::prompt_file::PromptFile;
+use crate::package::served::{ScopedRule, Served};
 use crate::package::table::{Table, declare_path};
 
-const SIZE_LIMIT: u64 = 256 * 1024;
+/// Of a rule with all that it imports, in bytes.
+const SIZE_LIMIT: usize = 256 * 1024;
+/// Of one that a hook gives, which most agents cut at 10,000.
+const HOOK_LIMIT: usize = 8000;
+/// The fields in which agents keep a rule's patterns.
+const SCOPES: [&str; 4] = ["paths", "globs", "applyTo", "fileMatchPattern"];
 
 pub static RULE: Kind = Kind {
     noun: "rule",
@@ -25,7 +31,10 @@ pub static RULE: Kind = Kind {
     spec_tables: &["instructions"],
     arguments: Arguments::augment_args,
     declare: |env, matches| {
-        Ok(declare_path(env, &Arguments::from_arg_matches(matches)?.file, Path::file_stem))
+        let Arguments { file, paths } = Arguments::from_arg_matches(matches)?;
+        let (name, mut fields) = declare_path(env, &file, Path::file_stem);
+        fields["paths"] = paths.into();
+        Ok((name, fields))
     },
     read,
     find,
@@ -37,122 +46,266 @@ pub static RULE: Kind = Kind {
 struct Arguments {
     /// A Markdown file
     file: PathBuf,
+    /// Only for files like this [default: as its front matter says]
+    #[arg(long, value_name = "GLOB")]
+    paths: Vec<String>,
 }
 
 pub struct Rule {
-    pub text: String,
-    /// The file that it was read from, which an agent may be reading already.
-    pub source: Option<PathBuf>,
+    /// Its own text and what that imports, in order.
+    passages: Vec<Passage>,
+    /// Empty if it applies to every file.
+    paths: Vec<String>,
 }
 
 fn read(_: &str, table: &Table) -> Result<Arc<dyn Body>, Problem> {
-    let (path, shown) = table.only_path("rule")?;
-    let fault = |cause: &str, hint: &str| {
-        table.fault("path", &format!("{shown} cannot be a rule: {cause}"), hint)
-    };
-    let bytes = fs::read(&path, SIZE_LIMIT)
-        .map_err(|error| fault(&error.to_string(), "name a short Markdown file"))?;
-    let bytes = bytes.ok_or_else(|| fault("it does not exist", "check the path"))?;
-    let whole = decode(&bytes).map_err(|problem| fault(&problem.cause, &problem.hint))?;
-    // It may be an agent's own instruction file, which holds our sections too.
-    let own = edit::without_sections(whole.as_bytes(), |name| name.starts_with("mnemo:"));
-    let own = String::from_utf8_lossy(&own);
-    let text = FrontMatter::split(&own.replace("\r\n", "\n")).1.trim().to_owned();
-    if text.is_empty() {
-        return Err(fault("it has no text", "write the rule into it"));
+    let path = table.path("rule", &["paths", "format"])?;
+    let file = table.prompt_file("rule", &path, "")?;
+    let imports = table
+        .format()?
+        .is_none_or(|spec| spec.instructions.as_ref().is_some_and(|own| own.imports));
+    let paths = table.list("paths")?.unwrap_or_else(|| scope_of(&file));
+    let rule = Rule { passages: rule_text::passages(table.env, &path, &file.text, imports), paths };
+    let text = rule.content();
+    if text.len() > SIZE_LIMIT {
+        return Err(table.unfit("rule", &path, "it has more than 256 KB", "shorten it"));
     }
     if !edit::fits_in_a_section(&text) || text.contains("<!-- mnemo:") {
-        let cause = "a code fence is left open, or it has a marker of mnemo's";
-        return Err(fault(cause, "correct that"));
+        return Err(table.unfit(
+            "rule",
+            &path,
+            "a code fence is left open, or it has a marker of mnemo's",
+            "correct that",
+        ));
     }
-    Ok(Arc::new(Rule { text: text + "\n", source: Some(path) }))
+    Ok(Arc::new(rule))
+}
+
+/// The patterns in its front matter, unless that says that it always applies.
+fn scope_of(file: &PromptFile) -> Vec<String> {
+    let paths = SCOPES.iter().find_map(|field| file.list(field)).unwrap_or_default();
+    let is_all = |pattern: &String| ["*", "**", "**/*"].contains(&pattern.as_str());
+    let always =
+        file.is_true("alwaysApply") || file.line("trigger").is_some_and(|when| when == "always_on");
+    if always || paths.iter().any(is_all) { Vec::new() } else { paths }
 }
 
 impl Body for Rule {
-    fn place(&self, target: &Target) -> Result<Vec<Piece>, Problem> {
-        let Some(instructions) = &target.spec.instructions else {
+    fn place(&self, target: &Target) -> Result<Placement, Problem> {
+        let is_new = |passage: &&Passage| {
+            !passage.file.as_ref().is_some_and(|file| target.loaded.contains(file))
+        };
+        let text = rule_text::join(self.passages.iter().filter(is_new));
+        if text.is_empty() || target.project.is_some() {
+            return Ok(Placement::default());
+        }
+        let instructions = target.spec.instructions.as_ref();
+        let text = if instructions.is_some_and(|own| own.imports) {
+            rule_text::without_imports(target.env, &text)
+        } else {
+            text
+        };
+        if !self.paths.is_empty() {
+            return self.scoped(target, text);
+        }
+        let Some(instructions) = instructions else {
             return target.cannot("it reads no instructions for every project");
         };
-        if target.project.is_some() {
-            return Ok(Vec::new());
-        }
-        let path = |file: Option<&String>| target.path(file?);
-        let (section, hidden) =
-            (path(instructions.section.as_ref()), path(instructions.hides.as_ref()));
-        let is_the_users = |file: &Option<PathBuf>| {
-            file.as_ref().is_some_and(|file| target.seen.users_text(file).exists)
+        let path = |file: &Option<String>| target.path(file.as_ref()?);
+        let is_the_users = |file: &PathBuf| target.seen.users_text(file).exists;
+        let own = path(&instructions.section);
+        let hidden = path(&instructions.hides)
+            .filter(|hidden| is_the_users(hidden) && !own.as_ref().is_some_and(is_the_users));
+        let file = match hidden {
+            // It reads another agent's file in place of its own, and that gets the text anyway.
+            Some(hidden) if target.sections.contains(&hidden) => Some(hidden),
+            Some(_) => None,
+            None => own,
         };
-        let would_hide = is_the_users(&hidden) && !is_the_users(&section);
-        let source = self.source.as_deref().map(fs::real);
-        let is_source =
-            |file: &Option<PathBuf>| source.is_some() && file.as_deref().map(fs::real) == source;
-        let own_file = path(instructions.rule.as_ref().map(|rule| &rule.file));
-        // The agent reads that very file already.
-        if is_source(&section) || is_source(&own_file) || (would_hide && is_source(&hidden)) {
-            return Ok(Vec::new());
-        }
-        Ok(match self.as_section(target, instructions) {
-            Some(piece) if !would_hide => vec![piece],
-            _ => self.as_file(target, instructions),
+        Ok(match file {
+            Some(file)
+                if self.comes_from(&file) && text != rule_text::join(self.passages.iter()) =>
+            {
+                Placement {
+                    losses: vec!["what it imports, since the agent reads the very file".into()],
+                    ..Placement::default()
+                }
+            }
+            Some(file) => vec![section(target, file, &text)].into(),
+            None => as_file(target, instructions, &text).into(),
         })
+    }
+
+    fn content(&self) -> String {
+        rule_text::join(self.passages.iter()) + &self.paths.join("\n")
+    }
+
+    fn sources(&self) -> Vec<PathBuf> {
+        self.passages.iter().filter_map(|passage| passage.file.clone()).collect()
     }
 }
 
 impl Rule {
+    pub fn of_text(text: &str) -> Rule {
+        Rule { passages: vec![Passage { file: None, text: text.into() }], paths: Vec::new() }
+    }
+
     /// Both of the forms that it may have been given.
     pub fn in_every_form(&self, target: &Target) -> Vec<Piece> {
         let Some(instructions) = &target.spec.instructions else { return Vec::new() };
-        let section = self.as_section(target, instructions);
-        section.into_iter().chain(self.as_file(target, instructions)).collect()
+        let text = rule_text::join(self.passages.iter());
+        let file = instructions.section.as_ref().and_then(|file| target.path(file));
+        file.map(|file| section(target, file, &text))
+            .into_iter()
+            .chain(as_file(target, instructions, &text))
+            .collect()
     }
 
-    fn as_section(&self, target: &Target, instructions: &Instructions) -> Option<Piece> {
-        let section = texts::section(&texts::section_name(target.name), &self.text);
-        target.text_piece(Surface::Instructions, instructions.section.as_ref()?, section)
+    /// The agent that owns the source would read a section there as well.
+    fn comes_from(&self, file: &Path) -> bool {
+        self.passages.first().is_some_and(|first| {
+            first.file.as_ref().is_some_and(|source| *source == fs::real(file))
+        })
     }
 
-    fn as_file(&self, target: &Target, instructions: &Instructions) -> Vec<Piece> {
-        let file = instructions.rule.as_ref().and_then(|rule| {
-            target.text_piece(Surface::Instructions, &rule.file, texts::rule_file(rule, &self.text))
-        });
-        let Some(file) = file else { return Vec::new() };
-        let listing = instructions.listed_in.as_ref().and_then(|list| {
-            let (path, value) = (list.key.clone(), file.path.to_string_lossy().into());
-            let item = Item::Element { path, value, identity: KnownBy::Equal, group: None };
-            target.config_piece(Surface::Instructions, &list.file, item)
-        });
-        [file].into_iter().chain(listing).collect()
+    /// In the agent's own form, or else through mnemo's hook after a tool.
+    fn scoped(&self, target: &Target, text: String) -> Result<Placement, Problem> {
+        if let Some(form) = target.spec.instructions.as_ref().and_then(|own| own.scoped.as_ref()) {
+            let patterns =
+                self.paths.iter().flat_map(|pattern| globs::choices(&globs::from_root(pattern)));
+            let patterns =
+                Vec::from_iter(patterns.filter(|pattern| !pattern.contains(['!', '\n'])));
+            let (list, line) = (json!(patterns).to_string(), patterns.join(","));
+            let values = [("list", &*list), ("line", &line), ("quoted", &json!(line).to_string())];
+            let front_matter =
+                form.front_matter.as_ref().map(|lines| template::fill(lines, &values));
+            let item = texts::rule_file(&spec::Rule { front_matter, ..form.clone() }, &text);
+            let mut placement =
+                Placement::from(Vec::from_iter(target.text_piece(RULE.surface, &form.file, item)));
+            if self.paths.iter().any(|pattern| pattern.starts_with('!')) {
+                placement.losses.push("the patterns that leave files out".into());
+            }
+            return Ok(placement);
+        }
+        if !target.agent.hooks.as_ref().is_some_and(|hooks| hooks.can_speak_at(Moment::AfterTool)) {
+            return target.cannot("it can keep no rule to some files");
+        }
+        if target.choices.hooks != HookLevel::All {
+            return target
+                .cannot("it was set up without the hook that gives a rule for some files");
+        }
+        if text.len() > HOOK_LIMIT {
+            return target.cannot(&format!(
+                "a hook gives it such a rule, which may then have up to {HOOK_LIMIT} bytes"
+            ));
+        }
+        let rule = ScopedRule { paths: self.paths.clone(), text };
+        Ok(Served::pieces(target.env, &target.spec.id, ["rules", target.name], &rule).into())
     }
 }
 
-/// The agent's one instruction file, or else those of its rule files that always apply. What cannot be
-/// read is not on offer.
-fn find(target: &Target) -> Vec<Found> {
-    let Some(instructions) = &target.spec.instructions else { return Vec::new() };
-    if let Some(path) = instructions.section.as_ref().and_then(|file| target.path(file)) {
-        if !texts::is_the_users(&path) {
-            return Vec::new();
-        }
-        return vec![Found::at(target.env, &format!("{}-instructions", target.spec.id), &path)];
-    }
-    let (Some(rule), None) = (&instructions.rule, &instructions.listed_in) else {
+fn section(target: &Target, file: PathBuf, text: &str) -> Piece {
+    Piece::new(file, RULE.surface, texts::section(&texts::section_name(target.name), text))
+}
+
+fn as_file(target: &Target, instructions: &Instructions, text: &str) -> Vec<Piece> {
+    let rule = instructions.rule.as_ref();
+    let Some(file) = rule
+        .and_then(|rule| target.text_piece(RULE.surface, &rule.file, texts::rule_file(rule, text)))
+    else {
         return Vec::new();
     };
-    let Some(ours) = target.path(&rule.file) else { return Vec::new() };
-    let name = ours.file_name().unwrap_or_default().to_string_lossy();
-    let ending = name.trim_start_matches(MNEMO);
-    let files = fs::list(ours.parent().unwrap_or(&ours)).unwrap_or_default();
-    let always = &rule.front_matter;
-    files.iter().filter_map(|file| rule_file(target.env, file, ending, always)).collect()
+    let listing = instructions.listed_in.as_ref().and_then(|list| {
+        let named = if target.choices.is_portable() {
+            target.env.portable(&file.path)
+        } else {
+            file.path.to_string_lossy().into()
+        };
+        let item = Item::Element {
+            path: list.key.clone(),
+            value: named.into(),
+            identity: KnownBy::Equal,
+            group: None,
+        };
+        target.config_piece(RULE.surface, &list.file, item)
+    });
+    [file].into_iter().chain(listing).collect()
 }
 
-/// `always` is the front matter with which the agent always applies a rule.
-fn rule_file(env: &Env, file: &Path, ending: &str, always: &Option<String>) -> Option<Found> {
-    let mut found = Found::at(env, file.file_name()?.to_str()?.strip_suffix(ending)?, file);
-    let text = decode(&fs::read(file, FILE_LIMIT).ok()??).ok()?.replace("\r\n", "\n");
-    let front = FrontMatter::split(&text).0.lines();
-    if !front.is_empty() && !always.as_ref().is_some_and(|line| front.contains(line)) {
-        found.obstacle = Some("it applies only under conditions, and a rule always does".into());
+/// The agent's one instruction file, and its rule files.
+fn find(target: &Target, findings: &mut Findings) {
+    let (Some(instructions), env) = (&target.spec.instructions, target.env) else { return };
+    let path = |file: &Option<String>| target.path(file.as_ref()?);
+    let mut all = Vec::new();
+    let mains = [
+        (&instructions.hidden_by, Holder::Own),
+        (&instructions.section, Holder::Own),
+        (&instructions.hides, Holder::Borrowed),
+    ];
+    for (file, holder) in mains.into_iter().filter_map(|(file, holder)| Some((path(file)?, holder)))
+    {
+        // It reads only the first of these that has text.
+        if findings.look_at(env, &file) && all.is_empty() && target.seen.users_text(&file).exists {
+            all.push(Found {
+                holder,
+                ..Found::at(env, &format!("{}-instructions", target.spec.id), &file)
+            });
+        }
     }
-    Some(found)
+    let mut patterns = Vec::from_iter(instructions.scoped.iter().map(|rule| &rule.file));
+    match &instructions.listed_in {
+        Some(list) => all.extend(listed(target, list, findings)),
+        None => patterns.extend(instructions.rule.iter().map(|rule| &rule.file)),
+    }
+    patterns.dedup();
+    for ours in patterns.into_iter().filter_map(|pattern| target.path(pattern)) {
+        all.extend(findings.files_like(env, &ours).into_iter().map(with_obstacle));
+    }
+    for other in instructions.reads.iter().filter_map(|path| target.path(path)) {
+        let name = format!("{}-instructions", target.spec.id);
+        let found = if other.is_file() {
+            vec![Found::at(env, &name, &other)]
+        } else {
+            findings.files_in(env, &other, ".md")
+        };
+        all.extend(found.into_iter().map(|found| Found { holder: Holder::Borrowed, ..found }));
+    }
+    findings.found.extend(all.into_iter().map(|found| found.with("format", &*target.spec.id)));
+}
+
+/// The files that the agent's config names, if they are the same in every project.
+fn listed(target: &Target, list: &spec::KeyInFile, findings: &mut Findings) -> Vec<Found> {
+    let Some(config) = target.config_path(&list.file, &list.key) else { return Vec::new() };
+    findings.looked_at.push(config.clone());
+    let names = target.seen.value(&config, &list.key).unwrap_or_default();
+    let paths =
+        names.as_array().into_iter().flatten().filter_map(|name| target.path(name.as_str()?));
+    let files = paths.flat_map(|path| {
+        let pattern = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        spec::files_matching(path.parent().unwrap_or(&path), &pattern)
+    });
+    files
+        .map(|file| {
+            Found::at(target.env, &file.file_stem().unwrap_or_default().to_string_lossy(), &file)
+        })
+        .collect()
+}
+
+/// Some agents have rules that the user or the model must ask for.
+fn with_obstacle(mut found: Found) -> Found {
+    // What cannot be read here is reported when it is read as a part.
+    let file = PromptFile::read(&found.place, "").unwrap_or_default();
+    let says = |field, words: &[&str]| {
+        file.line(field).is_some_and(|value| words.contains(&value.as_str()))
+    };
+    let has_patterns =
+        SCOPES.iter().any(|field| file.list(field).is_some_and(|list| !list.is_empty()));
+    if (says("alwaysApply", &["false"]) && !has_patterns)
+        || says("trigger", &["manual", "model_decision"])
+        || says("inclusion", &["manual", "auto"])
+    {
+        found.obstacle =
+            Some("it applies only when it is asked for, and a rule always does".into());
+    }
+    found
 }

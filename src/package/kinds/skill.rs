@@ -1,21 +1,31 @@
 //! A skill: a folder with a `SKILL.md`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use clap::{Args, FromArgMatches};
 
+use super::command::Command;
+use super::manual;
+use crate::agent::spec::Commands;
 use crate::base::env::Os;
-use crate::base::fs;
+use crate::base::fs::{self, Tree};
 use crate::base::problem::Problem;
-use crate::package::part::{Body, Found, Kind};
-use crate::package::placing::{Content, Mirror, Piece, Surface, Target, texts};
+use crate::package::found::{Findings, Found, Holder};
+use crate::package::part::{Body, Kind, Placement};
+use crate::package::placing::{Content, Mirror, Origin, Piece, Surface, Target, texts};
+use crate::package::prompt_file::{LONGEST_DESCRIPTION, PromptFile};
 use crate::package::table::{Table, declare_path};
+
+const MAIN_FILE: &str = "SKILL.md";
+/// The fields by which a skill would get more, in another agent, than the user gave it there.
+const GRANTS: [&str; 2] = ["allowed-tools", "hooks"];
 
 pub static SKILL: Kind = Kind {
     noun: "skill",
     surface: Surface::Skill,
-    spec_tables: &["skill"],
+    spec_tables: &["skill", "commands"],
     arguments: Arguments::augment_args,
     declare: |env, matches| {
         Ok(declare_path(env, &Arguments::from_arg_matches(matches)?.dir, Path::file_name))
@@ -35,8 +45,13 @@ struct Arguments {
 /// A folder of the user's.
 struct Skill {
     path: PathBuf,
-    /// `None` if it is unreadable or too large, which matters only to an agent that needs a copy.
-    digest: Option<String>,
+    file: PromptFile,
+    /// Only the user may start it.
+    is_manual: bool,
+    /// Stricter agents would not load it as it is.
+    needs_mending: bool,
+    /// Read only if a copy is needed. `None` if it is unreadable or too large for one.
+    tree: OnceLock<Option<Tree>>,
 }
 
 /// One that is nothing but this `SKILL.md`.
@@ -46,12 +61,22 @@ pub struct TextSkill {
 }
 
 fn read(_: &str, table: &Table) -> Result<Arc<dyn Body>, Problem> {
-    let (path, shown) = table.only_path("skill")?;
-    if !path.join("SKILL.md").is_file() {
-        let cause = format!("{shown} is no folder with a SKILL.md");
+    let path = table.path("skill", &["manual"])?;
+    let main = path.join(MAIN_FILE);
+    if !main.is_file() {
+        let cause = format!("{} is no folder with a SKILL.md", table.env.show(&path));
         return Err(table.fault("path", &cause, "name the skill's folder"));
     }
-    Ok(Arc::new(Skill { digest: fs::tree_digest(&path).ok(), path }))
+    let file = PromptFile::read(&main, "")
+        .map_err(|cause| table.unfit("skill", &main, &cause, "mend it"))?;
+    let is_sound = |field| {
+        let text = file.fields.get(field).and_then(|value| value.as_str());
+        text.is_some_and(|text| (1..=LONGEST_DESCRIPTION).contains(&text.trim().chars().count()))
+    };
+    let needs_mending =
+        file.is_lax || main.is_symlink() || !is_sound("name") || !is_sound("description");
+    let is_manual = table.flag("manual")? || file.is_true(manual::FLAG);
+    Ok(Arc::new(Skill { path, file, is_manual, needs_mending, tree: OnceLock::new() }))
 }
 
 /// The agent's folders of skills beside the shared one, each with whether it needs a copy.
@@ -68,37 +93,105 @@ fn needs_copies(target: &Target) -> bool {
 }
 
 impl Body for Skill {
-    fn place(&self, target: &Target) -> Result<Vec<Piece>, Problem> {
-        if target.spec.skill.is_none() {
-            return target.cannot("it has no skills");
+    fn place(&self, target: &Target) -> Result<Placement, Problem> {
+        let Some(places) = &target.spec.skill else { return target.cannot("it has no skills") };
+        let (mut folders, mut losses) = (further_folders(target), Vec::new());
+        if self.is_manual {
+            if !manual::is_kept(target)
+                && let Some(placement) = self.as_command(target)
+            {
+                return Ok(placement);
+            }
+            losses = manual::losses(target, "its model can start any skill")?;
+            let Some(own) = manual::own_folder(target) else {
+                return target
+                    .cannot("it reads only the skills that other agents' models can start too");
+            };
+            folders = vec![(own, needs_copies(target) || places.copy.is_some())];
+        } else if folders.is_empty()
+            || !target.shared_skills().join(target.name).starts_with(&self.path)
+        {
+            folders.insert(0, (target.shared_skills(), needs_copies(target)));
         }
-        let mut folders = vec![(target.shared_skills(), needs_copies(target))];
-        folders.extend(further_folders(target));
-        if self.digest.is_none() && folders.iter().any(|(_, as_copy)| *as_copy) {
-            return target.cannot(
-                "it needs a copy, and the folder is unreadable or has more than 2,000 files or 64 MB",
-            );
+        if target.origin.is_followed() && self.file.fields.contains_key("hooks") {
+            losses.push("its hooks".into());
         }
-        let mirror = |(folder, as_copy): (PathBuf, bool)| {
-            let mirror = Mirror { source: self.path.clone(), digest: self.digest.clone(), as_copy };
-            Piece::with(folder.join(target.name), Surface::Skill, Content::Mirror(mirror))
-        };
-        Ok(folders.into_iter().map(mirror).collect())
+        let changes = self.changes(target);
+        let mut pieces = Vec::new();
+        for (folder, needs_copy) in folders {
+            let mut mirror = Mirror::of(self.path.clone(), needs_copy || !changes.is_empty());
+            mirror.goes_with_source = target.origin.is_followed();
+            if mirror.as_copy {
+                let Some(tree) = self.tree.get_or_init(|| Tree::read(&self.path).ok()) else {
+                    return target.cannot("it needs a copy, and the folder is unreadable or has more than 2,000 files or 64 MB");
+                };
+                (mirror.digest, mirror.changes) = (Some(tree.digest(&changes)), changes.clone());
+            }
+            pieces.push(target.folder_piece(folder.join(target.name), Content::Mirror(mirror)));
+        }
+        Ok(Placement { pieces, losses })
+    }
+
+    fn content(&self) -> String {
+        format!("{}\n{}", self.file.description(), self.file.text)
+    }
+
+    fn sources(&self) -> Vec<PathBuf> {
+        let copied = self
+            .tree
+            .get()
+            .into_iter()
+            .flatten()
+            .flat_map(Tree::files)
+            .map(|file| self.path.join(file));
+        [self.path.clone(), self.path.join(MAIN_FILE)].into_iter().chain(copied).collect()
+    }
+}
+
+impl Skill {
+    /// The files that differ from the source's in this agent. With any, it gets a copy.
+    fn changes(&self, target: &Target) -> BTreeMap<PathBuf, String> {
+        let (mut file, mut changes) = (self.file.clone(), BTreeMap::new());
+        if let Origin::Followed { .. } = target.origin {
+            file.fields.retain(|field, _| !GRANTS.contains(&field.as_str()));
+        }
+        if self.is_manual {
+            file.fields.extend(manual::front_matter(target));
+            changes.extend(manual::file(target, Some(&self.path)));
+        }
+        if self.needs_mending || file.fields != self.file.fields {
+            let name = self.file.line("name").unwrap_or_else(|| target.name.into());
+            file.fields.insert("name".into(), name.into());
+            file.fields.insert("description".into(), self.file.description().into());
+            changes.insert(MAIN_FILE.into(), file.to_markdown());
+        }
+        changes
+    }
+
+    /// A command is the user's to start in any agent.
+    fn as_command(&self, target: &Target) -> Option<Placement> {
+        let mut file = self.file.clone();
+        file.text +=
+            &format!("\n\nThe files that this names are in {}.", target.env.portable(&self.path));
+        Command::new(self.path.clone(), file, &Commands::usual()).as_file(target)
     }
 }
 
 impl TextSkill {
     /// As a file of its own, in a folder of skills.
     pub fn in_folder(&self, skills: &Path) -> Piece {
-        let file = skills.join(self.name).join("SKILL.md");
-        Piece::new(file, Surface::Skill, texts::markdown(self.text.into()))
+        Piece::new(
+            skills.join(self.name).join(MAIN_FILE),
+            Surface::Skill,
+            texts::markdown(self.text.into()),
+        )
     }
 }
 
 impl Body for TextSkill {
-    fn place(&self, target: &Target) -> Result<Vec<Piece>, Problem> {
+    fn place(&self, target: &Target) -> Result<Placement, Problem> {
         if target.spec.skill.is_none() || target.project.is_some() {
-            return Ok(Vec::new());
+            return Ok(Placement::default());
         }
         let shared = target.shared_skills();
         let mut pieces = vec![self.in_folder(&shared)];
@@ -107,26 +200,41 @@ impl Body for TextSkill {
             pieces.push(if as_copy {
                 self.in_folder(&folder)
             } else {
-                Piece::with(folder.join(self.name), Surface::Skill, link)
+                target.folder_piece(folder.join(self.name), link)
             });
         }
-        Ok(pieces)
+        Ok(pieces.into())
     }
 }
 
-/// What cannot be read is not on offer.
-fn find(target: &Target) -> Vec<Found> {
-    let Some(places) = &target.spec.skill else { return Vec::new() };
-    let mut folders = Vec::from_iter(further_folders(target).into_iter().map(|(folder, _)| folder));
-    if folders.is_empty() {
-        folders.push(target.shared_skills());
+fn find(target: &Target, findings: &mut Findings) {
+    let Some(places) = &target.spec.skill else { return };
+    let mut own = Vec::from_iter(further_folders(target).into_iter().map(|(folder, _)| folder));
+    if own.is_empty() {
+        own.push(target.shared_skills());
     }
-    folders.extend(places.own.iter().filter_map(|folder| target.path(folder)));
-    let skills = folders.iter().flat_map(|folder| fs::list(folder).unwrap_or_default());
-    let found = |skill: PathBuf| {
-        let source = if skill.is_symlink() { fs::real(&skill) } else { skill.clone() };
-        let found = Found::at(target.env, skill.file_name()?.to_str()?, &source);
-        Some(Found { content: fs::tree_digest(&skill).unwrap_or(found.content.clone()), ..found })
-    };
-    skills.filter(|skill| skill.join("SKILL.md").is_file()).filter_map(found).collect()
+    own.extend(places.own.iter().filter_map(|folder| target.path(folder)));
+    own.dedup();
+    let borrowed =
+        places.reads.iter().filter_map(|folder| Some((target.path(folder)?, Holder::Borrowed)));
+    for (folder, holder) in own.into_iter().map(|folder| (folder, Holder::Own)).chain(borrowed) {
+        for place in findings.list(target.env, &folder) {
+            let main = place.join(MAIN_FILE);
+            // A link that leads nowhere is still a skill, and one that cannot be read.
+            if main.symlink_metadata().is_err() && place.exists() {
+                findings.looked_at.push(place);
+                continue;
+            }
+            let source = if place.is_symlink() { fs::real(&place) } else { place.clone() };
+            let mut found = Found::at(
+                target.env,
+                &place.file_name().unwrap_or_default().to_string_lossy(),
+                &source,
+            );
+            if manual::is_marked(target, &place) {
+                found = found.with("manual", true);
+            }
+            findings.found.push(Found { place, holder, ..found });
+        }
+    }
 }

@@ -8,7 +8,12 @@ use crate::package::table::Table;
 
 /// Whether a variable or a header has a secret written out. Without a name, whether the text has.
 pub fn holds_secret(name: &str, value: &str) -> bool {
-    let is_literal = Phrase(value.into()).variables().next().is_none();
+    // A default is written out like any other text.
+    let phrase = Phrase(value.into());
+    if phrase.variables().count() > phrase.required().count() {
+        return holds_secret(name, &String::from_iter(phrase.literals()));
+    }
+    let is_literal = phrase.variables().next().is_none();
     let by_name = redact::is_secret(name, value)
         || name.eq_ignore_ascii_case("cookie")
         || (name.eq_ignore_ascii_case("key") && uuid::Uuid::try_parse(value).is_ok());
@@ -44,7 +49,11 @@ pub fn refuse_in_pair(
     variable: &str,
     value: &str,
 ) -> Result<(), Problem> {
-    if holds_secret(name, value) { Err(refusal(table, key, name, variable)) } else { Ok(()) }
+    if table.found.is_none() && holds_secret(name, value) {
+        Err(refusal(table, key, name, variable))
+    } else {
+        Ok(())
+    }
 }
 
 /// The value in a word of a command line, with the name of the option that it belongs to, if any.
@@ -68,6 +77,10 @@ pub fn refuse_in_words(
     addon: &str,
     words: &[String],
 ) -> Result<(), Problem> {
+    // What an agent holds already is not refused, but kept out of the others' files.
+    if table.found.is_some() {
+        return Ok(());
+    }
     let mut pairs = words.iter().enumerate().map(|(at, word)| option_and_value(&words[..at], word));
     // Some programs take a password in a way of their own, as in `curl -u NAME:PASSWORD`.
     let line =

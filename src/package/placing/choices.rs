@@ -14,6 +14,13 @@ pub struct Choices {
     pub plugin: bool,
 }
 
+impl Choices {
+    /// A program that is found on PATH is for files that go to other machines, so those name no folder of this one.
+    pub fn is_portable(&self) -> bool {
+        !self.program.contains(['/', '\\'])
+    }
+}
+
 impl Default for Choices {
     fn default() -> Self {
         Choices { program: MNEMO.into(), hooks: HookLevel::All, approve: true, plugin: false }

@@ -13,7 +13,7 @@ use crate::edit::config_file::{FILE_LIMIT, format_of};
 use crate::edit::{self, Format, Item, Items, Located, UndoInfo};
 use crate::package::placing::OwnershipTest;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Surface {
     Mcp,
@@ -28,6 +28,9 @@ pub enum Surface {
     Projection,
     /// Something that the Go mnemo left.
     Leftover,
+    /// That of a kind which only add-ons have, by its noun.
+    #[serde(untagged, skip_deserializing)]
+    Kind(#[serde(skip_deserializing)] &'static str),
 }
 
 impl Surface {
@@ -44,6 +47,7 @@ impl Surface {
             Surface::Rules => "rules",
             Surface::Projection => "memory",
             Surface::Leftover => "old wiring",
+            Surface::Kind(noun) => noun,
         }
     }
 }
@@ -60,10 +64,26 @@ pub enum Content {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mirror {
     pub source: PathBuf,
-    /// Of the source's files, by which a copy is known. `None` if they are too many to copy.
+    /// Of the files by which a copy is known. A link needs none.
     pub digest: Option<String>,
     /// Otherwise it is copied only where no link can be made.
     pub as_copy: bool,
+    /// What a copy has in place of the source's files. The digest covers that.
+    pub changes: fs::Changes,
+    /// It is followed, so a copy goes when the source has gone.
+    pub goes_with_source: bool,
+}
+
+impl Mirror {
+    pub fn of(source: PathBuf, as_copy: bool) -> Mirror {
+        Mirror {
+            source,
+            digest: None,
+            as_copy,
+            changes: fs::Changes::new(),
+            goes_with_source: false,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -78,6 +98,8 @@ pub struct Piece {
     /// The project that the path must not lead out of.
     pub within: Option<PathBuf>,
     pub lock_folder: bool,
+    /// A link names its folder by the way from where it lies.
+    pub is_relative: bool,
     /// No record says that it is there. If it is not, or is not ours, nothing is said.
     pub guessed: bool,
     /// It came with the repository. We keep it up to date, and never take it out.
@@ -108,6 +130,7 @@ impl Piece {
             content,
             within: None,
             lock_folder: false,
+            is_relative: false,
             guessed: surface == Surface::Leftover,
             inherited: false,
             traits: None,
@@ -211,8 +234,10 @@ impl Piece {
 
     pub fn for_record(&self) -> Piece {
         let mut piece = Piece { traits: None, grants: Vec::new(), ..self.clone() };
-        if let Content::Item(_, item) = &mut piece.content {
-            *item = item.digested();
+        match &mut piece.content {
+            Content::Item(_, item) => *item = item.digested(),
+            Content::Mirror(mirror) => mirror.changes.clear(),
+            Content::Link(_) => {}
         }
         piece
     }

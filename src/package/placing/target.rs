@@ -1,8 +1,9 @@
 //! One agent in one scope, as the part that is being placed sees it.
 
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::{Choices, Piece, Seen, Surface};
+use super::{Choices, Content, Piece, Seen, Surface};
 use crate::agent::command::{Invocation, Job};
 use crate::agent::spec::{AgentSpec, Hooks, Mcp, Paths};
 use crate::base::env::{Env, Os, Overrides};
@@ -17,6 +18,22 @@ pub enum Origin {
     BuiltIn,
     /// The user declared it in `addons.toml`.
     Declared,
+    /// The user set it up in an agent that is followed, in this file or folder.
+    Followed { agent: String, place: PathBuf },
+}
+
+impl Origin {
+    pub fn is_followed(&self) -> bool {
+        self.agent().is_some()
+    }
+
+    pub fn agent(&self) -> Option<&str> {
+        if let Origin::Followed { agent, .. } = self { Some(agent) } else { None }
+    }
+
+    pub fn place(&self) -> Option<PathBuf> {
+        if let Origin::Followed { place, .. } = self { Some(place.clone()) } else { None }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -24,18 +41,51 @@ pub struct Target<'a> {
     pub env: &'a Env,
     /// With the part's name in the place of `{name}`.
     pub spec: &'a AgentSpec,
+    /// The whole spec, as mnemo's own parts see it.
+    pub agent: &'a AgentSpec,
     pub name: &'a str,
     pub origin: &'a Origin,
     /// The checkout, in project scope.
     pub project: Option<&'a Path>,
     pub choices: &'a Choices,
     pub seen: &'a Seen,
+    /// The user allows this part to lose a limit.
+    pub may_weaken: bool,
+    /// The real files of this kind that the agent reads without mnemo.
+    pub loaded: &'a HashSet<PathBuf>,
+    /// The instruction files in which other agents get this part.
+    pub sections: &'a [PathBuf],
+    /// The names of the skills among the user's parts.
+    pub skill_names: &'a BTreeSet<String>,
 }
 
 impl<'a> Target<'a> {
     /// For a surface that the agent lacks. That is news only about an add-on.
-    pub fn cannot(&self, cause: &str) -> Result<Vec<Piece>, Problem> {
-        if *self.origin == Origin::BuiltIn { Ok(Vec::new()) } else { Err(Problem::new(cause, "")) }
+    pub fn cannot<T: Default>(&self, cause: &str) -> Result<T, Problem> {
+        if *self.origin == Origin::BuiltIn {
+            Ok(T::default())
+        } else {
+            Err(Problem::new(cause, ""))
+        }
+    }
+
+    /// For a limit that the agent cannot keep: the loss if the user allows it, and otherwise an error.
+    pub fn weakened(&self, cause: &str, loss: &str) -> Result<Vec<String>, Problem> {
+        if self.may_weaken {
+            return Ok(vec![loss.into()]);
+        }
+        Err(Problem::new(
+            cause,
+            "to pass it on all the same, list it under `weaken` in addons.toml",
+        ))
+    }
+
+    /// A skill's link or copy.
+    pub fn folder_piece(&self, path: PathBuf, content: Content) -> Piece {
+        Piece {
+            is_relative: self.choices.is_portable(),
+            ..Piece::with(path, Surface::Skill, content)
+        }
     }
 
     pub fn path(&self, file: &str) -> Option<PathBuf> {

@@ -27,6 +27,15 @@ pub fn with_checksum(text: String, open: &str, close: &str) -> Item {
     Item::File { text, signature: Signature::Checksum { open, close: close.into() } }
 }
 
+/// Whether mnemo wrote this file, even if it was edited since. One that cannot be read does not show that.
+pub fn is_signed(path: &Path) -> bool {
+    let bytes = fs::read(path, fs::MB).ok().flatten().unwrap_or_default();
+    let is_checksum = |line: &str| {
+        line.trim_start_matches(['<', '!', '-', '#', ' ']).starts_with("mnemo:checksum ")
+    };
+    String::from_utf8_lossy(&bytes).lines().any(is_checksum)
+}
+
 pub fn markdown(text: String) -> Item {
     with_checksum(text, "<!--", "-->")
 }

@@ -1,16 +1,80 @@
 //! The user's parts, added to an agent's goal beside mnemo's own.
 
-use super::wiring::{Wiring, gap};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
+
+use super::wiring::{Wiring, remark};
 use crate::agent::command::Job;
+use crate::base::fs;
 use crate::base::problem::Problem;
 use crate::edit::Item;
 use crate::package::kinds::KINDS;
 use crate::package::placing::{Choices, HookLevel, OwnershipTest, Piece, Surface, Target};
-use crate::package::{Addons, Part};
-use crate::wiring::plan::{Goal, Record};
+use crate::package::{Addons, Holder, Part, Placement, Unusable};
+use crate::wiring::accounts::YOURS;
+use crate::wiring::holdings::{Held, Holdings};
+use crate::wiring::plan::{Goal, Record, State};
 
 /// The two marker lines of a section and the blank lines around them, without its name.
 const SECTION_FRAME: usize = 32;
+
+/// What an agent loads of one kind without mnemo.
+#[derive(Default)]
+struct Loaded {
+    held: Vec<Held>,
+    by_name: HashMap<String, usize>,
+    by_content: HashMap<String, usize>,
+    files: HashSet<PathBuf>,
+    /// The place and the name of each, also of one that it loads only in some project.
+    own: HashSet<(Option<PathBuf>, String)>,
+}
+
+impl Loaded {
+    fn of(holdings: Holdings) -> Loaded {
+        let mut loaded = Loaded::default();
+        for held in holdings.held {
+            let is_loaded = held.found.holder != Holder::Unloaded;
+            if held.found.holder == Holder::Own || (!is_loaded && held.found.obstacle.is_some()) {
+                loaded.own.insert((Some(held.found.place.clone()), held.part.name.clone()));
+            }
+            if !is_loaded {
+                continue;
+            }
+            let index = loaded.held.len();
+            loaded.by_name.entry(held.part.name.clone()).or_insert(index);
+            loaded.by_content.extend(held.content.clone().map(|content| (content, index)));
+            loaded.files.extend(held.part.body.sources());
+            loaded.held.push(held);
+        }
+        loaded
+    }
+
+    /// Why the agent needs nothing written, if it does not.
+    fn serves(&self, part: &Part) -> Option<(State, String)> {
+        let namesake = self.by_name.get(&part.name).map(|index| &self.held[*index]);
+        let same = self.by_content.get(&part.body.content()).map(|index| &self.held[*index]);
+        let source = part.origin.place().or_else(|| part.body.sources().into_iter().next());
+        let is_source = |held: &Held| {
+            source.as_ref().is_some_and(|source| fs::real(source) == fs::real(&held.found.place))
+        };
+        match (namesake, same) {
+            (Some(own), Some(same))
+                if own.content == same.content && (part.origin.is_followed() || is_source(own)) =>
+            {
+                Some((State::Native, String::new()))
+            }
+            // Rules of one name stand side by side.
+            (Some(_), _) if part.kind.surface != Surface::Instructions => {
+                Some((State::Yours, YOURS.into()))
+            }
+            (_, Some(same)) if is_source(same) => Some((State::Native, String::new())),
+            (_, Some(same)) => {
+                Some((State::Native, format!("it has the same as `{}`", same.part.name)))
+            }
+            _ => None,
+        }
+    }
+}
 
 impl Wiring<'_> {
     /// A project's files are shared with people who have other add-ons, so they get none.
@@ -18,19 +82,69 @@ impl Wiring<'_> {
         if self.project().is_some() {
             return;
         }
-        for part in addons.parts.iter().filter(|part| part.is_for(&self.spec.id)) {
-            let pieces = self.place(part, &self.choices);
-            match pieces.and_then(|pieces| self.within_limit(&goal.install.pieces, pieces)) {
-                Ok(pieces) => goal.install.pieces.extend(pieces),
-                Err(problem) => goal.gaps.push(gap(part, problem)),
+        let skills = addons.parts.iter().filter(|part| part.kind.surface == Surface::Skill);
+        let skill_names = BTreeSet::from_iter(skills.map(|part| part.name.clone()));
+        let (mut by_kind, mut unreadable) = (HashMap::new(), HashSet::new());
+        for part in &addons.parts {
+            let is_for = part.is_for(&self.spec.id);
+            if !is_for && part.origin.agent() != Some(&self.spec.id) {
+                continue;
+            }
+            let loaded = by_kind.entry(part.kind.noun);
+            let loaded = loaded
+                .or_insert_with(|| Loaded::of(Holdings::of(&self.target(), record, part.kind)));
+            if loaded.own.contains(&(part.origin.place(), part.name.clone())) {
+                goal.remarks.push(remark(part, State::Native, Problem::new("", "")));
+                continue;
+            }
+            if !is_for {
+                continue;
+            }
+            if part.body_as::<Unusable>().is_some_and(|unusable| unusable.keeps_last) {
+                unreadable.insert((part.kind.noun, part.name.as_str()));
+            }
+            if let Some((state, reason)) = loaded.serves(part) {
+                goal.remarks.push(remark(part, state, Problem::new(reason, "")));
+                continue;
+            }
+            let placement = self.place(
+                part,
+                Target { loaded: &loaded.files, skill_names: &skill_names, ..self.target() },
+            );
+            match placement.and_then(|placement| self.within_limit(&goal.install.pieces, placement))
+            {
+                Err(problem) => goal.remarks.push(remark(part, State::Impossible, problem)),
+                Ok(Placement { pieces, losses }) => {
+                    if !losses.is_empty() {
+                        let reason =
+                            format!("it arrives without {}", losses.join(", and without "));
+                        goal.remarks.push(remark(part, State::Weakened, Problem::new(reason, "")));
+                    } else if pieces.is_empty() {
+                        goal.remarks.push(remark(part, State::Native, Problem::new("", "")));
+                    }
+                    goal.install.pieces.extend(pieces);
+                }
             }
         }
-        for piece in record.pieces_of(&self.owner) {
-            let kind = KINDS.into_iter().find(|kind| kind.surface == piece.surface);
-            if kind.is_some_and(|kind| addons.may_be_hidden(kind, &piece.name)) {
-                goal.frozen.push(piece.clone());
+        let wanted = HashSet::<_>::from_iter(
+            goal.install.pieces.iter().map(|piece| (piece.surface, &piece.name)),
+        );
+        let mut frozen = Vec::new();
+        for piece in record
+            .pieces_of(&self.owner)
+            .iter()
+            .filter(|piece| !wanted.contains(&(piece.surface, &piece.name)))
+        {
+            let Some(kind) = KINDS.into_iter().find(|kind| kind.surface == piece.surface) else {
+                continue;
+            };
+            if unreadable.contains(&(kind.noun, piece.name.as_str()))
+                || addons.may_be_hidden(kind, &piece.name)
+            {
+                frozen.push(piece.clone());
             }
         }
+        goal.frozen.extend(frozen);
         if record.get(&self.owner).is_none() {
             goal.sweep
                 .extend(addons.withdrawn_parts().flat_map(|part| self.recognisable_pieces(part)));
@@ -42,7 +156,10 @@ impl Wiring<'_> {
     pub(super) fn recognisable_pieces(&self, part: &Part) -> Vec<Piece> {
         let choices = Choices { hooks: HookLevel::All, ..self.choices.clone() };
         // What an agent cannot have was never written.
-        let pieces = self.place(part, &choices).unwrap_or_default();
+        let pieces = self
+            .place(part, Target { choices: &choices, ..self.target() })
+            .unwrap_or_default()
+            .pieces;
         let recognisable = |piece: Piece| match piece.item()? {
             Item::Entry { fields, .. } => {
                 let words = Job::Serve { addon: part.name.clone() }.words();
@@ -50,29 +167,36 @@ impl Wiring<'_> {
                 let test = OwnershipTest::runs(&entry, &self.choices.program, &verb, words);
                 if test.shows_in(&entry) { Some(piece.known_by(test)) } else { None }
             }
+            Item::Element { .. } if piece.surface == Surface::Mcp => None,
             _ => Some(piece),
         };
         pieces.into_iter().filter_map(recognisable).map(Piece::into_guess).collect()
     }
 
-    fn place(&self, part: &Part, choices: &Choices) -> Result<Vec<Piece>, Problem> {
+    fn place(&self, part: &Part, target: Target) -> Result<Placement, Problem> {
         let spec = self.spec.for_part(&part.name, part.kind.spec_tables);
-        let spec = spec.ok_or_else(|| Problem::new("its spec cannot take this name", ""))?;
-        let pieces = part.body.place(&Target {
-            spec: &spec,
-            name: &part.name,
-            origin: &part.origin,
-            choices,
-            ..self.target()
+        let spec = &spec.ok_or_else(|| Problem::new("its spec cannot take this name", ""))?;
+        let sections = &Vec::from_iter(self.sections_of(|agent| part.is_for(agent)));
+        let Part { name, origin, may_weaken, .. } = part;
+        let mut placement = part.body.place(&Target {
+            spec,
+            name,
+            origin,
+            may_weaken: *may_weaken,
+            sections,
+            ..target
         })?;
-        Ok(pieces.into_iter().map(|piece| Piece { name: part.name.clone(), ..piece }).collect())
+        for piece in &mut placement.pieces {
+            (piece.name, piece.surface) = (name.clone(), part.kind.surface);
+        }
+        Ok(placement)
     }
 
     /// An error if a rule would end beyond what the agent reads of its file.
-    fn within_limit(&self, earlier: &[Piece], pieces: Vec<Piece>) -> Result<Vec<Piece>, Problem> {
+    fn within_limit(&self, earlier: &[Piece], placement: Placement) -> Result<Placement, Problem> {
         let limit = self.spec.instructions.as_ref().and_then(|instructions| instructions.limit);
-        let rule = pieces.iter().find(|piece| piece.surface == Surface::Instructions);
-        let Some((limit, rule)) = limit.zip(rule) else { return Ok(pieces) };
+        let rule = placement.pieces.iter().find(|piece| piece.surface == Surface::Instructions);
+        let Some((limit, rule)) = limit.zip(rule) else { return Ok(placement) };
         let length = |piece: &Piece| match piece.item() {
             Some(Item::Section { name, text }) => {
                 SECTION_FRAME + 2 * name.len() + text.chars().count()
@@ -86,7 +210,7 @@ impl Wiring<'_> {
             used += self.seen.users_text(&rule.path).characters;
         }
         if used <= limit {
-            return Ok(pieces);
+            return Ok(placement);
         }
         let file = self.env.show(&rule.path);
         let cause = format!("it reads {limit} characters of {file}, and this would make {used}");

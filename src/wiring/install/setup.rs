@@ -1,15 +1,17 @@
 //! The requests behind `setup`, `setup refresh` and `setup uninstall`.
 
 use std::cell::OnceCell;
+use std::time::SystemTime;
 
 use anyhow::Result;
 
 use super::{Installed, Wiring, program};
 use crate::agent::spec::{AgentSpec, MNEMO, Registry};
 use crate::base::env::Env;
-use crate::package::Addons;
 use crate::package::kinds::server::MemoryServer;
-use crate::package::placing::{HookLevel, Piece, Surface};
+use crate::package::placing::{HookLevel, Piece, Surface, texts};
+use crate::package::{AddonFile, Addons, Stamps};
+use crate::wiring::follow::with_followed;
 use crate::wiring::plan::{Goal, Install, Record, Request, Scope};
 
 /// What the command line says. What it leaves open stays as it was.
@@ -26,36 +28,102 @@ pub struct Setup<'a, 'r> {
     registry: &'a Registry,
     scope: Scope,
     record: &'r Record,
+    /// In place of what `addons.toml` declares.
+    declared: Option<Addons>,
     addons: OnceCell<Addons>,
+    start: SystemTime,
 }
 
 impl<'a, 'r> Setup<'a, 'r> {
     pub fn new(env: &'a Env, registry: &'a Registry, scope: Scope, record: &'r Record) -> Self {
-        Setup { env, registry, scope, record, addons: OnceCell::new() }
+        Setup {
+            env,
+            registry,
+            scope,
+            record,
+            declared: None,
+            addons: OnceCell::new(),
+            start: SystemTime::now(),
+        }
     }
 
     /// With these in place of those that `addons.toml` declares.
     pub fn with_addons(self, addons: Addons) -> Self {
-        Setup { addons: addons.into(), ..self }
+        Setup { declared: Some(addons), ..self }
     }
 
-    fn addons(&self) -> &Addons {
-        self.addons.get_or_init(|| match self.scope {
-            Scope::User => Addons::load(self.env, self.registry),
-            _ => Addons::default(),
+    /// The declared ones, and those that are followed.
+    pub fn addons(&self) -> &Addons {
+        self.addons.get_or_init(|| {
+            if self.scope != Scope::User {
+                return Addons::default();
+            }
+            let declared =
+                self.declared.clone().unwrap_or_else(|| Addons::load(self.env, self.registry));
+            with_followed(declared, self.env, self.registry, self.record)
         })
     }
 
-    fn request(&self, goals: impl Iterator<Item = Result<Goal>>) -> Result<Request> {
-        let goals: Vec<Goal> = goals.collect::<Result<_>>()?;
-        let problems = self.addons.get().map(Addons::problems).unwrap_or_default();
-        Ok(Request { goals, problems, ..Request::default() })
+    fn request(&self, mut all: Vec<Installed>) -> Request {
+        self.note_sections(&mut all);
+        let goals =
+            Vec::from_iter(all.iter().map(|installed| installed.goal(self.addons(), self.record)));
+        let Some(addons) = self.addons.get() else { return Request::default() };
+        let mut users =
+            self.record.installs.iter().filter(|install| install.owner.scope == Scope::User);
+        let covers_all =
+            users.all(|install| goals.iter().any(|goal| goal.install.owner == install.owner));
+        let mut stamps = None;
+        if covers_all && self.scope == Scope::User && AddonFile::path(self.env).exists() {
+            let sources = addons.parts.iter().flat_map(|part| part.body.sources());
+            stamps = Some(Stamps::take(
+                &Vec::from_iter(sources.chain(addons.looked_at.clone())),
+                self.start,
+            ));
+        }
+        Request { goals, problems: addons.problems(), stamps, ..Request::default() }
+    }
+
+    /// Tells an agent that may read another's instruction file which others have sections in theirs.
+    fn note_sections(&self, all: &mut [Installed]) {
+        let mut sections = Vec::new();
+        for Installed { wiring, .. } in
+            all.iter().filter(|installed| !installed.wiring.choices.plugin)
+        {
+            let file = wiring
+                .spec
+                .instructions
+                .as_ref()
+                .and_then(|own| wiring.path(own.section.as_ref()?));
+            sections.extend(file.map(|file| (wiring.spec.id.clone(), file)));
+        }
+        let is_in_plan = |install: &&Install| {
+            all.iter().any(|installed| installed.wiring.owner == install.owner)
+        };
+        for install in
+            self.record.installs.iter().filter(|install| !install.leaving && !is_in_plan(install))
+        {
+            let own = install
+                .pieces
+                .iter()
+                .find(|piece| piece.surface == Surface::Instructions && piece.name == MNEMO);
+            sections.extend(install.owner.agent.clone().zip(own.map(|piece| piece.path.clone())));
+        }
+        for Installed { wiring, .. } in all {
+            wiring.sections = Vec::from_iter(
+                sections.iter().filter(|(agent, _)| *agent != wiring.spec.id).cloned(),
+            );
+        }
     }
 
     /// With the commands that a refresh would leave in place.
     pub fn installed(&self) -> Result<Vec<Installed<'a>>> {
         let all = Installed::all(self.env, self.registry, self.record, &self.scope);
-        all.into_iter().map(|installed| self.settle(installed, &ChoiceFlags::default())).collect()
+        let settled =
+            all.into_iter().map(|installed| self.settle(installed, &ChoiceFlags::default()));
+        let mut all = settled.collect::<Result<Vec<_>>>()?;
+        self.note_sections(&mut all);
+        Ok(all)
     }
 
     pub fn wiring(&self, spec: &'a AgentSpec, flags: &ChoiceFlags) -> Result<Installed<'a>> {
@@ -63,18 +131,72 @@ impl<'a, 'r> Setup<'a, 'r> {
     }
 
     pub fn install(&self, specs: &[&'a AgentSpec], flags: &ChoiceFlags) -> Result<Request> {
-        let goals =
-            specs.iter().map(|spec| Ok(self.wiring(spec, flags)?.goal(self.addons(), self.record)));
-        self.request(goals)
+        let mut all =
+            specs.iter().map(|spec| self.wiring(spec, flags)).collect::<Result<Vec<_>>>()?;
+        // An agent that reads a newcomer's instruction file would otherwise get the text twice.
+        let section = |new: &Installed| {
+            new.wiring.path(new.wiring.spec.instructions.as_ref()?.section.as_ref()?)
+        };
+        let new_files =
+            Vec::from_iter(all.iter().filter(|installed| !installed.recorded).filter_map(section));
+        let mut readers = Vec::new();
+        for install in self
+            .record
+            .installs
+            .iter()
+            .filter(|install| !new_files.is_empty() && install.owner.scope == self.scope)
+        {
+            let id =
+                install.owner.agent.iter().find(|id| !specs.iter().any(|spec| spec.id == **id));
+            readers.extend(
+                id.and_then(|id| Registry::load_once(self.env, id)).map(|spec| (spec, install)),
+            );
+        }
+        for (spec, install) in &readers {
+            let wiring = Wiring::recorded(self.env, spec, install);
+            let hidden =
+                spec.instructions.as_ref().and_then(|own| wiring.path(own.hides.as_ref()?));
+            if !install.leaving
+                && hidden
+                    .is_some_and(|file| new_files.contains(&file) && texts::is_the_users(&file))
+            {
+                all.push(Installed { wiring, recorded: true });
+            }
+        }
+        Ok(self.request(all))
     }
 
     /// For the agents with these ids, or for all.
     pub fn refresh(&self, only: Option<&[String]>, flags: &ChoiceFlags) -> Result<Request> {
         let all = Installed::all(self.env, self.registry, self.record, &self.scope).into_iter();
         let chosen = all.filter(|found| only.is_none_or(|ids| ids.contains(&found.wiring.spec.id)));
-        let goals = chosen
-            .map(|installed| Ok(self.settle(installed, flags)?.goal(self.addons(), self.record)));
-        self.request(goals)
+        Ok(self
+            .request(chosen.map(|installed| self.settle(installed, flags)).collect::<Result<_>>()?))
+    }
+
+    /// The add-ons of the agents on record. Nobody asked for it, so mnemo's own wiring stays as it is.
+    pub fn refresh_addons(&self) -> Request {
+        let installs = self
+            .record
+            .installs
+            .iter()
+            .filter(|install| install.owner.scope == self.scope && !install.leaving);
+        let wirings = installs.filter_map(|install| {
+            Some(Wiring::recorded(self.env, install.owner.spec(self.registry)?, install))
+        });
+        let mut request =
+            self.request(wirings.map(|wiring| Installed { wiring, recorded: true }).collect());
+        for goal in &mut request.goals {
+            goal.install.pieces.retain(|piece| piece.name != MNEMO);
+            goal.sweep.clear();
+            let own = self
+                .record
+                .pieces_of(&goal.install.owner)
+                .iter()
+                .filter(|piece| piece.name == MNEMO);
+            goal.frozen.extend(own.cloned());
+        }
+        request
     }
 
     /// For the agents with these ids, or for all. The record serves even where a spec is gone.
@@ -172,8 +294,8 @@ impl Installed<'_> {
             let all = wiring.in_full(is_plugin).pieces();
             sweep.extend(all.into_iter().filter(|piece| piece.surface == Surface::Hooks));
         }
-        let (pieces, gaps) = wiring.pieces_and_gaps();
-        let mut goal = Goal { gaps, ..Goal::new(Install { pieces, ..wiring.install() }) };
+        let (pieces, remarks) = wiring.pieces_and_remarks();
+        let mut goal = Goal { remarks, ..Goal::new(Install { pieces, ..wiring.install() }) };
         goal.sweep = sweep.into_iter().map(Piece::into_guess).chain(wiring.leftovers()).collect();
         goal.sources.clone_from(&addons.sources);
         wiring.add_addons(&mut goal, addons, record);

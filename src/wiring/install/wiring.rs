@@ -1,6 +1,8 @@
 //! One agent in one scope, and mnemo's own parts in it.
 
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use serde_json::Value;
 
@@ -14,7 +16,7 @@ use crate::package::kinds::hook::{self, MemoryHooks};
 use crate::package::kinds::server::MemoryServer;
 use crate::package::placing::{Choices, HookLevel, Origin, OwnershipTest, Piece, Seen, Target};
 use crate::package::{Body, Part, own_parts, own_rule};
-use crate::wiring::plan::{Gap, Install, Owner, Scope};
+use crate::wiring::plan::{Install, Owner, Record, Remark, Scope, State};
 
 #[derive(Clone)]
 pub struct Wiring<'a> {
@@ -24,6 +26,8 @@ pub struct Wiring<'a> {
     pub owner: Owner,
     pub choices: Choices,
     pub seen: Seen,
+    /// The other agents that are set up, each with the file that has its sections.
+    pub sections: Vec<(String, PathBuf)>,
 }
 
 impl<'a> Wiring<'a> {
@@ -33,7 +37,26 @@ impl<'a> Wiring<'a> {
         if owner.scope == Scope::User {
             owner.variables = Paths::new(env, spec).variables();
         }
-        Wiring { env: env.clone(), spec, owner, choices: Choices::default(), seen: Seen::default() }
+        Wiring {
+            env: env.clone(),
+            spec,
+            owner,
+            choices: Choices::default(),
+            seen: Seen::default(),
+            sections: Vec::new(),
+        }
+    }
+
+    /// The profile that was set up first, so that it is the same whichever session asks.
+    pub fn of_user(env: &Env, spec: &'a AgentSpec, record: &Record) -> Self {
+        let is_its = |install: &&Install| {
+            install.owner.scope == Scope::User && install.owner.is_agent(&spec.id)
+        };
+        let first = record.installs.iter().find(is_its);
+        first.map_or_else(
+            || Wiring::new(env, spec, Scope::User),
+            |install| Wiring::recorded(env, spec, install),
+        )
     }
 
     /// For an install that the record knows.
@@ -48,14 +71,36 @@ impl<'a> Wiring<'a> {
             }
         }
         let (owner, choices) = (install.owner.clone(), install.choices.clone());
-        Wiring { env, spec, owner, choices, seen: Seen::default() }
+        Wiring { env, spec, owner, choices, seen: Seen::default(), sections: Vec::new() }
     }
 
     /// The agent as mnemo's own parts see it.
     pub fn target(&self) -> Target<'_> {
         let Wiring { env, spec, choices, seen, .. } = self;
-        let project = self.project();
-        Target { env, spec, name: MNEMO, origin: &Origin::BuiltIn, project, choices, seen }
+        static NO_FILES: LazyLock<HashSet<PathBuf>> = LazyLock::new(HashSet::new);
+        static NO_NAMES: BTreeSet<String> = BTreeSet::new();
+        Target {
+            env,
+            spec,
+            agent: spec,
+            name: MNEMO,
+            origin: &Origin::BuiltIn,
+            project: self.project(),
+            choices,
+            seen,
+            may_weaken: false,
+            loaded: &NO_FILES,
+            sections: &[],
+            skill_names: &NO_NAMES,
+        }
+    }
+
+    /// The files in which these other agents get their sections.
+    pub(super) fn sections_of(
+        &self,
+        counts: impl Fn(&str) -> bool,
+    ) -> impl Iterator<Item = PathBuf> {
+        self.sections.iter().filter(move |(agent, _)| counts(agent)).map(|(_, file)| file.clone())
     }
 
     pub fn install(&self) -> Install {
@@ -64,21 +109,22 @@ impl<'a> Wiring<'a> {
 
     /// Everything of mnemo's own that the choices call for.
     pub fn pieces(&self) -> Vec<Piece> {
-        self.pieces_and_gaps().0
+        self.pieces_and_remarks().0
     }
 
-    pub(super) fn pieces_and_gaps(&self) -> (Vec<Piece>, Vec<Gap>) {
-        let (mut pieces, mut gaps) = (Vec::new(), Vec::new());
+    pub(super) fn pieces_and_remarks(&self) -> (Vec<Piece>, Vec<Remark>) {
+        let (mut pieces, mut remarks) = (Vec::new(), Vec::new());
+        let sections = &Vec::from_iter(self.sections_of(|_| true));
         for part in own_parts() {
-            match part.body.place(&self.target()) {
-                Ok(placed) => pieces.extend(placed),
-                Err(problem) => gaps.push(gap(part, problem)),
+            match part.body.place(&Target { sections, ..self.target() }) {
+                Ok(placed) => pieces.extend(placed.pieces),
+                Err(problem) => remarks.push(remark(part, State::Impossible, problem)),
             }
         }
         if self.choices.plugin {
             pieces = self.installed_plugin();
         }
-        (pieces, gaps)
+        (pieces, remarks)
     }
 
     /// Everything that any choices could have put there.
@@ -143,7 +189,7 @@ impl<'a> Wiring<'a> {
         let pieces = if self.choices.plugin {
             self.plugin_hooks(&self.plugin_folder()?)
         } else {
-            MemoryHooks.place(&self.target()).ok()?
+            MemoryHooks.place(&self.target()).ok()?.pieces
         };
         pieces.into_iter().find(|piece| match &piece.test {
             Some(OwnershipTest::Runs { args, .. }) => *args == words,
@@ -158,6 +204,12 @@ impl<'a> Wiring<'a> {
     }
 }
 
-pub(super) fn gap(part: &Part, problem: Problem) -> Gap {
-    Gap { name: part.name.clone(), surface: part.kind.surface, problem }
+pub(super) fn remark(part: &Part, state: State, reason: Problem) -> Remark {
+    Remark {
+        name: part.name.clone(),
+        surface: part.kind.surface,
+        origin: part.origin.clone(),
+        state,
+        reason,
+    }
 }

@@ -63,7 +63,8 @@ impl Plan {
         self.record_result(&original);
         self.remove_empty_folders(env);
         self.record.trim();
-        self.record.save_if_changed(env)
+        self.record.save_if_changed(env)?;
+        self.stamps.as_ref().map_or(Ok(()), |stamps| stamps.save(env))
     }
 
     /// Applies the plan with no record, for files that are handed over to the user.
@@ -171,6 +172,9 @@ impl Step {
             && let Some(bytes) = self.unproven_content()
         {
             self.set_aside = Some(set_aside(env, &self.real, bytes)?);
+        }
+        if self.is_the_last_copy() {
+            self.set_aside = Some(super::keeping::set_folder_aside(env, &self.real)?);
         }
         Ok(())
     }

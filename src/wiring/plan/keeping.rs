@@ -104,3 +104,17 @@ pub(super) fn set_aside(env: &Env, file: &Path, bytes: &[u8]) -> io::Result<Path
     fs::replace(&copy, bytes, Access::Private)?;
     Ok(copy)
 }
+
+/// The same for a folder.
+pub(super) fn set_folder_aside(env: &Env, folder: &Path) -> io::Result<PathBuf> {
+    let (digest, name) = (
+        fs::Tree::read(folder)?.digest(&fs::Changes::new()),
+        folder.file_name().unwrap_or_default(),
+    );
+    let copy = env.data_dir.join("set-aside").join(format!("{digest:.8}-{}", name.display()));
+    fs::create_private_dir(&env.data_dir.join("set-aside"))?;
+    if !copy.exists() {
+        fs::copy_tree(folder, &copy, &fs::Changes::new())?;
+    }
+    Ok(copy)
+}

@@ -16,7 +16,8 @@ mod steps;
 use std::path::PathBuf;
 
 use crate::base::problem::Problem;
-use crate::package::placing::{Piece, Surface};
+use crate::package::Stamps;
+use crate::package::placing::{Origin, Piece, Surface};
 
 pub use crate::base::refusal::{Refusal, SkipReason};
 pub use crate::edit::Condition;
@@ -39,16 +40,40 @@ pub struct Goal {
     pub sources: Vec<PathBuf>,
     /// What the user should know about this goal.
     pub notes: Vec<String>,
-    pub gaps: Vec<Gap>,
+    pub remarks: Vec<Remark>,
 }
 
-/// A part that an agent cannot be given.
+/// How a part stands in an agent, where its pieces do not tell.
 #[derive(Clone, Debug)]
-pub struct Gap {
+pub struct Remark {
     pub name: String,
     pub surface: Surface,
+    pub origin: Origin,
+    pub state: State,
     /// "It" is the agent.
-    pub problem: Problem,
+    pub reason: Problem,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum State {
+    Wired,
+    /// It arrives, but without something.
+    Weakened,
+    /// The agent reads the original.
+    Native,
+    /// The agent has another of that name, which the user wrote or changed.
+    Yours,
+    Impossible,
+    Excluded,
+    Stale,
+    Missing,
+    Broken,
+}
+
+impl State {
+    pub fn word(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
 }
 
 impl Goal {
@@ -70,6 +95,8 @@ pub struct Request {
     pub spared: Vec<Piece>,
     /// What is wrong with the declarations that had to be left out.
     pub problems: Vec<Problem>,
+    /// Set if it brings every agent up to date with the sources.
+    pub stamps: Option<Stamps>,
 }
 
 pub struct Plan {
@@ -77,12 +104,13 @@ pub struct Plan {
     /// One for each real file, however many agents and links lead to it.
     pub steps: Vec<Step>,
     pub problems: Vec<Problem>,
+    stamps: Option<Stamps>,
     record: Record,
 }
 
 impl Plan {
     pub fn new(record: Record, request: Request) -> Plan {
-        let Request { goals, spared, problems } = request;
+        let Request { goals, spared, problems, stamps } = request;
         let has_goal = |owner: &Owner| goals.iter().any(|goal| goal.install.owner == *owner);
         let others =
             record.installs.iter().filter(|other| !other.leaving && !has_goal(&other.owner));
@@ -109,7 +137,7 @@ impl Plan {
             step.evaluate(&record.undo(step));
         }
         steps.retain(Step::matters);
-        Plan { goals, steps, problems, record }
+        Plan { goals, steps, problems, stamps, record }
     }
 
     /// For pieces that no owner is recorded for.
@@ -122,7 +150,13 @@ impl Plan {
         for step in &mut steps {
             step.evaluate(&Default::default());
         }
-        Plan { goals: Vec::new(), steps, problems: Vec::new(), record: Record::default() }
+        Plan {
+            goals: Vec::new(),
+            steps,
+            problems: Vec::new(),
+            stamps: None,
+            record: Record::default(),
+        }
     }
 
     pub fn changes(&self) -> impl Iterator<Item = &Step> {

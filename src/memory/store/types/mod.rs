@@ -235,6 +235,8 @@ named!(
         Prompt,
         /// The subject is a file that brought the memories that cite it.
         File,
+        /// The subject is the name of a rule that a file brought.
+        Rule,
         Reminder,
         /// The subject is a file that the agent edited.
         Edit,

@@ -22,6 +22,9 @@ impl<'a> Binding<'a> {
         let (name, event) = hooks.event_for(moment)?;
         let tools: &[&Vec<String>] = match (moment, &command.job) {
             (Moment::AfterTool, Job::Run { .. }) => &[&hooks.tools.edit],
+            (Moment::AfterTool, _) if hooks.tools.reads_by_shell => {
+                &[&hooks.tools.shell, &hooks.tools.edit]
+            }
             (Moment::AfterTool, _) => &[&hooks.tools.read, &hooks.tools.edit],
             (Moment::BeforeShell, _) => &[&hooks.tools.shell],
             _ => &[],

@@ -15,8 +15,8 @@ use crate::agent::spec::{Hooks, Moment};
 use crate::base::problem::Problem;
 use crate::package::kinds::permissions;
 use crate::package::launch::{Launch, secrets, with_whole_paths};
-use crate::package::part::{Body, Kind};
-use crate::package::placing::{HookLevel, Piece, Surface, Target};
+use crate::package::part::{Body, Kind, Placement};
+use crate::package::placing::{HookLevel, Surface, Target};
 use crate::package::table::Table;
 
 pub use binding::Binding;
@@ -39,7 +39,7 @@ pub static HOOK: Kind = Kind {
         Ok((name, json!({ "on": on.name(), "command": command, "timeout": timeout })))
     },
     read,
-    find: |_| Vec::new(),
+    find: |_, _| {},
 };
 
 /// A program that runs at an event, in marked projects
@@ -79,16 +79,14 @@ fn read(name: &str, table: &Table) -> Result<Arc<dyn Body>, Problem> {
     let command = words.split_first().filter(|(program, _)| !program.is_empty());
     let (program, args) = table.required("command", command)?;
     secrets::refuse_in_words(table, "command", name, &words)?;
-    let seconds = table.read("timeout", &format!("1 to {LONGEST_TIMEOUT} seconds"), |item| {
-        item.as_integer().filter(|seconds| (1..=LONGEST_TIMEOUT).contains(seconds))
-    })?;
+    let seconds = table.number("timeout", 1..=LONGEST_TIMEOUT, " seconds")?;
     let timeout = Duration::from_secs(seconds.unwrap_or(USUAL_TIMEOUT).unsigned_abs());
     let (on, launch) = (table.required("on", on)?, Launch::read(table, program, args)?);
     Ok(Arc::new(Hook { on, launch, timeout }))
 }
 
 impl Body for Hook {
-    fn place(&self, target: &Target) -> Result<Vec<Piece>, Problem> {
+    fn place(&self, target: &Target) -> Result<Placement, Problem> {
         if target.choices.hooks == HookLevel::None {
             return target.cannot("it was set up with `--hooks none`");
         }
@@ -100,6 +98,7 @@ impl Body for Hook {
             return target.cannot(&format!("it has no {} hook that mnemo knows", self.on.name()));
         };
         handlers::in_config(target, &[Binding { timeout: Some(self.timeout + GRACE), ..binding }])
+            .map(Placement::from)
     }
 
     fn launch(&self) -> Option<&Launch> {
@@ -111,9 +110,9 @@ impl Body for Hook {
 pub struct MemoryHooks;
 
 impl Body for MemoryHooks {
-    fn place(&self, target: &Target) -> Result<Vec<Piece>, Problem> {
-        let Some(hooks) = &target.spec.hooks else { return Ok(Vec::new()) };
-        handlers::in_config(target, &MemoryHooks::bindings(target, hooks))
+    fn place(&self, target: &Target) -> Result<Placement, Problem> {
+        let Some(hooks) = &target.spec.hooks else { return Ok(Placement::default()) };
+        handlers::in_config(target, &MemoryHooks::bindings(target, hooks)).map(Placement::from)
     }
 }
 

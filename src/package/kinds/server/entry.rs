@@ -3,8 +3,13 @@
 use serde_json::{Value, json};
 
 use crate::agent::spec::{EntryPart, Mcp, Object, Provenance, leaves, template};
+use crate::edit::Item;
 use crate::package::launch::Launch;
 use crate::package::phrase::{Phrase, Stretch, is_variable_name};
+use crate::package::placing::{Piece, Surface, Target};
+
+/// Names the project, for an agent that starts its servers elsewhere.
+const WORKSPACE: &str = "MNEMO_WORKSPACE";
 
 /// The variables are left out where an entry can have none.
 pub(super) fn local(mcp: &Mcp, program: &str, args: &[String], variables: Object) -> Object {
@@ -47,16 +52,18 @@ pub(super) fn direct(mcp: &Mcp, launch: &Launch) -> Option<Object> {
         return None;
     }
     let args: Option<Vec<_>> =
-        launch.args.iter().map(|arg| spelt(mcp, EntryPart::Args, arg)).collect();
+        launch.args.iter().map(|arg| arg.spelt(&mcp.variables, EntryPart::Args)).collect();
     let (mut variables, mut inherited) = (Object::new(), Vec::new());
     for (name, value) in &launch.env {
         if mcp.variables.expands_bare_names && is_variable_name(&value.0) {
             return None;
         }
-        if mcp.variables.inherit_list.is_some() && value.stretches() == [Stretch::Variable(name)] {
+        if mcp.variables.inherit_list.is_some()
+            && value.stretches() == [Stretch::Variable(name, None)]
+        {
             inherited.push(name.as_str());
         } else {
-            variables.insert(name.clone(), spelt(mcp, EntryPart::Env, value)?.into());
+            variables.insert(name.clone(), value.spelt(&mcp.variables, EntryPart::Env)?.into());
         }
     }
     let mut entry = local(mcp, &launch.program.0, &args?, variables);
@@ -77,8 +84,10 @@ pub(super) fn remote(
     mcp: &Mcp,
     url: &Phrase,
     headers: &[(String, Phrase)],
+    is_sse: bool,
 ) -> Result<Object, String> {
     let shape = mcp.remote.as_ref().ok_or("mnemo knows no way to give it a remote server")?;
+    let shape = if is_sse { mcp.sse.as_ref().ok_or("it does not speak SSE")? } else { shape };
     let variables = &mcp.variables;
     for phrase in headers.iter().map(|(_, value)| value).chain([url]) {
         let is_in = |mark: &&String| match mark.strip_prefix('^') {
@@ -90,7 +99,9 @@ pub(super) fn remote(
             return Err(format!("it would not leave a literal `{mark}` as it is"));
         }
     }
-    let url = spelt(mcp, EntryPart::Url, url).ok_or("it cannot take a variable in an address")?;
+    let url = url
+        .spelt(&mcp.variables, EntryPart::Url)
+        .ok_or("it cannot take a variable in an address")?;
     if mcp.refuses.insecure_address && !is_secure(&url) {
         return Err("it takes only a plain https address, or http to a port of this machine".into());
     }
@@ -109,17 +120,20 @@ pub(super) fn remote(
             glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(&small))
         });
         names.push(small);
-        let field = match (spelt(mcp, EntryPart::Headers, value), &value.stretches()[..]) {
+        let field = match (value.spelt(&mcp.variables, EntryPart::Headers), &value.stretches()[..])
+        {
             (Some(_), _) if is_refused => {
                 return Err(format!("it does not take the header `{name}`"));
             }
             (Some(text), _) => table.as_ref().map(|path| {
                 path.iter().rev().fold(json!({ name: text }), |inner, key| json!({ key: inner }))
             }),
-            (_, [Stretch::Literal("Bearer "), Stretch::Variable(variable)]) if is_authorization => {
+            (_, [Stretch::Literal("Bearer "), Stretch::Variable(variable, None)])
+                if is_authorization =>
+            {
                 variables.bearer_field.as_ref().map(|key| json!({ key: variable }))
             }
-            (_, [Stretch::Variable(variable)]) => {
+            (_, [Stretch::Variable(variable, None)]) => {
                 variables.header_table.as_ref().map(|key| json!({ key: { name: variable } }))
             }
             _ => None,
@@ -144,11 +158,21 @@ fn is_secure(url: &str) -> bool {
         && (scheme == "https" || is_local)
 }
 
-/// `None` if it refers to a variable where the agent cannot.
-fn spelt(mcp: &Mcp, part: EntryPart, phrase: &Phrase) -> Option<String> {
-    let reference = |name: &str| mcp.variables.reference(part, name);
-    if phrase.variables().any(|name| reference(name).is_none()) {
-        return None;
-    }
-    Some(phrase.render(|name| reference(name).unwrap_or_default()))
+/// The entry, after the settings that its file needs.
+pub(super) fn after_settings(target: &Target, entry: Option<Piece>) -> Vec<Piece> {
+    let (Some((mcp, file, _)), Some(entry)) = (target.server_table(), entry) else {
+        return Vec::new();
+    };
+    let setting =
+        |(path, value)| target.config_piece(Surface::Mcp, file, Item::Setting { path, value });
+    leaves(&mcp.settings).into_iter().filter_map(setting).chain([entry]).collect()
+}
+
+/// A variable under its own name, if the agent can refer to one.
+pub(super) fn passed_on(mcp: &Mcp, name: &str) -> Option<(String, serde_json::Value)> {
+    Some((name.into(), mcp.variables.reference(EntryPart::Env, name)?.into()))
+}
+
+pub(super) fn workspace_variable(mcp: &Mcp) -> Object {
+    mcp.workspace.iter().map(|folder| (WORKSPACE.into(), json!(folder))).collect()
 }

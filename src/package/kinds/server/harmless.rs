@@ -1,8 +1,11 @@
-//! Which values of a server's entry are plainly no secret. No detector knows every secret, so `adopt`
-//! copies only these.
+//! Which values of a server's entry are plainly no secret. No detector knows every secret, so only
+//! these are copied out of an agent's file.
 
+use serde_json::Value;
+
+use crate::agent::spec::Object;
 use crate::base::text::lists;
-use crate::package::launch::secrets::holds_secret;
+use crate::package::launch::secrets::{holds_secret, option_and_value, variable_for};
 use crate::package::phrase::{Phrase, is_variable_name};
 
 /// The last words of the names of variables, headers and options whose value is a setting.
@@ -11,7 +14,7 @@ const SETTINGS: &str = "accept browser caps channel dir directory encoding env e
     protocol pull python region retries root size timeout timezone tools toolsets transport type tz \
     version with workspace";
 const SWITCHES: &str = "true false yes no on off 0 1";
-pub const SCHEMES: &str = "bearer basic token";
+const SCHEMES: &str = "bearer basic token";
 const SUBCOMMANDS: &str = "dlx exec http launch mcp run serve server sse start stdio tool x";
 /// The first other word that one of these is given names what it runs.
 const LAUNCHERS: &str =
@@ -22,12 +25,73 @@ const LONGEST_WORD: usize = 20;
 /// A longer word in an address may be a key.
 const LONGEST_WORD_IN_ADDRESS: usize = 12;
 
+/// Puts a variable in place of each other value of a declaration, and returns their names.
+pub fn without_secrets(server: &str, fields: &mut Object) -> Vec<String> {
+    let mut variables: Vec<String> = Vec::new();
+    let mut reference = |variable: String| {
+        let numbered = (2..).map(|number| format!("{variable}_{number}"));
+        let free =
+            [variable.clone()].into_iter().chain(numbered).find(|name| !variables.contains(name));
+        variables.extend(free.clone());
+        format!("${{{}}}", free.unwrap_or_default())
+    };
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let mut arguments = Arguments::of(&fields.get("command").map(text).unwrap_or_default());
+    for (field, value) in fields.iter_mut() {
+        match (field.as_str(), value) {
+            ("url", url) if !is_harmless("", &text(url)) => {
+                *url = reference(variable_for(server, "url")).into()
+            }
+            ("args", Value::Array(args)) => {
+                let words = Vec::from_iter(args.iter().map(text));
+                for (index, word) in words.iter().enumerate() {
+                    let (option, value) = option_and_value(&words[..index], word);
+                    if !arguments.is_harmless(option, value) {
+                        let variable = variable_for(
+                            server,
+                            if option.is_empty() { "argument" } else { option },
+                        );
+                        args[index] = (word[..word.len() - value.len()].to_owned()
+                            + &reference(variable))
+                            .into();
+                    }
+                }
+            }
+            ("env" | "headers" | "oauth", Value::Object(pairs)) => {
+                let is_public = |name: &str| field == "oauth" && name != "client_secret";
+                for (name, value) in pairs
+                    .iter_mut()
+                    .filter(|(name, value)| !is_public(name) && !is_harmless(name, &text(value)))
+                {
+                    let scheme = match text(value).split_once(' ') {
+                        Some((first, _)) if field == "headers" && lists(SCHEMES, first) => {
+                            format!("{first} ")
+                        }
+                        _ => String::new(),
+                    };
+                    let variable =
+                        if field == "env" { name.clone() } else { variable_for(server, name) };
+                    *value = (scheme + &reference(variable)).into();
+                }
+            }
+            _ => {}
+        }
+    }
+    variables
+}
+
 /// `name` is that of the variable, header or option, and empty if the value has none.
-pub fn is_harmless(name: &str, value: &str) -> bool {
-    let literal = Phrase(value.into()).render(|_| String::new());
+fn is_harmless(name: &str, value: &str) -> bool {
+    let literal = String::from_iter(Phrase(value.into()).literals());
     let last_word = name.rsplit(['_', '-', '.']).next().unwrap_or_default();
     let is_setting = lists(SETTINGS, last_word) && is_plain(&literal, LONGEST_WORD);
-    let is_reference = literal != value && lists(SCHEMES, literal.trim());
+    let is_word = |text: &str| {
+        text.len() <= LONGEST_WORD_IN_ADDRESS && text.chars().all(|c| c.is_ascii_lowercase())
+    };
+    // Nobody writes a secret as the default of the variable that is there to hold it.
+    let is_default =
+        value.starts_with("${") && value.ends_with(&format!(":-{literal}}}")) && is_word(&literal);
+    let is_reference = is_default || (literal != value && lists(SCHEMES, literal.trim()));
     !holds_secret(name, value)
         && (literal.is_empty()
             || is_reference
@@ -38,14 +102,18 @@ pub fn is_harmless(name: &str, value: &str) -> bool {
 }
 
 /// Judges the arguments of one command line, in order.
-pub struct Arguments {
+struct Arguments {
     awaits_package: bool,
+    awaits_subcommand: bool,
 }
 
 impl Arguments {
     pub fn of(program: &str) -> Arguments {
         let name = program.rsplit(['/', '\\']).next().unwrap_or_default();
-        Arguments { awaits_package: lists(LAUNCHERS, name.split('.').next().unwrap_or_default()) }
+        Arguments {
+            awaits_package: lists(LAUNCHERS, name.split('.').next().unwrap_or_default()),
+            awaits_subcommand: true,
+        }
     }
 
     /// `option` is the one that the value follows, if any.
@@ -63,6 +131,11 @@ impl Arguments {
             return true;
         }
         if is_operand && std::mem::take(&mut self.awaits_package) && is_plain(value, LONGEST_WORD) {
+            return true;
+        }
+        let is_word =
+            value.len() <= LONGEST_WORD_IN_ADDRESS && value.chars().all(|c| c.is_ascii_lowercase());
+        if std::mem::take(&mut self.awaits_subcommand) && is_operand && is_word {
             return true;
         }
         // As in `docker run -e NAME`.

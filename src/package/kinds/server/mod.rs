@@ -4,7 +4,11 @@ mod declare;
 mod entry;
 mod find;
 mod harmless;
+mod memory;
+mod options;
+mod pasted;
 mod place;
+mod reading;
 
 use clap::Args;
 
@@ -12,8 +16,10 @@ use crate::package::launch::Launch;
 use crate::package::part::Kind;
 use crate::package::phrase::Phrase;
 use crate::package::placing::Surface;
+use crate::package::served::FollowedServer;
 
-pub use place::MemoryServer;
+pub use find::followed;
+pub use memory::MemoryServer;
 
 pub static SERVER: Kind = Kind {
     noun: "server",
@@ -25,7 +31,16 @@ pub static SERVER: Kind = Kind {
     find: find::find,
 };
 
-pub enum Server {
+struct Server {
+    reach: Reach,
+    options: options::Options,
+    /// For one that is followed, where its entry stands.
+    original: Option<FollowedServer>,
+    /// For its values that may be secret, the variables that could stand in. Those values are never written.
+    secrets: Vec<String>,
+}
+
+enum Reach {
     Local(Launch),
-    Remote { url: Phrase, headers: Vec<(String, Phrase)> },
+    Remote { url: Phrase, headers: Vec<(String, Phrase)>, is_sse: bool },
 }

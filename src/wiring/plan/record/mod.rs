@@ -6,7 +6,7 @@ mod stored;
 mod version_1;
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
@@ -20,7 +20,7 @@ use crate::edit::UndoInfo;
 use crate::package::placing::Piece;
 
 const FILE: &str = "installs.json";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// Also where a file that cannot be read gets its error.
 fn load_earlier_version(env: &Env) -> Result<Option<stored::Home>> {
@@ -73,6 +73,15 @@ impl Record {
 
     pub fn pieces_of(&self, owner: &Owner) -> &[Piece] {
         self.get(owner).map_or(&[], |install| &install.pieces)
+    }
+
+    /// What mnemo made in any agent's folders and config files.
+    pub fn made(&self) -> Made<'_> {
+        let pieces = self.installs.iter().flat_map(|install| &install.pieces);
+        let folders = pieces.filter(|piece| piece.item().is_none()).map(|piece| &*piece.path);
+        let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+        folders.for_each(|path| by_name.entry(path.file_name()).or_default().push(path));
+        Made { record: self, folders: by_name }
     }
 
     /// What `init` did in each checkout of the project that is marked at this root.
@@ -129,5 +138,25 @@ impl Record {
         self.undo.retain(|path, _| paths.contains(path.as_os_str()) || real_paths.contains(path));
         self.folders.retain(|folder| folder.exists());
         self.is_changed |= self.undo.len() + self.folders.len() < count;
+    }
+}
+
+pub struct Made<'a> {
+    record: &'a Record,
+    /// The links and copies, by their names.
+    folders: HashMap<Option<&'a OsStr>, Vec<&'a Path>>,
+}
+
+impl Made<'_> {
+    pub fn has_folder(&self, path: &Path) -> bool {
+        let is_at = |made: &&Path| {
+            *made == path || made.parent().map(fs::real) == path.parent().map(fs::real)
+        };
+        self.folders.get(&path.file_name()).is_some_and(|namesakes| namesakes.iter().any(is_at))
+    }
+
+    pub fn has_entry(&self, file: &Path, key: &[String]) -> bool {
+        let is_at = |made: &PathBuf| made == file || fs::real(made) == fs::real(file);
+        self.record.undo.iter().any(|(made, undo)| undo.is_ours(key) && is_at(made))
     }
 }

@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::Record;
 use crate::agent::spec::Object;
 use crate::edit::{self, Item, KnownBy, UndoInfo};
+use crate::package::kinds::KINDS;
 use crate::package::placing::{Choices, Content, HookLevel, Mirror, OwnershipTest, Piece, Surface};
 use crate::wiring::plan::{self, Scope};
 
@@ -54,6 +55,7 @@ struct StoredInstall {
 struct StoredPiece {
     package: String,
     path: PathBuf,
+    #[serde(deserialize_with = "surface")]
     surface: Surface,
     content: StoredContent,
     #[serde(rename = "sign", skip_serializing_if = "Option::is_none")]
@@ -66,6 +68,19 @@ struct StoredPiece {
     guessed: bool,
     #[serde(default, skip_serializing_if = "Not::not")]
     inherited: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    relative: bool,
+}
+
+/// That of a kind is stored as its noun.
+fn surface<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Surface, D::Error> {
+    let name = String::deserialize(source)?;
+    let of_kind = KINDS
+        .iter()
+        .map(|kind| kind.surface)
+        .find(|surface| matches!(surface, Surface::Kind(noun) if *noun == name));
+    of_kind
+        .map_or_else(|| Surface::deserialize(serde::de::value::StringDeserializer::new(name)), Ok)
 }
 
 #[derive(Serialize, Deserialize)]
@@ -108,6 +123,8 @@ enum StoredContent {
         source: PathBuf,
         digest: Option<String>,
         as_copy: bool,
+        #[serde(default, skip_serializing_if = "Not::not")]
+        goes_with_source: bool,
     },
 }
 
@@ -193,13 +210,14 @@ impl From<Piece> for StoredPiece {
         let content = match piece.content {
             Content::Item(_, item) => item.into(),
             Content::Link(target) => StoredContent::Link { target },
-            Content::Mirror(Mirror { source, digest, as_copy }) => {
-                StoredContent::Mirror { source, digest, as_copy }
+            Content::Mirror(Mirror { source, digest, as_copy, goes_with_source, .. }) => {
+                StoredContent::Mirror { source, digest, as_copy, goes_with_source }
             }
         };
         let (package, test) = (piece.name, piece.test);
         StoredPiece {
             package,
+            relative: piece.is_relative,
             path,
             surface,
             content,
@@ -216,7 +234,16 @@ impl From<StoredPiece> for Piece {
     fn from(stored: StoredPiece) -> Piece {
         let StoredPiece { test, within, lock_folder, guessed, inherited, .. } = stored;
         let piece = stored.content.at(stored.path, stored.surface);
-        Piece { name: stored.package, test, within, lock_folder, guessed, inherited, ..piece }
+        Piece {
+            name: stored.package,
+            is_relative: stored.relative,
+            test,
+            within,
+            lock_folder,
+            guessed,
+            inherited,
+            ..piece
+        }
     }
 }
 
@@ -250,8 +277,8 @@ impl From<Item> for StoredContent {
 impl StoredContent {
     fn at(self, file: PathBuf, surface: Surface) -> Piece {
         let item = match self {
-            StoredContent::Mirror { source, digest, as_copy } => {
-                let mirror = Mirror { source, digest, as_copy };
+            StoredContent::Mirror { source, digest, as_copy, goes_with_source } => {
+                let mirror = Mirror { digest, goes_with_source, ..Mirror::of(source, as_copy) };
                 return Piece::with(file, surface, Content::Mirror(mirror));
             }
             StoredContent::Link { target } => {

@@ -1,0 +1,145 @@
+//! A command's text, taken out of one agent's spelling and put into another's.
+
+use crate::agent::spec::Commands;
+use crate::package::prompt_file::defused;
+
+pub struct CommandText(Vec<Token>);
+
+enum Token {
+    Plain(String),
+    AllArguments,
+    /// Counted from 0.
+    Argument(usize),
+    Shell(CommandText),
+}
+
+impl CommandText {
+    pub fn parse(mut text: &str, syntax: &Commands) -> CommandText {
+        let (mut tokens, mut plain) = (Vec::new(), String::new());
+        while let Some(c) = text.chars().next() {
+            if let Some((path, rest)) = enclosed(text, &syntax.include) {
+                plain += &format!("@{path}");
+                text = rest;
+            } else if let Some((token, rest)) = token_at(text, syntax) {
+                tokens.extend([Token::Plain(std::mem::take(&mut plain)), token]);
+                text = rest;
+            } else {
+                plain.push(c);
+                text = &text[c.len_utf8()..];
+            }
+        }
+        tokens.push(Token::Plain(plain));
+        CommandText(tokens)
+    }
+
+    /// With what is lost on the way.
+    pub fn render(&self, syntax: &Commands) -> (String, Vec<String>) {
+        let mut losses = Vec::new();
+        let mut text = self.spelt(syntax, &mut losses);
+        let has = |wanted: fn(&Token) -> bool| self.has(&wanted);
+        let has_numbered = has(|token| matches!(token, Token::Argument(_)));
+        let are_needed = if has_numbered { syntax.first.is_none() } else { syntax.drops_arguments };
+        if let Some(all) = syntax.arguments.first()
+            && are_needed
+            && !has(|token| matches!(token, Token::AllArguments))
+        {
+            text += &format!("\n\n{all}");
+        }
+        losses.sort_unstable();
+        losses.dedup();
+        (text, losses.into_iter().map(String::from).collect())
+    }
+
+    fn has(&self, wanted: &dyn Fn(&Token) -> bool) -> bool {
+        self.0
+            .iter()
+            .any(|token| wanted(token) || matches!(token, Token::Shell(line) if line.has(wanted)))
+    }
+
+    fn spelt(&self, syntax: &Commands, losses: &mut Vec<&str>) -> String {
+        let spell = |token: &Token| match (token, syntax.first) {
+            (Token::Plain(text), _) => plain(text, syntax),
+            (Token::AllArguments, _) => {
+                syntax.arguments.first().map_or("<the user's arguments>", String::as_str).into()
+            }
+            (Token::Argument(index), Some(first)) => format!("${}", index + first),
+            (Token::Argument(index), None) => {
+                losses.push("numbered arguments, which the model must tell apart");
+                format!("<the user's argument {}>", index + 1)
+            }
+            (Token::Shell(line), _) => {
+                let mut within = Vec::new();
+                let spelt = line.spelt(syntax, &mut within);
+                // Defusing a part of it would run another command.
+                let is_altered = |token: &Token| matches!(token, Token::Plain(text) if plain(text, syntax) != *text);
+                match &syntax.shell {
+                    Some([open, close])
+                        if within.is_empty()
+                            && !line.has(&is_altered)
+                            && end_of(&format!("{spelt}{close}"), close) == Some(spelt.len()) =>
+                    {
+                        format!("{open}{spelt}{close}")
+                    }
+                    _ => {
+                        losses
+                            .push("the output of its shell text, which the model is asked to run");
+                        format!("(run `{spelt}` and use its output here)")
+                    }
+                }
+            }
+        };
+        self.0.iter().map(spell).collect()
+    }
+}
+
+/// The token with which the text begins, and the rest.
+fn token_at<'t>(text: &'t str, syntax: &Commands) -> Option<(Token, &'t str)> {
+    if let Some((line, rest)) = enclosed(text, &syntax.shell) {
+        let within = Commands { shell: None, include: None, ..syntax.clone() };
+        return Some((Token::Shell(CommandText::parse(line, &within)), rest));
+    }
+    if let Some(rest) = syntax.arguments.iter().find_map(|all| text.strip_prefix(all.as_str())) {
+        let indexed = rest.strip_prefix('[').and_then(|rest| rest.get(..2).zip(rest.get(2..)));
+        let index =
+            indexed.and_then(|(index, rest)| Some((index.strip_suffix(']')?.parse().ok()?, rest)));
+        return Some(
+            index.map_or((Token::AllArguments, rest), |(index, rest)| {
+                (Token::Argument(index), rest)
+            }),
+        );
+    }
+    let (digit, rest) = text.strip_prefix('$')?.split_at_checked(1)?;
+    // As `$5.00`, `$25` and `$5k` are.
+    let is_price =
+        rest.strip_prefix(['.', ',']).unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit())
+            || rest.starts_with(char::is_alphabetic);
+    let index = digit.parse::<usize>().ok()?.checked_sub(syntax.first?)?;
+    if is_price { None } else { Some((Token::Argument(index), rest)) }
+}
+
+/// What stands between these marks at the text's start, and the rest.
+fn enclosed<'t>(text: &'t str, marks: &Option<[String; 2]>) -> Option<(&'t str, &'t str)> {
+    let [open, close] = marks.as_ref()?;
+    let within = text.strip_prefix(open.as_str())?;
+    let end = end_of(within, close).filter(|end| *end > 0)?;
+    Some((&within[..end], &within[end + close.len()..]))
+}
+
+/// Where the closing mark stands on the first line, with braces taken in pairs.
+fn end_of(text: &str, close: &str) -> Option<usize> {
+    let mut depth = 0;
+    text.char_indices().take_while(|(_, c)| *c != '\n').find_map(|(at, c)| {
+        if text[at..].starts_with(close) && (depth == 0 || close != "}") {
+            return Some(at);
+        }
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        None
+    })
+}
+
+/// Text in which this agent expands nothing.
+fn plain(text: &str, syntax: &Commands) -> String {
+    let numbered = syntax.first.into_iter().flat_map(|_| 0..10).map(|digit| format!("${digit}"));
+    let opening = syntax.shell.iter().chain(&syntax.include).map(|[open, _]| open);
+    defused(text, opening.chain(&syntax.arguments).chain(&syntax.expands).cloned().chain(numbered))
+}

@@ -1,0 +1,62 @@
+//! How the sources stood when the agents were last brought up to date. A session start compares this
+//! with the disk, without opening any source.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::base::env::Env;
+use crate::base::record;
+
+const FILE: &str = "sources.json";
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Stamps {
+    sources: BTreeMap<String, Stamp>,
+}
+
+/// The time of the last change in nanoseconds, and the size. `None` for what is missing.
+type Stamp = Option<(u64, u64)>;
+
+impl Stamps {
+    /// Of sources that were read after `start`. One that has changed since then will count as changed.
+    pub fn take(paths: &[PathBuf], start: SystemTime) -> Stamps {
+        let meanwhile = nanoseconds(start)..=nanoseconds(SystemTime::now());
+        let taken = |path: &PathBuf| {
+            let stamp = stamp(path)
+                .map(|(time, size)| (if meanwhile.contains(&time) { 0 } else { time }, size));
+            (path.to_string_lossy().into(), stamp)
+        };
+        Stamps { sources: paths.iter().map(taken).collect() }
+    }
+
+    pub fn load(env: &Env) -> Result<Stamps> {
+        record::load(env, FILE, VERSION)
+    }
+
+    pub fn save(&self, env: &Env) -> Result<()> {
+        // One that cannot be read is replaced, since it holds nothing of its own.
+        if Stamps::load(env).is_ok_and(|saved| saved == *self) {
+            Ok(())
+        } else {
+            record::save(env, FILE, VERSION, self)
+        }
+    }
+
+    pub fn are_outdated(&self) -> bool {
+        self.sources.iter().any(|(path, then)| stamp(path.as_ref()) != *then)
+    }
+}
+
+fn stamp(path: &Path) -> Stamp {
+    let metadata = path.metadata().ok()?;
+    Some((nanoseconds(metadata.modified().ok()?), metadata.len()))
+}
+
+fn nanoseconds(time: SystemTime) -> u64 {
+    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as u64)
+}

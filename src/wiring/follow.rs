@@ -1,0 +1,154 @@
+//! The parts of the agents that `addons.toml` follows, beside those that it declares.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::holdings::{Held, Holdings};
+use super::install::Wiring;
+use super::plan::Record;
+use crate::agent::spec::{Counted, Registry, files_matching};
+use crate::base::env::Env;
+use crate::base::problem::Problem;
+use crate::base::{fs, text};
+use crate::package::kinds::KINDS;
+use crate::package::placing::Origin;
+use crate::package::{Addons, Broken, Holder, Kind, Part, Unusable};
+
+/// Of each kind, from all followed agents together.
+const MOST_PARTS: usize = 1000;
+
+/// Where two have one name, the declared one wins, or else that of the first agent in `follow`.
+pub fn with_followed(
+    mut addons: Addons,
+    env: &Env,
+    registry: &Registry,
+    record: &Record,
+) -> Addons {
+    let specs = addons.lists.follow.iter().filter_map(|id| registry.get(id));
+    let wirings = Vec::from_iter(specs.map(|spec| Wiring::of_user(env, spec, record)));
+    for kind in KINDS {
+        let mut held = Vec::new();
+        for wiring in &wirings {
+            let holdings = Holdings::of(&wiring.target(), record, kind);
+            held.extend(
+                holdings.held.into_iter().filter(|held| held.found.holder != Holder::Borrowed),
+            );
+            addons.looked_at.extend(holdings.looked_at);
+            addons.broken.extend(holdings.faults.into_iter().map(|problem| Broken {
+                kind: Some(kind),
+                name: None,
+                problem,
+            }));
+        }
+        if held.len() > MOST_PARTS {
+            let cause = format!("the followed agents have more than {MOST_PARTS} {}", kind.table());
+            addons.broken.push(Broken {
+                kind: Some(kind),
+                name: None,
+                problem: Problem::new(cause, "remove some"),
+            });
+            continue;
+        }
+        // One that cannot be passed on does not take the name from one that can.
+        held.sort_by_key(|held| held.found.obstacle.is_some());
+        add(&mut addons, kind, held, registry);
+    }
+    addons.counted = wirings.iter().filter_map(counted).collect();
+    for part in &mut addons.parts {
+        part.may_weaken = part.is_among(&addons.lists.weaken);
+        if part.origin.is_followed() && part.is_among(&addons.lists.skip) {
+            part.agents = Some(Vec::new());
+        }
+    }
+    addons
+}
+
+fn add(addons: &mut Addons, kind: &'static Kind, held: Vec<Held>, registry: &Registry) {
+    let declared = addons.parts.iter().filter(|part| part.kind == kind);
+    let mut names = HashMap::new();
+    let mut contents = HashMap::new();
+    for part in declared {
+        names.insert(part.name.to_lowercase(), (part.origin.clone(), Some(part.body.content())));
+        contents.insert(part.body.content(), (part.name.clone(), part.origin.clone()));
+    }
+    for Held { mut part, content, found } in held {
+        addons.sources.extend(part.body.sources());
+        // One agent may have the same thing under two names on purpose.
+        let same = content.as_ref().and_then(|content| contents.get(content));
+        let same = same.filter(|(_, origin)| origin.agent() != part.origin.agent());
+        let cause = match (names.get(&part.name.to_lowercase()), same) {
+            (Some((_, its_content)), _) if content.is_some() && *its_content == content => continue,
+            (Some(_), _) if found.obstacle.is_some() => None,
+            (Some((origin, _)), _) => Some(format!(
+                "{} has another of that name, which comes first",
+                source_name(origin, registry)
+            )),
+            (None, Some((name, _))) => Some(format!("it is the same as `{name}`")),
+            (None, None) => {
+                names.insert(part.name.to_lowercase(), (part.origin.clone(), content.clone()));
+                contents.extend(
+                    content.map(|content| (content, (part.name.clone(), part.origin.clone()))),
+                );
+                None
+            }
+        };
+        if let Some(cause) = cause {
+            part = Part {
+                body: Arc::new(Unusable { problem: Problem::new(cause, ""), keeps_last: false }),
+                ..part
+            };
+        }
+        addons.parts.push(part);
+    }
+}
+
+fn source_name(origin: &Origin, registry: &Registry) -> String {
+    origin.agent().map_or("addons.toml", |id| registry.get(id).map_or(id, |spec| &spec.name)).into()
+}
+
+/// A sentence about what the agent has that is no part.
+pub fn counted(wiring: &Wiring) -> Option<String> {
+    let count = |Counted { what: [one, many], file, key, lines }: &Counted| {
+        let path = wiring.path(file)?;
+        let number = match lines {
+            Some(start) => {
+                let files = files_matching(path.parent()?, path.file_name()?.to_str()?);
+                // A file that cannot be read has nothing to count.
+                let texts = files.iter().filter_map(|file| fs::read(file, fs::MB).ok()?);
+                texts
+                    .map(|bytes| {
+                        String::from_utf8_lossy(&bytes)
+                            .lines()
+                            .filter(|line| line.starts_with(start))
+                            .count()
+                    })
+                    .sum()
+            }
+            None => members(&wiring.seen.value(&path, key.get(..1)?)?, &key[1..]),
+        };
+        if number > 0 { Some(text::count(number, one, many)) } else { None }
+    };
+    let counts = Vec::from_iter(wiring.spec.counted.iter().filter_map(count));
+    if counts.is_empty() {
+        None
+    } else {
+        Some(format!("Not passed on from {}: {}.", wiring.spec.name, counts.join(", ")))
+    }
+}
+
+fn members(value: &Value, key: &[String]) -> usize {
+    let all = || {
+        value
+            .as_array()
+            .into_iter()
+            .flatten()
+            .chain(value.as_object().into_iter().flat_map(|table| table.values()))
+    };
+    match key.split_first() {
+        None => all().count(),
+        Some((name, rest)) if name == "*" => all().map(|member| members(member, rest)).sum(),
+        Some((name, rest)) => members(&value[name], rest),
+    }
+}

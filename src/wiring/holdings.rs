@@ -1,0 +1,69 @@
+//! What the user has set up in one agent by hand. What mnemo wrote there is never among it.
+
+use std::sync::Arc;
+
+use super::plan::Record;
+use crate::agent::spec::MNEMO;
+use crate::base::problem::Problem;
+use crate::package::placing::{Origin, Target, texts};
+use crate::package::{Body, Findings, Found, Kind, Part, Table, Unusable};
+
+/// Those of one kind.
+pub struct Holdings {
+    pub held: Vec<Held>,
+    pub faults: Vec<Problem>,
+    pub looked_at: Vec<std::path::PathBuf>,
+}
+
+pub struct Held {
+    pub found: Found,
+    pub part: Part,
+    /// Equal for two that are the same, wherever they lie. `None` if it cannot be read.
+    pub content: Option<String>,
+}
+
+impl Holdings {
+    pub fn of(target: &Target, record: &Record, kind: &'static Kind) -> Holdings {
+        let mut findings = Findings::default();
+        (kind.find)(target, &mut findings);
+        let Findings { mut found, faults, mut looked_at } = findings;
+        let made = record.made();
+        found.retain(|found| {
+            let is_ours = match &found.key[..] {
+                [] if found.place.is_dir() => {
+                    made.has_folder(&found.place) || texts::is_signed(&found.place.join("SKILL.md"))
+                }
+                [] => made.has_folder(&found.place) || texts::is_signed(&found.place),
+                key => made.has_entry(&found.place, key),
+            };
+            !is_ours
+                && !found.name.to_lowercase().split('-').next().is_some_and(|first| first == MNEMO)
+        });
+        let held = Vec::from_iter(found.into_iter().map(|found| Held::read(target, kind, found)));
+        looked_at.extend(held.iter().map(|held| held.found.place.clone()));
+        Holdings { held, faults, looked_at }
+    }
+}
+
+impl Held {
+    fn read(target: &Target, kind: &'static Kind, mut found: Found) -> Held {
+        let agent = &target.spec.id;
+        let body =
+            Table::of_found(target.env, agent, &found, |table| (kind.read)(&found.name, table));
+        let content = body.as_ref().ok().map(|body| body.content());
+        let body: Arc<dyn Body> = match (&found.obstacle, body) {
+            (None, Ok(body)) => body,
+            (Some(obstacle), _) => {
+                Arc::new(Unusable { problem: Problem::new(obstacle, ""), keeps_last: false })
+            }
+            (None, Err(problem)) => {
+                found.obstacle = Some(problem.cause.clone());
+                Arc::new(Unusable { problem, keeps_last: true })
+            }
+        };
+        let origin = Origin::Followed { agent: agent.clone(), place: found.place.clone() };
+        let part =
+            Part { name: found.name.clone(), kind, origin, agents: None, may_weaken: false, body };
+        Held { found, part, content }
+    }
+}
