@@ -8,7 +8,7 @@ use crate::base::env::Env;
 use crate::memory::projection;
 use crate::package::{Addons, Part};
 use crate::project::{Place, Project, Unmarked};
-use crate::wiring::follow::with_followed;
+use crate::wiring::install::follow::with_followed;
 use crate::wiring::install::{Installed, Rules, Setup, Wiring};
 use crate::wiring::plan::{Goal, Plan, Record, Request, Scope};
 

@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::follow::with_followed;
 use super::holdings::{Held, Holdings};
 use super::install::Wiring;
+use super::install::follow::with_followed;
 use super::plan::Record;
 use crate::agent::spec::Registry;
 use crate::base::env::Env;

@@ -36,8 +36,7 @@ impl Holdings {
                 [] => made.has_folder(&found.place) || texts::is_signed(&found.place),
                 key => made.has_entry(&found.place, key),
             };
-            !is_ours
-                && !found.name.to_lowercase().split('-').next().is_some_and(|first| first == MNEMO)
+            !is_ours && found.name.to_lowercase().split('-').next() != Some(MNEMO)
         });
         let held = Vec::from_iter(found.into_iter().map(|found| Held::read(target, kind, found)));
         looked_at.extend(held.iter().map(|held| held.found.place.clone()));

@@ -2,7 +2,6 @@
 
 pub mod accounts;
 pub mod adopt;
-pub mod follow;
 mod holdings;
 pub mod install;
 pub mod plan;

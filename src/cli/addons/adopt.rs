@@ -13,7 +13,7 @@ use crate::cli::ui::{self, BOLD, hang, paint};
 use crate::cli::{choose, prompt};
 use crate::package::{Declaration, Found};
 use crate::wiring::adopt::{self, Candidate};
-use crate::wiring::follow::counted;
+use crate::wiring::install::follow::counted;
 use crate::wiring::install::{Setup, Wiring};
 use crate::wiring::plan::{Record, Scope};
 

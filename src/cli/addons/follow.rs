@@ -9,8 +9,8 @@ use crate::cli::ui::{Exit, hang};
 use crate::cli::{choose, prompt};
 use crate::package::Addons;
 use crate::wiring::adopt::Candidate;
-use crate::wiring::follow::counted;
 use crate::wiring::install::Wiring;
+use crate::wiring::install::follow::counted;
 use crate::wiring::plan::Record;
 
 /// Give your other agents what one has, and keep them in step

@@ -150,7 +150,7 @@ fn print(agents: &[&str], rows: &[Row]) {
             State::Impossible => format!("no ({})", number()),
             State::Weakened => format!("weakened ({})", number()),
             State::Excluded => "-".into(),
-            state => state.word().into(),
+            state => state.word(),
         });
     }
     let first = 2 + rows.iter().map(|(part, _)| label(part).len()).max().unwrap_or(0);

@@ -5,7 +5,7 @@ use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::cli::choose;
 use crate::cli::mode::Mode;
-use crate::wiring::follow::with_followed;
+use crate::wiring::install::follow::with_followed;
 use crate::wiring::plan::Record;
 
 /// Take an add-on out of addons.toml and out of every agent

@@ -2,6 +2,7 @@
 
 mod addons;
 mod copies;
+pub mod follow;
 pub mod go_mnemo;
 mod installed;
 mod plugin;

@@ -11,7 +11,7 @@ use crate::base::env::Env;
 use crate::package::kinds::server::MemoryServer;
 use crate::package::placing::{HookLevel, Piece, Surface, texts};
 use crate::package::{AddonFile, Addons, Stamps};
-use crate::wiring::follow::with_followed;
+use crate::wiring::install::follow::with_followed;
 use crate::wiring::plan::{Goal, Install, Record, Request, Scope};
 
 /// What the command line says. What it leaves open stays as it was.

@@ -23,7 +23,7 @@ fn lived_in() -> Sandbox {
                  [mcp_servers.wiki]\nurl = 'https://example.com/wiki'\nbearer_token_env_var = 'WIKI'\ntool_timeout_sec = 5\n";
     sandbox.write(".codex/config.toml", codex);
     let opencode = json!({ "mcp": {
-        "files": { "type": "local", "command": ["my files", "--root"], "environment": { "ROOT": "{env:WORK}/a" } },
+        "files": { "type": "local", "command": ["/opt/my files", "--root"], "environment": { "ROOT": "{env:WORK}/a" } },
         "everywhere": { "type": "local", "command": ["same"], "enabled": true },
     }});
     sandbox.write(".config/opencode/opencode.json", opencode.to_string());
@@ -45,11 +45,13 @@ fn it_spreads_what_one_agent_has_and_leaves_the_originals() {
     let holders = sandbox.whole_tree().into_iter().filter(|(_, text)| text.contains(SECRET));
     assert_eq!(Vec::from_iter(holders.map(|(path, _)| path)), ["home/.claude.json"]);
     assert!(!output.stdout.contains(SECRET) && !preview.contains(SECRET));
-    for addon in ["server db", "server tracker", "skill review", "rule claudecode-instructions"] {
-        assert_eq!(
-            ["claudecode", "codex"].map(|id| state(&sandbox, addon, id)),
-            ["yours", "wired"]
-        );
+    for (addon, own) in [
+        ("server db", "yours"),
+        ("server tracker", "yours"),
+        ("skill review", "native"),
+        ("rule claudecode-instructions", "native"),
+    ] {
+        assert_eq!(["claudecode", "codex"].map(|id| state(&sandbox, addon, id)), [own, "wired"]);
     }
     assert_eq!(sandbox.read(".codex/AGENTS.md").matches("## mnemo").count(), 1);
     assert_eq!(sandbox.json(".claude.json")["mcpServers"]["files"]["env"]["ROOT"], "${WORK}/a");
@@ -67,7 +69,7 @@ fn it_spreads_what_one_agent_has_and_leaves_the_originals() {
 
 #[cfg(unix)]
 #[test]
-fn a_first_setup_on_a_terminal_mentions_it_and_the_user_ticks() {
+fn a_first_setup_on_a_terminal_offers_to_follow_and_adopt_lets_the_user_tick() {
     let sandbox = lived_in();
     let start = |args: &[&str]| {
         let mut command = sandbox.command(crate::support::sandbox::MNEMO);
@@ -75,7 +77,7 @@ fn a_first_setup_on_a_terminal_mentions_it_and_the_user_ticks() {
         rexpect::session::spawn_command(command, Some(120_000)).unwrap()
     };
     let mut setup = start(&["setup", "claudecode", "codex"]);
-    setup.exp_string("adopt`").unwrap();
+    setup.exp_string("Follow Claude Code?").unwrap();
     drop(setup);
 
     let mut adopt = start(&["adopt", "opencode"]);
@@ -108,7 +110,8 @@ fn only_what_is_plainly_harmless_is_copied() {
     let remote = |url: &str| json!({ "type": "http", "url": url });
     let header = |name: &str, value: &str| json!({ "type": "http", "url": "https://example.com", "headers": { name: value } });
     let secret = [
-        local("x zqswordfish"),
+        local("x zqSwordfish"),
+        local("x sync zqswordfish"),
         local("x -k zq7A9c1D77e04B5"),
         local("x -pzqhunter"),
         local("x --pw=zqhunter"),
@@ -133,6 +136,7 @@ fn only_what_is_plainly_harmless_is_copied() {
         local("npx @playwright/mcp@latest --headless --browser firefox"),
         local("uvx mcp-server-time --local-timezone=Europe/Paris"),
         local("docker run -i --rm -e GITHUB_TOKEN ghcr.io/github/github-mcp-server:v1.2"),
+        local("shop-cli sync"),
         local("python3 -m shop.server --port 8080"),
         local("db-mcp stdio --read-only postgresql://localhost:5432/shop"),
         variable("LOG_LEVEL", "debug"),

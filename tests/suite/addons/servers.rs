@@ -65,7 +65,7 @@ fn each_agent_gets_its_own_shape_and_spelling() {
 #[test]
 fn a_literal_that_an_agent_might_interpret_is_never_shown_to_one() {
     let sandbox = with_dotfiles();
-    let note = "!a $HOME $(id) `id` ${X:-y} {env:HOME}";
+    let note = "!a $HOME $(id) `id` ${X:=y} {env:HOME}";
     let added = sandbox
         .mnemo("add server heron --env DB_TOKEN=<${SHOP_TOKEN}> --env")
         .arg(format!("DB_NOTE={note}"));

@@ -50,7 +50,8 @@ fn the_users_own_link_or_equal_copy_is_never_taken_for_ours() {
     for command in ["setup claudecode", "setup kiro", "setup refresh", "setup uninstall claudecode"]
     {
         sandbox.mnemo(command).ok();
-        assert!(sandbox.path(".agents/skills/heron").is_symlink());
+        assert!(sandbox.path(".claude/skills/heron").is_symlink());
+        assert!(sandbox.path(".kiro/skills/heron/SKILL.md").is_file());
     }
     sandbox.mnemo("setup uninstall").ok();
     sandbox.assert_tree(&before);
@@ -59,7 +60,7 @@ fn the_users_own_link_or_equal_copy_is_never_taken_for_ours() {
 #[test]
 fn a_rule_follows_its_file_and_keeps_within_an_agents_limit() {
     let sandbox = with_dotfiles();
-    sandbox.write("dotfiles/style.md", "---\r\nglobs: x\r\n---\r\nFirst.\r\nSecond.\r\n");
+    sandbox.write("dotfiles/style.md", "---\r\ndescription: x\r\n---\r\nFirst.\r\nSecond.\r\n");
     sandbox.mnemo("setup cursor windsurf").ok();
     sandbox.mnemo("add rule dotfiles/style.md").ok();
     assert!(

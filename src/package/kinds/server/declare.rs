@@ -51,7 +51,7 @@ pub fn declare(env: &Env, matches: &ArgMatches) -> Result<(String, Value)> {
     if let Some(text) = arguments.entry.as_ref().or(arguments.command.first().filter(is_pasted)) {
         return pasted::declare(Some(&arguments.name), text);
     }
-    if pasted::is_json(&arguments.name) {
+    if pasted::is_json(&arguments.name) && arguments.command.is_empty() {
         return pasted::declare(None, &arguments.name);
     }
     if arguments.url.is_none() && arguments.command.is_empty() {

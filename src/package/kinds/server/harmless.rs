@@ -110,10 +110,8 @@ struct Arguments {
 impl Arguments {
     pub fn of(program: &str) -> Arguments {
         let name = program.rsplit(['/', '\\']).next().unwrap_or_default();
-        Arguments {
-            awaits_package: lists(LAUNCHERS, name.split('.').next().unwrap_or_default()),
-            awaits_subcommand: true,
-        }
+        let is_launcher = lists(LAUNCHERS, name.split('.').next().unwrap_or_default());
+        Arguments { awaits_package: is_launcher, awaits_subcommand: !is_launcher }
     }
 
     /// `option` is the one that the value follows, if any.

@@ -5,9 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::holdings::{Held, Holdings};
-use super::install::Wiring;
-use super::plan::Record;
+use super::wiring::Wiring;
 use crate::agent::spec::{Counted, Registry, files_matching};
 use crate::base::env::Env;
 use crate::base::problem::Problem;
@@ -15,6 +13,8 @@ use crate::base::{fs, text};
 use crate::package::kinds::KINDS;
 use crate::package::placing::Origin;
 use crate::package::{Addons, Broken, Holder, Kind, Part, Unusable};
+use crate::wiring::holdings::{Held, Holdings};
+use crate::wiring::plan::Record;
 
 /// Of each kind, from all followed agents together.
 const MOST_PARTS: usize = 1000;
