@@ -12,7 +12,7 @@ use crate::base::problem::Problem;
 use crate::package::found::{Findings, Found, Holder};
 use crate::package::part::{Body, Kind, Placement};
 use crate::package::placing::{Piece, Surface, Target, texts};
-use crate::package::prompt_file::PromptFile;
+use crate::package::prompt_file::{PromptFile, defused};
 use crate::package::table::{Table, declare_path};
 
 const TEXT_KEY: &str = "prompt";
@@ -88,8 +88,8 @@ impl Command {
     pub fn as_file(&self, target: &Target) -> Option<Placement> {
         let commands = target.spec.commands.as_ref()?;
         let path = target.path(commands.file.as_ref()?)?;
-        let mut fields =
-            Object::from_iter([("description".into(), self.file.description().into())]);
+        let description = defused(&self.file.description(), &commands.expands);
+        let mut fields = Object::from_iter([("description".into(), description.into())]);
         for name in &commands.fields {
             let value = if self.file.is_true(name) {
                 Some(true.into())

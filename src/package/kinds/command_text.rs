@@ -35,7 +35,7 @@ impl CommandText {
     /// With what is lost on the way.
     pub fn render(&self, syntax: &Commands) -> (String, Vec<String>) {
         let mut losses = Vec::new();
-        let mut text = self.spelt(syntax, &mut losses);
+        let mut text = joined(self.spelt(syntax, &mut losses), syntax);
         let has = |wanted: fn(&Token) -> bool| self.has(&wanted);
         let has_numbered = has(|token| matches!(token, Token::Argument(_)));
         let are_needed = if has_numbered { syntax.first.is_none() } else { syntax.drops_arguments };
@@ -56,7 +56,7 @@ impl CommandText {
             .any(|token| wanted(token) || matches!(token, Token::Shell(line) if line.has(wanted)))
     }
 
-    fn spelt(&self, syntax: &Commands, losses: &mut Vec<&str>) -> String {
+    fn spelt(&self, syntax: &Commands, losses: &mut Vec<&str>) -> Vec<String> {
         let spell = |token: &Token| match (token, syntax.first) {
             (Token::Plain(text), _) => plain(text, syntax),
             (Token::AllArguments, _) => {
@@ -69,13 +69,15 @@ impl CommandText {
             }
             (Token::Shell(line), _) => {
                 let mut within = Vec::new();
-                let spelt = line.spelt(syntax, &mut within);
+                let pieces = line.spelt(syntax, &mut within);
+                let spelt = joined(&pieces, syntax);
                 // Defusing a part of it would run another command.
                 let is_altered = |token: &Token| matches!(token, Token::Plain(text) if plain(text, syntax) != *text);
                 match &syntax.shell {
                     Some([open, close])
                         if within.is_empty()
                             && !line.has(&is_altered)
+                            && spelt == pieces.concat()
                             && end_of(&format!("{spelt}{close}"), close) == Some(spelt.len()) =>
                     {
                         format!("{open}{spelt}{close}")
@@ -83,7 +85,7 @@ impl CommandText {
                     _ => {
                         losses
                             .push("the output of its shell text, which the model is asked to run");
-                        format!("(run `{spelt}` and use its output here)")
+                        joined(["(run `", &spelt, "` and use its output here)"], syntax)
                     }
                 }
             }
@@ -99,7 +101,8 @@ fn token_at<'t>(text: &'t str, syntax: &Commands) -> Option<(Token, &'t str)> {
         return Some((Token::Shell(CommandText::parse(line, &within)), rest));
     }
     if let Some(rest) = syntax.arguments.iter().find_map(|all| text.strip_prefix(all.as_str())) {
-        let indexed = rest.strip_prefix('[').and_then(|rest| rest.get(..2).zip(rest.get(2..)));
+        let within = if syntax.first == Some(0) { rest.strip_prefix('[') } else { None };
+        let indexed = within.and_then(|within| within.split_at_checked(2));
         let index =
             indexed.and_then(|(index, rest)| Some((index.strip_suffix(']')?.parse().ok()?, rest)));
         return Some(
@@ -137,9 +140,33 @@ fn end_of(text: &str, close: &str) -> Option<usize> {
     })
 }
 
+/// With a space wherever two pieces would make a mark together, as `!` and `{{args}}` do.
+fn joined(pieces: impl IntoIterator<Item = impl AsRef<str>>, syntax: &Commands) -> String {
+    let (mut text, marks) = (String::new(), marks(syntax));
+    for piece in pieces {
+        let piece = piece.as_ref();
+        let spans_the_joint = |mark: &String| {
+            let mut halves = (1..mark.len()).filter_map(|at| mark.split_at_checked(at));
+            halves.any(|(first, second)| text.ends_with(first) && piece.starts_with(second))
+        };
+        // So that `$1` becomes no `$12`, and `$ARGUMENTS` no `$ARGUMENTS[0]`.
+        let lengthens = marks.iter().any(|mark| mark.starts_with('$') && text.ends_with(mark))
+            && piece.starts_with(|c: char| c == '[' || c.is_ascii_digit());
+        if lengthens || marks.iter().any(spans_the_joint) {
+            text.push(' ');
+        }
+        text += piece;
+    }
+    text
+}
+
 /// Text in which this agent expands nothing.
 fn plain(text: &str, syntax: &Commands) -> String {
+    defused(text, marks(syntax))
+}
+
+fn marks(syntax: &Commands) -> Vec<String> {
     let numbered = syntax.first.into_iter().flat_map(|_| 0..10).map(|digit| format!("${digit}"));
     let opening = syntax.shell.iter().chain(&syntax.include).map(|[open, _]| open);
-    defused(text, opening.chain(&syntax.arguments).chain(&syntax.expands).cloned().chain(numbered))
+    opening.chain(&syntax.arguments).chain(&syntax.expands).cloned().chain(numbered).collect()
 }
