@@ -1,5 +1,6 @@
 //! What the user has set up in an agent's own files.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crate::agent::spec::{MNEMO, Object};
@@ -46,8 +47,9 @@ pub enum Holder {
 }
 
 /// All of one kind in one agent.
-#[derive(Default)]
-pub struct Findings {
+pub struct Findings<'a> {
+    /// Whether mnemo wrote this file or folder, or the entry at this key in it. That is never a source.
+    pub is_ours: &'a dyn Fn(&Path, &[String]) -> bool,
     pub found: Vec<Found>,
     /// What could not be read, and so may hold anything.
     pub faults: Vec<Problem>,
@@ -71,15 +73,22 @@ impl Found {
     }
 }
 
-impl Findings {
+impl<'a> Findings<'a> {
+    pub fn new(is_ours: &'a dyn Fn(&Path, &[String]) -> bool) -> Self {
+        Findings { is_ours, found: Vec::new(), faults: Vec::new(), looked_at: Vec::new() }
+    }
+
     /// Notes the look, and says whether there can be anything to read.
     pub fn look_at(&mut self, env: &Env, path: &Path) -> bool {
         self.looked_at.push(path.into());
-        let nearest = path.ancestors().find(|path| path.symlink_metadata().is_ok());
-        if let Some(link) = nearest.filter(|nearest| !nearest.exists()) {
-            self.fault(env, link, "it is a link that leads nowhere");
+        let Err(error) = path.metadata() else { return true };
+        let nearest = path.ancestors().find(|path| path.symlink_metadata().is_ok()).unwrap_or(path);
+        if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {
+            self.fault(env, nearest, &error.to_string());
+        } else if !nearest.exists() {
+            self.fault(env, nearest, "it is a link that leads nowhere");
         }
-        path.exists()
+        false
     }
 
     pub fn fault(&mut self, env: &Env, path: &Path, cause: &str) {
@@ -112,7 +121,7 @@ impl Findings {
         None
     }
 
-    /// What a folder holds, but for hidden names.
+    /// What a folder holds, but for hidden names and what mnemo wrote.
     pub fn list(&mut self, env: &Env, folder: &Path) -> Vec<PathBuf> {
         if !self.look_at(env, folder) {
             return Vec::new();
@@ -121,9 +130,10 @@ impl Findings {
             self.fault(env, folder, &error.to_string());
             Vec::new()
         });
-        paths.retain(|path| {
-            !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-        });
+        let is_hidden = |path: &Path| {
+            path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+        };
+        paths.retain(|path| !is_hidden(path) && !(self.is_ours)(path, &[]));
         paths
     }
 

@@ -117,7 +117,8 @@ pub fn read_text(path: &Path) -> Result<(String, bool), String> {
     let bytes = bytes.ok_or(missing)?;
     let decoded = text::decode(&bytes).map_err(|problem| problem.cause)?;
     let own = edit::without_sections(decoded.as_bytes(), |name| name.starts_with(texts::SECTION));
-    Ok((String::from_utf8_lossy(&own).replace("\r\n", "\n"), decoded.as_bytes() == bytes))
+    let own = String::from_utf8_lossy(&own).replace("\r\n", "\n").replace('\r', "\n");
+    Ok((own, decoded.as_bytes() == bytes))
 }
 
 /// Each line at the margin begins a field, which is read by itself.

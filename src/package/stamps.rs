@@ -34,6 +34,12 @@ impl Stamps {
         Stamps { sources: paths.iter().map(taken).collect() }
     }
 
+    /// For a run that left something undone, so that the next session start tries again.
+    pub fn outdated(mut self) -> Stamps {
+        self.sources.values_mut().flatten().for_each(|(time, _)| *time = 0);
+        self
+    }
+
     pub fn load(env: &Env) -> Result<Stamps> {
         record::load(env, FILE, VERSION)
     }

@@ -8,6 +8,7 @@ use crate::package::Part;
 use crate::package::placing::Surface;
 
 pub const YOURS: &str = "it has one of that name that you wrote or changed, which stays";
+pub const YOURS_AND_THE_SAME: &str = "it has the same of its own, which stays";
 
 pub struct Accounts<'a> {
     plan: &'a Plan,
@@ -22,6 +23,8 @@ pub struct Account<'a> {
     pub state: State,
     /// Empty if there is nothing to explain.
     pub reason: String,
+    /// The reason lies in the part, and so holds for every agent.
+    pub is_unusable: bool,
 }
 
 impl<'a> Accounts<'a> {
@@ -44,9 +47,13 @@ impl<'a> Accounts<'a> {
         let is_for =
             self.plan.goals[goal].install.owner.agent.as_ref().is_some_and(|id| part.is_for(id));
         match remark {
-            None if !is_for => {
-                Account { goal, name, state: State::Excluded, reason: String::new() }
-            }
+            None if !is_for => Account {
+                goal,
+                name,
+                state: State::Excluded,
+                reason: String::new(),
+                is_unusable: false,
+            },
             _ => self.account(goal, name, surface, remark),
         }
     }
@@ -95,6 +102,7 @@ impl<'a> Accounts<'a> {
             (_, Some(Condition::Missing)) => (State::Missing, reason),
             (_, Some(Condition::Broken)) => (State::Broken, reason),
         };
-        Account { goal, name, state, reason }
+        let is_unusable = remark.is_some_and(|remark| remark.is_unusable);
+        Account { goal, name, state, reason, is_unusable }
     }
 }

@@ -1,18 +1,19 @@
 //! What the user has set up in one agent by hand. What mnemo wrote there is never among it.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::plan::Record;
 use crate::agent::spec::MNEMO;
 use crate::base::problem::Problem;
-use crate::package::placing::{Origin, Target, texts};
-use crate::package::{Body, Findings, Found, Kind, Part, Table, Unusable};
+use crate::package::placing::{Origin, Target};
+use crate::package::{Body, Findings, Found, Kind, Part, SKILL_NAME, Table, Unusable};
 
 /// Those of one kind.
 pub struct Holdings {
     pub held: Vec<Held>,
     pub faults: Vec<Problem>,
-    pub looked_at: Vec<std::path::PathBuf>,
+    pub looked_at: Vec<PathBuf>,
 }
 
 pub struct Held {
@@ -24,19 +25,14 @@ pub struct Held {
 
 impl Holdings {
     pub fn of(target: &Target, record: &Record, kind: &'static Kind) -> Holdings {
-        let mut findings = Findings::default();
-        (kind.find)(target, &mut findings);
-        let Findings { mut found, faults, mut looked_at } = findings;
         let made = record.made();
+        let is_ours = |place: &Path, key: &[String]| made.has(place, key);
+        let mut findings = Findings::new(&is_ours);
+        (kind.find)(target, &mut findings);
+        let Findings { mut found, faults, mut looked_at, .. } = findings;
         found.retain(|found| {
-            let is_ours = match &found.key[..] {
-                [] if found.place.is_dir() => {
-                    made.has_folder(&found.place) || texts::is_signed(&found.place.join("SKILL.md"))
-                }
-                [] => made.has_folder(&found.place) || texts::is_signed(&found.place),
-                key => made.has_entry(&found.place, key),
-            };
-            !is_ours && found.name.to_lowercase().split('-').next() != Some(MNEMO)
+            ![MNEMO, SKILL_NAME].contains(&found.name.to_lowercase().as_str())
+                && !is_ours(&found.place, &found.key)
         });
         let held = Vec::from_iter(found.into_iter().map(|found| Held::read(target, kind, found)));
         looked_at.extend(held.iter().map(|held| held.found.place.clone()));
@@ -47,6 +43,9 @@ impl Holdings {
 impl Held {
     fn read(target: &Target, kind: &'static Kind, mut found: Found) -> Held {
         let agent = &target.spec.id;
+        if found.name.to_lowercase().split('-').next() == Some(MNEMO) {
+            found.obstacle = Some("its name begins like mnemo's own; rename it".into());
+        }
         let body =
             Table::of_found(target.env, agent, &found, |table| (kind.read)(&found.name, table));
         let content = body.as_ref().ok().map(|body| body.content());

@@ -13,7 +13,7 @@ use crate::cli::ui::{self, BOLD, hang, paint};
 use crate::cli::{choose, prompt};
 use crate::package::{Declaration, Found};
 use crate::wiring::adopt::{self, Candidate};
-use crate::wiring::install::follow::counted;
+use crate::wiring::install::counted::counted;
 use crate::wiring::install::{Setup, Wiring};
 use crate::wiring::plan::{Record, Scope};
 
@@ -116,7 +116,7 @@ pub fn find(
     here.retain(|wiring| only.as_ref().is_none_or(|ids| ids.contains(&wiring.spec.id)));
     let (found, faults) = adopt::candidates(env, registry, &record, &here, &targets);
     let faults = faults.iter().map(|fault| format!("Left out, since mnemo {}.", fault.cause));
-    Ok((found, faults.chain(here.iter().filter_map(counted)).collect()))
+    Ok((found, faults.chain(here.iter().filter_map(|wiring| counted(wiring, &record))).collect()))
 }
 
 fn title(candidate: &Candidate) -> String {

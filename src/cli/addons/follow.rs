@@ -4,14 +4,11 @@ use super::edit_and_refresh;
 use crate::agent::spec::{AgentSpec, Registry, names_of};
 use crate::base::env::Env;
 use crate::base::problem::Problem;
+use crate::base::text;
 use crate::cli::mode::Mode;
 use crate::cli::ui::{Exit, hang};
 use crate::cli::{choose, prompt};
 use crate::package::Addons;
-use crate::wiring::adopt::Candidate;
-use crate::wiring::install::Wiring;
-use crate::wiring::install::follow::counted;
-use crate::wiring::plan::Record;
 
 /// Give your other agents what one has, and keep them in step
 #[derive(clap::Args)]
@@ -76,10 +73,7 @@ fn follow(
             ),
         },
     );
-    let record = Record::load(env)?;
-    report
-        .notes
-        .extend(followed.iter().filter_map(|spec| counted(&Wiring::of_user(env, spec, &record))));
+    report.notes.extend(report.plan.counted.clone());
     report.finish()
 }
 
@@ -91,14 +85,11 @@ pub fn offer(env: &Env, registry: &Registry, mode: Mode) -> Result<()> {
     let mut found = super::adopt::find(env, registry, &[])?.0;
     found.retain(|candidate| candidate.found.obstacle.is_none());
     let count = |spec: &AgentSpec| {
-        found.iter().filter(|candidate: &&Candidate| candidate.agents.contains(&spec.id)).count()
+        found.iter().filter(|candidate| candidate.agents.contains(&spec.id)).count()
     };
-    let Some(richest) =
-        registry.specs.iter().filter(|spec| count(spec) > 0).max_by_key(|spec| count(spec))
-    else {
-        return Ok(());
-    };
-    let things = crate::base::text::count(count(richest), "thing", "things");
+    let sources = registry.specs.iter().filter(|spec| count(spec) > 0);
+    let Some(richest) = sources.max_by_key(|spec| count(spec)) else { return Ok(()) };
+    let things = text::count(count(richest), "thing", "things");
     let offer = format!(
         "{} has {things} of yours that other agents lack, such as servers, skills and rules. mnemo can pass that on, and keep them in step (`mnemo follow {}`).",
         richest.name, richest.id

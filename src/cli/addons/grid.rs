@@ -118,11 +118,12 @@ fn explain(env: &Env, agents: &[&str], (part, accounts): &Row) -> String {
             State::Broken => "`mnemo doctor` says why",
             _ => "",
         };
-        let state = paint(style_of(account.state), format!("{:<11}", account.state.word()));
-        format!(
-            "\n{}",
-            hang(&format!("  {:<width$}  {state}", agents[account.goal]), reason).trim_end()
-        )
+        let agent = format!("  {:<width$}  ", agents[account.goal]);
+        let (style, word) = (style_of(account.state), account.state.word());
+        if reason.is_empty() {
+            return format!("\n{agent}{}", paint(style, word));
+        }
+        format!("\n{}", hang(&format!("{agent}{}", paint(style, format!("{word:<11}"))), reason))
     };
     format!(
         "{}, from {source}{}",

@@ -6,7 +6,7 @@ use super::{Report, titled};
 use crate::agent::spec::MNEMO;
 use crate::base::text;
 use crate::cli::ui::{BOLD, hang, paint};
-use crate::wiring::accounts::{Account, Accounts};
+use crate::wiring::accounts::{Account, Accounts, YOURS_AND_THE_SAME};
 use crate::wiring::plan::{Claim, Condition, State, Step};
 
 /// With more files of add-ons than this, counts take the place of their list.
@@ -19,63 +19,78 @@ impl Report<'_> {
     }
 
     pub(super) fn count_addons(&self) -> Option<String> {
-        let mut counts: BTreeMap<usize, BTreeMap<State, usize>> = BTreeMap::new();
-        for account in
-            Accounts::of(&self.plan).all(true).iter().filter(|account| account.name != MNEMO)
-        {
-            *counts.entry(account.goal).or_default().entry(account.state).or_default() += 1;
+        let mut states = vec![BTreeMap::<State, usize>::new(); self.plan.goals.len()];
+        for account in Accounts::of(&self.plan).all(true) {
+            if account.name != MNEMO {
+                *states[account.goal].entry(account.state).or_default() += 1;
+            }
         }
-        let line = |(goal, counts): (usize, BTreeMap<State, usize>)| {
-            let count = |(state, count): (State, usize)| {
-                format!(
-                    "{count} {}",
-                    if state == State::Impossible { "left out".into() } else { state.word() }
-                )
-            };
-            let counts = Vec::from_iter(counts.into_iter().map(count)).join(", ");
-            hang(&format!("  {:<16} ", self.title(&self.plan.goals[goal])), &counts)
-        };
-        titled(&paint(BOLD, "Add-ons"), counts.into_iter().map(line))
+        let mut lines = Vec::new();
+        for (index, states) in states.into_iter().enumerate() {
+            let mut counts = Vec::from_iter(states.into_iter().map(|(state, count)| match state {
+                State::Impossible => format!("{count} left out"),
+                state => format!("{count} {}", state.word()),
+            }));
+            let removed = self.count_removed(index);
+            if removed > 0 {
+                counts.push(format!("{removed} removed"));
+            }
+            if !counts.is_empty() {
+                let agent = self.title(&self.plan.goals[index]);
+                lines.push(hang(&format!("  {agent:<16} "), &counts.join(", ")));
+            }
+        }
+        titled(&paint(BOLD, "Add-ons"), lines.into_iter())
+    }
+
+    /// The add-ons that this goal's agent had, and loses.
+    fn count_removed(&self, goal: usize) -> usize {
+        let earlier = self.plan.changes().flat_map(|step| &step.previous);
+        let earlier = earlier.filter(|claim| claim.goal == goal && claim.piece.name != MNEMO);
+        let mut removed =
+            BTreeSet::from_iter(earlier.map(|claim| (claim.piece.surface, &claim.piece.name)));
+        for piece in &self.plan.goals[goal].install.pieces {
+            removed.remove(&(piece.surface, &piece.name));
+        }
+        removed.len()
     }
 
     /// A sentence for each reason why some agents did not get some parts.
     pub(super) fn left_out(&self, is_shown: impl Fn(&Account) -> bool) -> Vec<String> {
-        let mut agents: BTreeMap<(State, String, &str), BTreeSet<usize>> = BTreeMap::new();
+        let mut goals: BTreeMap<_, BTreeSet<usize>> = BTreeMap::new();
         for account in Accounts::of(&self.plan).all(true).into_iter().filter(is_shown) {
-            agents
-                .entry((account.state, account.reason, account.name))
-                .or_default()
-                .insert(account.goal);
+            let agents = goals.entry((account.state, account.reason, account.name)).or_default();
+            if !account.is_unusable {
+                agents.insert(account.goal);
+            }
         }
         let mut groups: BTreeMap<_, Vec<&str>> = BTreeMap::new();
-        for ((state, reason, name), goals) in agents {
-            groups.entry((state, reason, goals)).or_default().push(name);
+        for ((state, reason, name), goals) in goals {
+            groups.entry((state, goals, reason)).or_default().push(name);
         }
-        let sentence =
-            |((state, reason, goals), names): ((State, String, BTreeSet<usize>), Vec<&str>)| {
-                let agents =
-                    Vec::from_iter(goals.iter().map(|goal| self.title(&self.plan.goals[*goal])))
-                        .join(", ");
-                let subject = format!(
-                    "{} {}",
-                    text::some_of(&names),
-                    if names.len() == 1 { "is" } else { "are" }
-                );
-                match goals.len() {
-                    _ if names == [MNEMO] => format!("{reason}."),
-                    _ if state == State::Weakened => {
-                        format!("{subject} weakened in {agents}: {reason}.")
-                    }
-                    1 => format!("{subject} left out of {agents}: {reason}."),
-                    _ => format!("{subject} left out of {agents}, each because {reason}."),
+        let mut sentences = Vec::new();
+        for ((state, goals, reason), names) in groups {
+            let agents = goals.iter().map(|goal| self.title(&self.plan.goals[*goal]));
+            let agents = Vec::from_iter(agents).join(", ");
+            let verb = if names.len() == 1 { "is" } else { "are" };
+            let subject = format!("{} {verb}", text::some_of(&names));
+            sentences.push(match goals.len() {
+                _ if names == [MNEMO] => format!("{reason}."),
+                _ if state == State::Weakened => {
+                    format!("{subject} weakened in {agents}: {reason}.")
                 }
-            };
-        groups.into_iter().map(sentence).collect()
+                0 => format!("{subject} not passed on: {reason}."),
+                1 => format!("{subject} left out of {agents}: {reason}."),
+                _ => format!("{subject} left out of {agents}, each because {reason}."),
+            });
+        }
+        sentences
     }
 }
 
 pub(super) fn needs_the_user(account: &Account) -> bool {
     matches!(account.state, State::Impossible | State::Yours)
+        && account.reason != YOURS_AND_THE_SAME
 }
 
 pub(super) fn is_only_for_addons(step: &Step) -> bool {

@@ -3,6 +3,7 @@
 mod file;
 mod lists;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::kinds::KINDS;
@@ -25,6 +26,8 @@ pub struct Addons {
     pub lists: Lists,
     /// The files and folders in which a change to any part would show.
     pub looked_at: Vec<PathBuf>,
+    /// The place and the name of each followed part that its own agent loads, if only in some project.
+    pub native: HashSet<(Option<PathBuf>, String)>,
     /// For each followed agent, a sentence about what it has that is no part.
     pub counted: Vec<String>,
 }
@@ -98,7 +101,10 @@ impl Addons {
     }
 
     pub fn problems(&self) -> Vec<Problem> {
-        self.broken.iter().map(|broken| broken.problem.clone()).collect()
+        // A folder that cannot be read is met once for each kind that it may hold.
+        let mut causes = HashSet::new();
+        let problems = self.broken.iter().map(|broken| &broken.problem);
+        problems.filter(|problem| causes.insert(&problem.cause)).cloned().collect()
     }
 }
 

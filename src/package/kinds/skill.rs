@@ -222,7 +222,7 @@ fn find(target: &Target, findings: &mut Findings) {
             let main = place.join(MAIN_FILE);
             // A link that leads nowhere is still a skill, and one that cannot be read.
             if main.symlink_metadata().is_err() && place.exists() {
-                findings.looked_at.push(place);
+                findings.look_at(target.env, &main);
                 continue;
             }
             let source = if place.is_symlink() { fs::real(&place) } else { place.clone() };

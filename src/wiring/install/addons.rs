@@ -11,7 +11,7 @@ use crate::edit::Item;
 use crate::package::kinds::KINDS;
 use crate::package::placing::{Choices, HookLevel, OwnershipTest, Piece, Surface, Target};
 use crate::package::{Addons, Holder, Part, Placement, Unusable};
-use crate::wiring::accounts::YOURS;
+use crate::wiring::accounts::{YOURS, YOURS_AND_THE_SAME};
 use crate::wiring::holdings::{Held, Holdings};
 use crate::wiring::plan::{Goal, Record, State};
 
@@ -25,21 +25,12 @@ struct Loaded {
     by_name: HashMap<String, usize>,
     by_content: HashMap<String, usize>,
     files: HashSet<PathBuf>,
-    /// The place and the name of each, also of one that it loads only in some project.
-    own: HashSet<(Option<PathBuf>, String)>,
 }
 
 impl Loaded {
     fn of(holdings: Holdings) -> Loaded {
         let mut loaded = Loaded::default();
-        for held in holdings.held {
-            let is_loaded = held.found.holder != Holder::Unloaded;
-            if held.found.holder == Holder::Own || (!is_loaded && held.found.obstacle.is_some()) {
-                loaded.own.insert((Some(held.found.place.clone()), held.part.name.clone()));
-            }
-            if !is_loaded {
-                continue;
-            }
+        for held in holdings.held.into_iter().filter(|held| held.found.holder != Holder::Unloaded) {
             let index = loaded.held.len();
             loaded.by_name.entry(held.part.name.clone()).or_insert(index);
             loaded.by_content.extend(held.content.clone().map(|content| (content, index)));
@@ -51,23 +42,31 @@ impl Loaded {
 
     /// Why the agent needs nothing written, if it does not.
     fn serves(&self, part: &Part) -> Option<(State, String)> {
+        if self.held.is_empty() {
+            return None;
+        }
         let namesake = self.by_name.get(&part.name).map(|index| &self.held[*index]);
         let same = self.by_content.get(&part.body.content()).map(|index| &self.held[*index]);
         let source = part.origin.place().or_else(|| part.body.sources().into_iter().next());
         let is_source = |held: &Held| {
-            source.as_ref().is_some_and(|source| fs::real(source) == fs::real(&held.found.place))
+            let place = &held.found.place;
+            source
+                .as_ref()
+                .is_some_and(|source| source == place || fs::real(source) == fs::real(place))
         };
+        let is_same = |own: &Held| same.is_some_and(|same| own.content == same.content);
+        let native = Some((State::Native, String::new()));
         match (namesake, same) {
-            (Some(own), Some(same))
-                if own.content == same.content && (part.origin.is_followed() || is_source(own)) =>
-            {
-                Some((State::Native, String::new()))
-            }
+            (Some(own), _) if is_same(own) && part.origin.is_followed() => native,
             // Rules of one name stand side by side.
-            (Some(_), _) if part.kind.surface != Surface::Instructions => {
-                Some((State::Yours, YOURS.into()))
+            (Some(own), _) if part.kind.surface != Surface::Instructions => {
+                if is_source(own) {
+                    return native;
+                }
+                Some((State::Yours, if is_same(own) { YOURS_AND_THE_SAME } else { YOURS }.into()))
             }
-            (_, Some(same)) if is_source(same) => Some((State::Native, String::new())),
+            (Some(own), _) if is_same(own) && is_source(own) => native,
+            (_, Some(same)) if is_source(same) => native,
             (_, Some(same)) => {
                 Some((State::Native, format!("it has the same as `{}`", same.part.name)))
             }
@@ -85,21 +84,22 @@ impl Wiring<'_> {
         let skills = addons.parts.iter().filter(|part| part.kind.surface == Surface::Skill);
         let skill_names = BTreeSet::from_iter(skills.map(|part| part.name.clone()));
         let (mut by_kind, mut unreadable) = (HashMap::new(), HashSet::new());
+        // A second profile of a followed agent gets the parts like any other agent.
+        let is_first_profile = Wiring::of_user(&self.env, self.spec, record).owner == self.owner;
         for part in &addons.parts {
-            let is_for = part.is_for(&self.spec.id);
-            if !is_for && part.origin.agent() != Some(&self.spec.id) {
-                continue;
-            }
-            let loaded = by_kind.entry(part.kind.noun);
-            let loaded = loaded
-                .or_insert_with(|| Loaded::of(Holdings::of(&self.target(), record, part.kind)));
-            if loaded.own.contains(&(part.origin.place(), part.name.clone())) {
+            if is_first_profile
+                && part.origin.agent() == Some(&self.spec.id)
+                && addons.native.contains(&(part.origin.place(), part.name.clone()))
+            {
                 goal.remarks.push(remark(part, State::Native, Problem::new("", "")));
                 continue;
             }
-            if !is_for {
+            if !part.is_for(&self.spec.id) {
                 continue;
             }
+            let loaded = by_kind
+                .entry(part.kind.noun)
+                .or_insert_with(|| Loaded::of(Holdings::of(&self.target(), record, part.kind)));
             if part.body_as::<Unusable>().is_some_and(|unusable| unusable.keeps_last) {
                 unreadable.insert((part.kind.noun, part.name.as_str()));
             }

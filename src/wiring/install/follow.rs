@@ -3,13 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use serde_json::Value;
-
+use super::counted::counted;
 use super::wiring::Wiring;
-use crate::agent::spec::{Counted, Registry, files_matching};
+use crate::agent::spec::Registry;
 use crate::base::env::Env;
 use crate::base::problem::Problem;
-use crate::base::{fs, text};
 use crate::package::kinds::KINDS;
 use crate::package::placing::Origin;
 use crate::package::{Addons, Broken, Holder, Kind, Part, Unusable};
@@ -51,11 +49,16 @@ pub fn with_followed(
             });
             continue;
         }
+        for Held { found, .. } in &held {
+            if found.holder == Holder::Own || found.obstacle.is_some() {
+                addons.native.insert((Some(found.place.clone()), found.name.clone()));
+            }
+        }
         // One that cannot be passed on does not take the name from one that can.
         held.sort_by_key(|held| held.found.obstacle.is_some());
         add(&mut addons, kind, held, registry);
     }
-    addons.counted = wirings.iter().filter_map(counted).collect();
+    addons.counted = wirings.iter().filter_map(|wiring| counted(wiring, record)).collect();
     for part in &mut addons.parts {
         part.may_weaken = part.is_among(&addons.lists.weaken);
         if part.origin.is_followed() && part.is_among(&addons.lists.skip) {
@@ -106,49 +109,4 @@ fn add(addons: &mut Addons, kind: &'static Kind, held: Vec<Held>, registry: &Reg
 
 fn source_name(origin: &Origin, registry: &Registry) -> String {
     origin.agent().map_or("addons.toml", |id| registry.get(id).map_or(id, |spec| &spec.name)).into()
-}
-
-/// A sentence about what the agent has that is no part.
-pub fn counted(wiring: &Wiring) -> Option<String> {
-    let count = |Counted { what: [one, many], file, key, lines }: &Counted| {
-        let path = wiring.path(file)?;
-        let number = match lines {
-            Some(start) => {
-                let files = files_matching(path.parent()?, path.file_name()?.to_str()?);
-                // A file that cannot be read has nothing to count.
-                let texts = files.iter().filter_map(|file| fs::read(file, fs::MB).ok()?);
-                texts
-                    .map(|bytes| {
-                        String::from_utf8_lossy(&bytes)
-                            .lines()
-                            .filter(|line| line.starts_with(start))
-                            .count()
-                    })
-                    .sum()
-            }
-            None => members(&wiring.seen.value(&path, key.get(..1)?)?, &key[1..]),
-        };
-        if number > 0 { Some(text::count(number, one, many)) } else { None }
-    };
-    let counts = Vec::from_iter(wiring.spec.counted.iter().filter_map(count));
-    if counts.is_empty() {
-        None
-    } else {
-        Some(format!("Not passed on from {}: {}.", wiring.spec.name, counts.join(", ")))
-    }
-}
-
-fn members(value: &Value, key: &[String]) -> usize {
-    let all = || {
-        value
-            .as_array()
-            .into_iter()
-            .flatten()
-            .chain(value.as_object().into_iter().flat_map(|table| table.values()))
-    };
-    match key.split_first() {
-        None => all().count(),
-        Some((name, rest)) if name == "*" => all().map(|member| members(member, rest)).sum(),
-        Some((name, rest)) => members(&value[name], rest),
-    }
 }

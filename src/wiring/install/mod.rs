@@ -2,6 +2,7 @@
 
 mod addons;
 mod copies;
+pub mod counted;
 pub mod follow;
 pub mod go_mnemo;
 mod installed;

@@ -81,7 +81,8 @@ impl<'a, 'r> Setup<'a, 'r> {
                 self.start,
             ));
         }
-        Request { goals, problems: addons.problems(), stamps, ..Request::default() }
+        let counted = addons.counted.clone();
+        Request { goals, problems: addons.problems(), counted, stamps, ..Request::default() }
     }
 
     /// Tells an agent that may read another's instruction file which others have sections in theirs.

@@ -15,7 +15,7 @@ use crate::edit::config_file::value_in;
 use crate::package::kinds::hook::{self, MemoryHooks};
 use crate::package::kinds::server::MemoryServer;
 use crate::package::placing::{Choices, HookLevel, Origin, OwnershipTest, Piece, Seen, Target};
-use crate::package::{Body, Part, own_parts, own_rule};
+use crate::package::{Body, Part, Unusable, own_parts, own_rule};
 use crate::wiring::plan::{Install, Owner, Record, Remark, Scope, State};
 
 #[derive(Clone)]
@@ -211,5 +211,6 @@ pub(super) fn remark(part: &Part, state: State, reason: Problem) -> Remark {
         origin: part.origin.clone(),
         state,
         reason,
+        is_unusable: state == State::Impossible && part.body_as::<Unusable>().is_some(),
     }
 }

@@ -64,7 +64,11 @@ impl Plan {
         self.remove_empty_folders(env);
         self.record.trim();
         self.record.save_if_changed(env)?;
-        self.stamps.as_ref().map_or(Ok(()), |stamps| stamps.save(env))
+        match self.stamps.take() {
+            Some(stamps) if self.has_failures() => stamps.outdated().save(env),
+            Some(stamps) => stamps.save(env),
+            None => Ok(()),
+        }
     }
 
     /// Applies the plan with no record, for files that are handed over to the user.
@@ -125,7 +129,9 @@ impl Plan {
 
     /// Of the folders that we made or that bear our name, those that are empty now.
     fn remove_empty_folders(&mut self, env: &Env) {
-        for step in self.steps.iter().filter(|step| step.real.symlink_metadata().is_err()) {
+        let may_be_gone =
+            self.steps.iter().filter(|step| step.after.is_none() || step.refusal().is_some());
+        for step in may_be_gone.filter(|step| step.real.symlink_metadata().is_err()) {
             let top = step.pieces().find_map(|piece| piece.within.as_deref()).unwrap_or(&env.home);
             let bears_our_name = |folder: &Path| {
                 let mut names = folder.strip_prefix(top).into_iter().flatten().rev().take(2);

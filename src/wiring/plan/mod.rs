@@ -52,6 +52,8 @@ pub struct Remark {
     pub state: State,
     /// "It" is the agent.
     pub reason: Problem,
+    /// The reason lies in the part, and so holds for every agent.
+    pub is_unusable: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -95,6 +97,8 @@ pub struct Request {
     pub spared: Vec<Piece>,
     /// What is wrong with the declarations that had to be left out.
     pub problems: Vec<Problem>,
+    /// For each followed agent, a sentence about what it has that is no part.
+    pub counted: Vec<String>,
     /// Set if it brings every agent up to date with the sources.
     pub stamps: Option<Stamps>,
 }
@@ -104,13 +108,14 @@ pub struct Plan {
     /// One for each real file, however many agents and links lead to it.
     pub steps: Vec<Step>,
     pub problems: Vec<Problem>,
+    pub counted: Vec<String>,
     stamps: Option<Stamps>,
     record: Record,
 }
 
 impl Plan {
     pub fn new(record: Record, request: Request) -> Plan {
-        let Request { goals, spared, problems, stamps } = request;
+        let Request { goals, spared, problems, counted, stamps } = request;
         let has_goal = |owner: &Owner| goals.iter().any(|goal| goal.install.owner == *owner);
         let others =
             record.installs.iter().filter(|other| !other.leaving && !has_goal(&other.owner));
@@ -137,7 +142,7 @@ impl Plan {
             step.evaluate(&record.undo(step));
         }
         steps.retain(Step::matters);
-        Plan { goals, steps, problems, stamps, record }
+        Plan { goals, steps, problems, counted, stamps, record }
     }
 
     /// For pieces that no owner is recorded for.
@@ -154,6 +159,7 @@ impl Plan {
             goals: Vec::new(),
             steps,
             problems: Vec::new(),
+            counted: Vec::new(),
             stamps: None,
             record: Record::default(),
         }

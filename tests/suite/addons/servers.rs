@@ -136,10 +136,7 @@ fn an_entry_that_the_user_wrote_or_changed_stays_and_no_permission_is_granted() 
         ".gemini/settings.json",
         sandbox.read(".gemini/settings.json").replace("db-mcp", "my-fork"),
     );
-    sandbox
-        .mnemo("setup refresh")
-        .ok()
-        .says("`db` is left out of Claude Code, Gemini CLI, each because it");
+    sandbox.mnemo("setup refresh").ok().says("`db` is left out of Gemini CLI: it");
     sandbox.mnemo("setup status --check").ok();
     assert_eq!(
         ["claudecode", "codex", "gemini"].map(|id| state(&sandbox, "server db", id)),

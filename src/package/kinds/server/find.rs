@@ -35,7 +35,11 @@ pub fn find(target: &Target, findings: &mut Findings) {
     }
     let at =
         |value: &Value, key: &[String]| key.iter().fold(value, |value, name| &value[name]).clone();
-    for mut found in entries(mcp, &path, key, at(&config, key)) {
+    let mut servers = at(&config, key);
+    if let Some(table) = servers.as_object_mut() {
+        table.retain(|name, _| !(findings.is_ours)(&path, &mcp.entry_key(key, name)));
+    }
+    for mut found in entries(mcp, &path, key, servers) {
         let name = reading::own_name(&found).to_owned();
         let switched_off = mcp.disabled_in.as_ref().map(|list| at(&config, list));
         let mut is_off = switched_off

@@ -1,12 +1,13 @@
 //! What mnemo has installed, and what it needs to undo that exactly. It holds digests of our own
 //! values and the values that they replaced, never whole files, which hold other tools' tokens.
 
+mod made;
 mod moves;
 mod stored;
 mod version_1;
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
@@ -18,6 +19,7 @@ use crate::base::env::Env;
 use crate::base::{fs, record};
 use crate::edit::UndoInfo;
 use crate::package::placing::Piece;
+use made::Made;
 
 const FILE: &str = "installs.json";
 const VERSION: u32 = 3;
@@ -77,11 +79,7 @@ impl Record {
 
     /// What mnemo made in any agent's folders and config files.
     pub fn made(&self) -> Made<'_> {
-        let pieces = self.installs.iter().flat_map(|install| &install.pieces);
-        let folders = pieces.filter(|piece| piece.item().is_none()).map(|piece| &*piece.path);
-        let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
-        folders.for_each(|path| by_name.entry(path.file_name()).or_default().push(path));
-        Made { record: self, folders: by_name }
+        Made::of(self)
     }
 
     /// What `init` did in each checkout of the project that is marked at this root.
@@ -138,25 +136,5 @@ impl Record {
         self.undo.retain(|path, _| paths.contains(path.as_os_str()) || real_paths.contains(path));
         self.folders.retain(|folder| folder.exists());
         self.is_changed |= self.undo.len() + self.folders.len() < count;
-    }
-}
-
-pub struct Made<'a> {
-    record: &'a Record,
-    /// The links and copies, by their names.
-    folders: HashMap<Option<&'a OsStr>, Vec<&'a Path>>,
-}
-
-impl Made<'_> {
-    pub fn has_folder(&self, path: &Path) -> bool {
-        let is_at = |made: &&Path| {
-            *made == path || made.parent().map(fs::real) == path.parent().map(fs::real)
-        };
-        self.folders.get(&path.file_name()).is_some_and(|namesakes| namesakes.iter().any(is_at))
-    }
-
-    pub fn has_entry(&self, file: &Path, key: &[String]) -> bool {
-        let is_at = |made: &PathBuf| made == file || fs::real(made) == fs::real(file);
-        self.record.undo.iter().any(|(made, undo)| undo.is_ours(key) && is_at(made))
     }
 }

@@ -1,0 +1,70 @@
+//! What a followed agent has that is no part, such as allow rules and plugins.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::wiring::Wiring;
+use crate::agent::spec::{Counted, files_matching};
+use crate::base::{fs, text};
+use crate::package::placing::{Piece, texts};
+use crate::wiring::plan::Record;
+
+/// A sentence, unless the user has none of these.
+pub fn counted(wiring: &Wiring, record: &Record) -> Option<String> {
+    let mut counts = Vec::new();
+    for Counted { what: [one, many], file, key, lines } in &wiring.spec.counted {
+        let Some(path) = wiring.path(file) else { continue };
+        let number = match lines {
+            Some(start) => count_lines(&path, start),
+            None => {
+                let ours = record.pieces_of(&wiring.owner).iter();
+                let ours = ours.filter(|piece| piece.path == path && is_member(piece, key)).count();
+                count_members(wiring, &path, key).saturating_sub(ours)
+            }
+        };
+        if number > 0 {
+            counts.push(text::count(number, one, many));
+        }
+    }
+    if counts.is_empty() {
+        return None;
+    }
+    Some(format!("Not passed on from {}: {}.", wiring.spec.name, counts.join(", ")))
+}
+
+/// Those that begin so, in the user's files that match the pattern.
+fn count_lines(pattern: &Path, start: &str) -> usize {
+    let name = pattern.file_name().unwrap_or_default().to_string_lossy();
+    let files = files_matching(pattern.parent().unwrap_or(pattern), &name);
+    let count = |file: &Path| {
+        let bytes = fs::read_or_empty(file, fs::MB);
+        String::from_utf8_lossy(&bytes).lines().filter(|line| line.starts_with(start)).count()
+    };
+    files.iter().filter(|file| !texts::is_signed(file)).map(|file| count(file)).sum()
+}
+
+fn count_members(wiring: &Wiring, file: &Path, key: &[String]) -> usize {
+    let (top, rest) = key.split_at(key.len().min(1));
+    wiring.seen.value(file, top).map_or(0, |value| members(&value, rest))
+}
+
+fn members(value: &Value, key: &[String]) -> usize {
+    let all = match value {
+        Value::Array(list) => Vec::from_iter(list),
+        Value::Object(table) => Vec::from_iter(table.values()),
+        _ => Vec::new(),
+    };
+    match key.split_first() {
+        None => all.len(),
+        Some((name, rest)) if name == "*" => all.iter().map(|member| members(member, rest)).sum(),
+        Some((name, rest)) => members(&value[name], rest),
+    }
+}
+
+/// Whether mnemo put the piece among the members at this key.
+fn is_member(piece: &Piece, key: &[String]) -> bool {
+    let leads_there =
+        |path: &[String]| key.iter().zip(path).all(|(name, step)| name == "*" || name == step);
+    !piece.inherited && piece.item().and_then(|item| item.path()).is_some_and(leads_there)
+}
