@@ -17,6 +17,7 @@ pub fn run() {
     let server = |name: &str| format!("[servers.{name}]\ncommand = 'some-mcp'\n");
     tenfold("`setup status`, five agents, {} hooks", 50, |count| status(count, hook));
     tenfold("`setup status`, five agents, {} servers", 50, |count| status(count, server));
+    tenfold("`follow`, five agents, {} parts, nothing changed", 200, follow);
     tenfold("`import`, {} notes beside a list of them", 200, notes);
     tenfold("`import --from-agents`, a session of {} turns", 4000, long_session);
     tenfold("First start after a pull of {} shared files", 200, pull);
@@ -37,6 +38,32 @@ fn status(count: usize, declaration: impl Fn(&str) -> String) -> Timing {
     fs::write(machine.path(".config/mnemo/addons.toml"), declarations).unwrap();
     machine.run(&format!("setup --agent {FIVE_AGENTS}"), "");
     repeated(&machine, "setup status --check", ROUNDS)
+}
+
+/// As many of each kind, and every second rule is only for some files.
+fn follow(parts: usize) -> Timing {
+    let machine = Machine::with_memories(0);
+    let write = |file: String, front_matter: String, index: usize| {
+        let path = machine.path(".claude").join(file);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, format!("---\n{front_matter}\n---\n{}\n", corpus::content(index))).unwrap();
+    };
+    let mut servers = json!({});
+    for index in 0..parts / 5 {
+        let about = format!("description: Number {index}.");
+        let scope = if index % 2 == 0 { "**".into() } else { format!("area{index}/**") };
+        write(format!("skills/s{index}/SKILL.md"), format!("name: s{index}\n{about}"), index);
+        write(format!("agents/a{index}.md"), format!("name: a{index}\n{about}"), index);
+        write(format!("commands/c{index}.md"), about, index);
+        write(format!("rules/r{index}.md"), format!("paths: ['{scope}']"), index);
+        servers[format!("v{index}")] =
+            json!({ "command": "some-mcp", "args": [index.to_string()] });
+    }
+    fs::write(machine.path(".claude.json"), json!({ "mcpServers": servers }).to_string()).unwrap();
+    machine.run(&format!("setup --agent {FIVE_AGENTS}"), "");
+    let report = machine.run("follow claudecode", "").1;
+    assert!(report.contains(&format!("{parts} native")), "{report}");
+    repeated(&machine, "follow claudecode", ROUNDS)
 }
 
 /// For work that can be done only once, so that each round needs a new machine.

@@ -1,13 +1,21 @@
 //! The user's own servers, skills, rules and hooks.
 
 mod adopt;
+mod commands;
 mod declaring;
+mod following;
 mod hooks;
 #[cfg(unix)]
 mod keeping;
+mod made_up;
 mod page;
+mod pasted;
 mod repository;
+mod rules;
+mod server_fields;
 mod servers;
+mod skills;
+mod subagents;
 mod texts;
 
 use serde_json::Value;

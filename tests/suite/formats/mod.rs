@@ -2,6 +2,8 @@
 //! Version 1 is a home's text files before and after `init --global`, with the store and its export.
 
 mod folders_3;
+#[cfg(unix)]
+mod following_3;
 mod sessions_3;
 mod store_2;
 mod store_3;

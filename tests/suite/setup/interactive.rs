@@ -49,6 +49,20 @@ fn detected_agents_come_first_and_ticked_then_one_confirmation() {
 }
 
 #[test]
+fn the_first_setup_offers_to_follow_the_agent_that_has_most() {
+    for (answer, is_followed) in [("y\r", true), ("n\r", false)] {
+        let sandbox = with_cursor_and_pi();
+        sandbox.write(".cursor/mcp.json", r#"{"mcpServers": {"db": {"command": "db-mcp"}}}"#);
+        let mut terminal = in_terminal(&sandbox, "setup cursor pi");
+        press(&mut terminal, "Follow Cursor?", answer);
+        terminal.exp_string("exit 0").unwrap();
+        assert_eq!(sandbox.read(".pi/agent/mcp.json").contains("db-mcp"), is_followed);
+        let again = in_terminal(&sandbox, "setup cursor pi").exp_string("exit 0").unwrap();
+        assert!(!again.contains("Follow"), "{again}");
+    }
+}
+
+#[test]
 fn escape_or_ctrl_c_changes_nothing_and_restores_the_terminal() {
     for (command, at_confirmation, key) in [
         ("setup", false, "\x1b"),
