@@ -143,6 +143,8 @@ impl Body for Skill {
             .into_iter()
             .flatten()
             .flat_map(Tree::files)
+            // A new file shows in its folder.
+            .flat_map(|file| file.ancestors())
             .map(|file| self.path.join(file));
         [self.path.clone(), self.path.join(MAIN_FILE)].into_iter().chain(copied).collect()
     }
@@ -231,6 +233,8 @@ fn find(target: &Target, findings: &mut Findings) {
                 &place.file_name().unwrap_or_default().to_string_lossy(),
                 &source,
             );
+            let mark = places.manual.as_ref().and_then(|manual| manual.file.as_ref());
+            findings.looked_at.extend(mark.map(|file| place.join(file)));
             if manual::is_marked(target, &place) {
                 found = found.with("manual", true);
             }

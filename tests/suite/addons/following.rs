@@ -103,6 +103,28 @@ fn a_session_start_passes_a_change_on_only_in_a_marked_project_and_with_auto_syn
 }
 
 #[test]
+fn a_session_start_sees_a_change_deep_in_a_skill() {
+    let mark = "policy:\n  allow_implicit_invocation: false\n";
+    for (file, text, result) in [
+        ("lax/notes/new.txt", "New.", ".agents/skills/lax/notes/new.txt"),
+        ("sound/agents/openai.yaml", mark, ".gemini/commands/sound.toml"),
+    ] {
+        let sandbox = home_with(&[
+            (".codex/skills/lax/SKILL.md", "No front matter."),
+            (".codex/skills/lax/notes/old.txt", "Old."),
+            (".codex/skills/sound/SKILL.md", "---\nname: sound\ndescription: A.\n---\nA."),
+            (".codex/skills/sound/agents/openai.yaml", "interface: {}"),
+        ]);
+        sandbox.project("app");
+        sandbox.mnemo("setup gemini").ok();
+        sandbox.mnemo("follow codex").ok();
+        sandbox.write(format!(".codex/skills/{file}"), text);
+        start_session(&sandbox, "app");
+        wait_until(|| sandbox.path(result).exists());
+    }
+}
+
+#[test]
 fn a_change_that_an_agent_could_not_take_is_tried_again_at_the_next_start() {
     let sandbox = following("claudecode", &CLAUDE);
     sandbox.project("app");
