@@ -83,7 +83,8 @@ impl Item {
                 *text = Vec::from_iter(lines.map(digest)).join("\n");
             }
             Item::File { text, .. } => text.clear(),
-            Item::Element { .. } | Item::Setting { .. } | Item::Line { .. } => {}
+            Item::Element { .. } | Item::Setting { .. } | Item::Pair { .. } | Item::Line { .. } => {
+            }
         }
         self
     }

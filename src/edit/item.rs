@@ -31,6 +31,8 @@ pub enum Item {
     /// A value that the file needs, such as a format version. It is set only if missing, and
     /// removed only if we set it and nothing else in the file could still need it.
     Setting { path: Vec<String>, value: Value },
+    /// One value in a shared table. It is set only if missing, and removed if we set it.
+    Pair { path: Vec<String>, value: Value },
     /// The text between `<!-- {name}start -->` and `<!-- {name}end -->`.
     Section { name: String, text: String },
     /// One line of an ignore file.
@@ -65,9 +67,10 @@ impl Item {
     /// The keys that lead to the item, if it lives in a config file.
     pub fn path(&self) -> Option<&[String]> {
         match self {
-            Item::Entry { path, .. } | Item::Element { path, .. } | Item::Setting { path, .. } => {
-                Some(path)
-            }
+            Item::Entry { path, .. }
+            | Item::Element { path, .. }
+            | Item::Setting { path, .. }
+            | Item::Pair { path, .. } => Some(path),
             Item::Section { .. } | Item::Line { .. } | Item::File { .. } => None,
         }
     }
@@ -80,7 +83,9 @@ impl Item {
                 KnownBy::Job(name) => name.clone(),
             }),
             Item::Section { name, .. } | Item::Line { text: name } => Some(name.clone()),
-            Item::Entry { .. } | Item::Setting { .. } | Item::File { .. } => None,
+            Item::Entry { .. } | Item::Setting { .. } | Item::Pair { .. } | Item::File { .. } => {
+                None
+            }
         };
         self.path().unwrap_or_default().iter().cloned().chain(name).collect()
     }

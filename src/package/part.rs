@@ -58,6 +58,11 @@ pub trait Body: Any + Send + Sync {
         String::new()
     }
 
+    /// Whether it works as it is in an agent that reads it in another agent's folder.
+    fn can_be_borrowed(&self, _by: &Target) -> bool {
+        true
+    }
+
     /// The user's files that it is made from.
     fn sources(&self) -> Vec<PathBuf> {
         Vec::new()

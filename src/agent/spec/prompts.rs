@@ -24,6 +24,8 @@ pub struct Commands {
     pub arguments: Vec<String>,
     /// The first argument's number, as in `$1`. Left out if it has no numbered arguments.
     pub first: Option<usize>,
+    /// The highest number in a text also takes all arguments after its own.
+    pub last_takes_the_rest: bool,
     /// It passes no arguments on unless the text asks for them.
     pub drops_arguments: bool,
     /// What stands before and after a shell command whose output it puts there.

@@ -205,8 +205,8 @@ pub enum Approve {
 pub struct Instructions {
     /// A file of the user's that gets a marked section.
     pub section: Option<String>,
-    /// A file that the agent stops reading once `section` exists. If that would hide the user's
-    /// text, `rule` is used.
+    /// A file that the agent stops reading once `section` or `hidden_by` exists. If that would hide the
+    /// user's text, `rule` is used.
     pub hides: Option<String>,
     pub rule: Option<Rule>,
     /// A list in a config file that must name `rule` for the agent to read it.
@@ -268,6 +268,8 @@ pub struct SkillFolders {
     pub reads: Vec<String>,
     /// How a skill is marked as one that only the user can start. Left out if none can be.
     pub manual: Option<ManualMark>,
+    /// The table in a config file that hides a skill from the model, by `deny` under its name.
+    pub denied_in: Option<KeyInFile>,
     /// It fills in `$ARGUMENTS`, and `$0` for the first.
     #[serde(default)]
     pub expands_arguments: bool,

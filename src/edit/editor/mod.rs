@@ -106,7 +106,7 @@ impl<'a> Editor<'a> {
         }
         match (item, Element::of(item)) {
             (_, Some(element)) => self.put_element(element),
-            (Item::Setting { .. }, _) => self.put_setting(item),
+            (Item::Setting { .. } | Item::Pair { .. }, _) => self.put_setting(item),
             _ => self.put_entry(item),
         }
     }

@@ -1,4 +1,4 @@
-//! A value that the file needs for our items to work, such as a format version.
+//! A value that the file needs for our items to work, such as a format version, or one that is an item itself.
 
 use super::Editor;
 use crate::edit::syntax::node::Shape;
@@ -7,7 +7,9 @@ use crate::edit::{Condition, Item, Refusal, Result};
 
 impl<'a> Editor<'a> {
     pub fn put_setting(&mut self, item: &'a Item) -> Result<Condition> {
-        let Item::Setting { path, value } = item else { return Err(Refusal::wrong_format()) };
+        let (Item::Setting { path, value } | Item::Pair { path, value }) = item else {
+            return Err(Refusal::wrong_format());
+        };
         let parent = path.split_last().map_or(&path[..], |(_, parent)| parent);
         self.document.check_shape(parent, Shape::Object)?;
         let Some(now) = self.document.value_at(path)? else {
@@ -39,11 +41,14 @@ impl<'a> Editor<'a> {
     }
 
     pub fn take_out_setting(&mut self, item: &Item) -> Result<()> {
-        let Item::Setting { path, value } = item else { return Ok(()) };
+        let (Item::Setting { path, value } | Item::Pair { path, value }) = item else {
+            return Ok(());
+        };
         if self.document.value_at(path)?.as_ref() != Some(value) {
             return Ok(());
         }
         let goes = match self.undo.noted(path) {
+            note if matches!(item, Item::Pair { .. }) => note == Some(&Note::Ours),
             // Whatever was added since may rely on it.
             Some(Note::SetAmong(others)) => self.count_other_values()? <= *others,
             Some(_) => false,
@@ -64,7 +69,7 @@ impl<'a> Editor<'a> {
         rest.items = self.items.all_dropped().into();
         rest.listings.clear();
         for item in self.items.wanted_and_dropped() {
-            if let Item::Setting { path, .. } = item
+            if let Item::Setting { path, .. } | Item::Pair { path, .. } = item
                 && matches!(self.undo.noted(path), Some(Note::Ours | Note::SetAmong(_)))
             {
                 rest.document.remove(path)?;

@@ -53,10 +53,13 @@ pub struct Command {
 
 fn read(_: &str, table: &Table) -> Result<Arc<dyn Body>, Problem> {
     let path = table.path("command", &["format"])?;
-    let syntax =
-        table.format()?.and_then(|spec| spec.commands.clone()).unwrap_or_else(Commands::usual);
-    let file = table.prompt_file("command", &path, TEXT_KEY)?;
-    Ok(Arc::new(Command::new(path, file, &syntax)))
+    let syntax = table.format()?.and_then(|spec| spec.commands.clone());
+    let mut file = table.prompt_file("command", &path, TEXT_KEY)?;
+    // An agent has this mark only if its model can start commands, so any other's are manual.
+    if syntax.as_ref().is_some_and(|syntax| !syntax.fields.contains(&manual::FLAG.into())) {
+        file.fields.insert(manual::FLAG.into(), true.into());
+    }
+    Ok(Arc::new(Command::new(path, file, &syntax.unwrap_or_else(Commands::usual))))
 }
 
 impl Body for Command {
@@ -81,7 +84,11 @@ impl Body for Command {
 
 impl Command {
     pub fn new(path: PathBuf, file: PromptFile, syntax: &Commands) -> Command {
-        Command { path, text: CommandText::parse(&file.text, syntax), file }
+        let mut text = CommandText::parse(&file.text, syntax);
+        if syntax.last_takes_the_rest {
+            text.ask_for_the_rest();
+        }
+        Command { path, text, file }
     }
 
     /// `None` if the agent has no commands.

@@ -32,22 +32,48 @@ impl CommandText {
         CommandText(tokens)
     }
 
+    /// For a text whose last numbered argument took all further ones, which others would drop.
+    pub fn ask_for_the_rest(&mut self) {
+        if self.last_argument().is_some() && !self.asks_for_all() {
+            self.0.extend([Token::Plain("\n\nAll arguments: ".into()), Token::AllArguments]);
+        }
+    }
+
     /// With what is lost on the way.
     pub fn render(&self, syntax: &Commands) -> (String, Vec<String>) {
         let mut losses = Vec::new();
         let mut text = joined(self.spelt(syntax, &mut losses), syntax);
-        let has = |wanted: fn(&Token) -> bool| self.has(&wanted);
-        let has_numbered = has(|token| matches!(token, Token::Argument(_)));
-        let are_needed = if has_numbered { syntax.first.is_none() } else { syntax.drops_arguments };
+        let last = self.last_argument();
+        let are_needed =
+            if last.is_some() { syntax.first.is_none() } else { syntax.drops_arguments };
         if let Some(all) = syntax.arguments.first()
             && are_needed
-            && !has(|token| matches!(token, Token::AllArguments))
+            && !self.asks_for_all()
         {
             text += &format!("\n\n{all}");
+        }
+        if let Some((last, first)) = last.zip(syntax.first)
+            && syntax.last_takes_the_rest
+        {
+            // Without a higher number, the text's last argument would grow by all further ones.
+            text += &format!("\n\n<!-- further arguments: ${} -->", last + first + 1);
         }
         losses.sort_unstable();
         losses.dedup();
         (text, losses.into_iter().map(String::from).collect())
+    }
+
+    fn last_argument(&self) -> Option<usize> {
+        let index = |token: &Token| match token {
+            Token::Argument(index) => Some(*index),
+            Token::Shell(line) => line.last_argument(),
+            Token::Plain(_) | Token::AllArguments => None,
+        };
+        self.0.iter().filter_map(index).max()
+    }
+
+    fn asks_for_all(&self) -> bool {
+        self.has(&|token| matches!(token, Token::AllArguments))
     }
 
     fn has(&self, wanted: &dyn Fn(&Token) -> bool) -> bool {

@@ -7,12 +7,15 @@ use serde_json::Value;
 
 use crate::agent::spec::{Object, leaves, template};
 use crate::base::problem::Problem;
+use crate::edit::Item;
 use crate::edit::config_file::value_in;
-use crate::package::placing::Target;
+use crate::package::part::Placement;
+use crate::package::placing::{Surface, Target};
 use crate::package::prompt_file::PromptFile;
 
 /// Claude Code's mark, which `addons.toml` understands in any skill.
 pub const FLAG: &str = "disable-model-invocation";
+const LOSS: &str = "being only yours to start";
 
 /// The folder of skills that is this agent's alone.
 pub fn own_folder(target: &Target) -> Option<PathBuf> {
@@ -29,10 +32,27 @@ pub fn is_kept(target: &Target) -> bool {
 
 /// Nothing if the agent keeps the mark. Otherwise it gets the part only if the user allows that.
 pub fn losses(target: &Target, cause: &str) -> Result<Vec<String>, Problem> {
-    if is_kept(target) {
-        Ok(Vec::new())
-    } else {
-        target.weakened(cause, "being only yours to start")
+    if is_kept(target) { Ok(Vec::new()) } else { target.weakened(cause, LOSS) }
+}
+
+/// For an agent that reads the original and ignores its mark, so that it cannot be left out.
+pub fn hide(target: &Target, name: &str, placement: &mut Placement) {
+    let table = target.spec.skill.as_ref().and_then(|skills| skills.denied_in.as_ref());
+    let rule = table.and_then(|table| {
+        let file = target.config_path(&table.file, &table.key)?;
+        // A word such as `allow` may stand in a table's place, and leaves no room for a rule.
+        let is_word = |depth| {
+            target.seen.value(&file, &table.key[..depth]).is_some_and(|value| !value.is_object())
+        };
+        if (1..=table.key.len()).any(is_word) {
+            return None;
+        }
+        let path = [&table.key[..], &[name.into()]].concat();
+        target.config_piece(Surface::Skill, &table.file, Item::Pair { path, value: "deny".into() })
+    });
+    match rule {
+        Some(rule) => placement.pieces.push(rule),
+        None => placement.losses.push(format!("{LOSS}, since the agent reads the original")),
     }
 }
 

@@ -12,7 +12,7 @@ use crate::base::problem::Problem;
 use crate::base::{fs, globs};
 use crate::edit::{self, Item, KnownBy};
 use crate::package::found::{Findings, Found, Holder};
-use crate::package::part::{Body, Kind, Placement};
+use crate::package::part::{Body, Kind, Part, Placement};
 use crate::package::placing::{HookLevel, Piece, Surface, Target, texts};
 use crate::package::prompt_file::PromptFile;
 use crate::package::served::{ScopedRule, Served};
@@ -111,16 +111,11 @@ impl Body for Rule {
         let Some(instructions) = instructions else {
             return target.cannot("it reads no instructions for every project");
         };
-        let path = |file: &Option<String>| target.path(file.as_ref()?);
-        let is_the_users = |file: &PathBuf| target.seen.users_text(file).exists;
-        let own = path(&instructions.section);
-        let hidden = path(&instructions.hides)
-            .filter(|hidden| is_the_users(hidden) && !own.as_ref().is_some_and(is_the_users));
-        let file = match hidden {
+        let file = match read_in_place_of_its_own(target, instructions) {
             // It reads another agent's file in place of its own, and that gets the text anyway.
             Some(hidden) if target.sections.contains(&hidden) => Some(hidden),
             Some(_) => None,
-            None => own,
+            None => instructions.section.as_ref().and_then(|file| target.path(file)),
         };
         Ok(match file {
             Some(file)
@@ -215,21 +210,45 @@ fn as_file(target: &Target, instructions: &Instructions, text: &str) -> Vec<Piec
     else {
         return Vec::new();
     };
-    let listing = instructions.listed_in.as_ref().and_then(|list| {
-        let named = if target.choices.is_portable() {
-            target.env.portable(&file.path)
-        } else {
-            file.path.to_string_lossy().into()
-        };
-        let item = Item::Element {
-            path: list.key.clone(),
-            value: named.into(),
-            identity: KnownBy::Equal,
-            group: None,
-        };
-        target.config_piece(RULE.surface, &list.file, item)
-    });
+    let listing = listing(target, instructions, &file.path);
     [file].into_iter().chain(listing).collect()
+}
+
+/// A file's name in the config, for an agent that keeps such a list.
+fn listing(target: &Target, instructions: &Instructions, file: &Path) -> Option<Piece> {
+    let list = instructions.listed_in.as_ref()?;
+    let named = if target.choices.is_portable() {
+        target.env.portable(file)
+    } else {
+        file.to_string_lossy().into()
+    };
+    let item = Item::Element {
+        path: list.key.clone(),
+        value: named.into(),
+        identity: KnownBy::Equal,
+        group: None,
+    };
+    target.config_piece(RULE.surface, &list.file, item)
+}
+
+/// Another agent's file with the user's text, which this one reads while its own has none.
+fn read_in_place_of_its_own(target: &Target, instructions: &Instructions) -> Option<PathBuf> {
+    let users_file = |file: &Option<String>| {
+        target.path(file.as_ref()?).filter(|file| target.seen.users_text(file).exists)
+    };
+    match users_file(&instructions.section).or_else(|| users_file(&instructions.hidden_by)) {
+        Some(_) => None,
+        None => users_file(&instructions.hides),
+    }
+}
+
+/// Lists that file if it is followed, since not every version of an agent reads it unasked.
+pub fn list_borrowed_file(target: &Target, parts: &[Part]) -> Option<Piece> {
+    let instructions = target.spec.instructions.as_ref()?;
+    let file = read_in_place_of_its_own(target, instructions)?;
+    let is_it =
+        |part: &Part| part.is_for(&target.spec.id) && part.origin.place().as_ref() == Some(&file);
+    if parts.iter().any(is_it) { listing(target, instructions, &file) } else { None }
 }
 
 /// The agent's one instruction file, and its rule files.
@@ -254,7 +273,10 @@ fn find(target: &Target, findings: &mut Findings) {
     }
     let mut patterns = Vec::from_iter(instructions.scoped.iter().map(|rule| &rule.file));
     match &instructions.listed_in {
-        Some(list) => all.extend(listed(target, list, findings)),
+        Some(list) => {
+            let (files, borrowed) = (listed(target, list, findings), path(&instructions.hides));
+            all.extend(files.into_iter().filter(|found| Some(&found.place) != borrowed.as_ref()));
+        }
         None => patterns.extend(instructions.rule.iter().map(|rule| &rule.file)),
     }
     patterns.dedup();

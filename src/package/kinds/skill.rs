@@ -97,10 +97,15 @@ impl Body for Skill {
         let Some(places) = &target.spec.skill else { return target.cannot("it has no skills") };
         let (mut folders, mut losses) = (further_folders(target), Vec::new());
         if self.is_manual {
-            if !manual::is_kept(target)
-                && let Some(placement) = self.as_command(target)
-            {
-                return Ok(placement);
+            if !manual::is_kept(target) {
+                let command = self.as_command(target);
+                if self.is_borrowed(target) {
+                    let mut placement = command.unwrap_or_default();
+                    manual::hide(target, &self.name(target), &mut placement);
+                    return Ok(placement);
+                } else if let Some(command) = command {
+                    return Ok(command);
+                }
             }
             losses = manual::losses(target, "its model can start any skill")?;
             let Some(own) = manual::own_folder(target) else {
@@ -136,6 +141,10 @@ impl Body for Skill {
         format!("{}\n{}", self.file.description(), self.file.text)
     }
 
+    fn can_be_borrowed(&self, by: &Target) -> bool {
+        if self.is_manual { manual::is_kept(by) } else { !self.needs_mending }
+    }
+
     fn sources(&self) -> Vec<PathBuf> {
         let copied = self
             .tree
@@ -151,6 +160,18 @@ impl Body for Skill {
 }
 
 impl Skill {
+    /// As the agent knows it.
+    fn name(&self, target: &Target) -> String {
+        self.file.line("name").unwrap_or_else(|| target.name.into())
+    }
+
+    /// Whether the agent reads the original, in another agent's folder.
+    fn is_borrowed(&self, target: &Target) -> bool {
+        let place = target.origin.place().unwrap_or_else(|| self.path.clone());
+        let folders = target.spec.skill.iter().flat_map(|places| &places.reads);
+        folders.filter_map(|folder| target.path(folder)).any(|folder| place.starts_with(folder))
+    }
+
     /// The files that differ from the source's in this agent. With any, it gets a copy.
     fn changes(&self, target: &Target) -> BTreeMap<PathBuf, String> {
         let (mut file, mut changes) = (self.file.clone(), BTreeMap::new());
@@ -162,8 +183,7 @@ impl Skill {
             changes.extend(manual::file(target, Some(&self.path)));
         }
         if self.needs_mending || file.fields != self.file.fields {
-            let name = self.file.line("name").unwrap_or_else(|| target.name.into());
-            file.fields.insert("name".into(), name.into());
+            file.fields.insert("name".into(), self.name(target).into());
             file.fields.insert("description".into(), self.file.description().into());
             changes.insert(MAIN_FILE.into(), file.to_markdown());
         }

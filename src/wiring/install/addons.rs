@@ -8,7 +8,7 @@ use crate::agent::command::Job;
 use crate::base::fs;
 use crate::base::problem::Problem;
 use crate::edit::Item;
-use crate::package::kinds::KINDS;
+use crate::package::kinds::{KINDS, rule};
 use crate::package::placing::{Choices, HookLevel, OwnershipTest, Piece, Surface, Target};
 use crate::package::{Addons, Holder, Part, Placement, Unusable};
 use crate::wiring::accounts::{YOURS, YOURS_AND_THE_SAME};
@@ -28,9 +28,14 @@ struct Loaded {
 }
 
 impl Loaded {
-    fn of(holdings: Holdings) -> Loaded {
+    fn of(target: &Target, holdings: Holdings) -> Loaded {
         let mut loaded = Loaded::default();
-        for held in holdings.held.into_iter().filter(|held| held.found.holder != Holder::Unloaded) {
+        let is_loaded = |held: &Held| match held.found.holder {
+            Holder::Own => true,
+            Holder::Borrowed => held.part.body.can_be_borrowed(target),
+            Holder::Unloaded => false,
+        };
+        for held in holdings.held.into_iter().filter(is_loaded) {
             let index = loaded.held.len();
             loaded.by_name.entry(held.part.name.clone()).or_insert(index);
             loaded.by_content.extend(held.content.clone().map(|content| (content, index)));
@@ -97,9 +102,9 @@ impl Wiring<'_> {
             if !part.is_for(&self.spec.id) {
                 continue;
             }
-            let loaded = by_kind
-                .entry(part.kind.noun)
-                .or_insert_with(|| Loaded::of(Holdings::of(&self.target(), record, part.kind)));
+            let loaded = by_kind.entry(part.kind.noun).or_insert_with(|| {
+                Loaded::of(&self.target(), Holdings::of(&self.target(), record, part.kind))
+            });
             if part.body_as::<Unusable>().is_some_and(|unusable| unusable.keeps_last) {
                 unreadable.insert((part.kind.noun, part.name.as_str()));
             }
@@ -126,6 +131,7 @@ impl Wiring<'_> {
                 }
             }
         }
+        goal.install.pieces.extend(rule::list_borrowed_file(&self.target(), &addons.parts));
         let wanted = HashSet::<_>::from_iter(
             goal.install.pieces.iter().map(|piece| (piece.surface, &piece.name)),
         );

@@ -67,7 +67,7 @@ fn values_of(item: &Item) -> Value {
         Item::Element { path, value, group, .. } => {
             json!([path, value, group.as_ref().map(|group| &group.fields)])
         }
-        Item::Setting { path, value } => json!([path, value]),
+        Item::Setting { path, value } | Item::Pair { path, value } => json!([path, value]),
         Item::Section { .. } | Item::Line { .. } | Item::File { .. } => Value::Null,
     }
 }

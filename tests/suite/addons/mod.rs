@@ -17,6 +17,7 @@ mod servers;
 mod skills;
 mod subagents;
 mod texts;
+mod translating;
 
 use serde_json::Value;
 

@@ -106,6 +106,10 @@ enum StoredContent {
         path: Vec<String>,
         value: Value,
     },
+    Pair {
+        path: Vec<String>,
+        value: Value,
+    },
     Section {
         name: String,
         text: String,
@@ -258,6 +262,7 @@ impl From<Item> for StoredContent {
                 let group = group.map(|edit::Group { key, fields }| StoredGroup { key, fields });
                 StoredContent::Element { path, value, job, group }
             }
+            Item::Pair { path, value } => StoredContent::Pair { path, value },
             Item::Setting { path, value } => StoredContent::Setting { path, value },
             Item::Section { name, text } => StoredContent::Section { name, text },
             Item::Line { text } => StoredContent::Line { text },
@@ -292,6 +297,7 @@ impl StoredContent {
                 let identity = job.map_or(KnownBy::Equal, KnownBy::Job);
                 Item::Element { path, value, identity, group }
             }
+            StoredContent::Pair { path, value } => Item::Pair { path, value },
             StoredContent::Setting { path, value } => Item::Setting { path, value },
             StoredContent::Section { name, text } => Item::Section { name, text },
             StoredContent::Line { text } => Item::Line { text },
