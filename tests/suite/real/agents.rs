@@ -1,8 +1,12 @@
 //! How each real agent is run headless against the scripted model.
 
+use std::path::Path;
 use std::process::Command;
 
+use serde_json::json;
+
 use super::machine::Machine;
+use super::model::Reply;
 
 /// In every text, `{url}` stands for the model, `{home}` for the scratch home and `{agents}` for the
 /// folder of installed agents.
@@ -47,6 +51,25 @@ impl Agent {
     pub fn with(&self, flags: &[&'static str], env: &[(&'static str, &'static str)]) -> Agent {
         let (command, env) = ([self.command, flags].concat(), [self.env, env].concat());
         Agent { command: command.leak(), env: env.leak(), ..*self }
+    }
+
+    /// The call by which its model reads a file.
+    pub fn read(&self, file: &Path) -> Reply {
+        let (tool, argument) = match self.id {
+            "codex" => {
+                return Reply::call(
+                    "exec_command",
+                    json!({"cmd": format!("cat {}", file.display())}),
+                );
+            }
+            "claudecode" => ("Read", "file_path"),
+            "copilot" => ("view", "path"),
+            "gemini" | "qwen" => ("read_file", "file_path"),
+            "pi" => ("read", "path"),
+            _ if self.command == Agent::named("opencode2").command => ("read", "path"),
+            _ => ("read", "filePath"),
+        };
+        Reply::call(tool, json!({ argument: file }))
     }
 }
 

@@ -12,19 +12,10 @@ use super::test_with;
 
 const NOTE: &str = "Amounts are integer cents, since floats lost one in March";
 
-// Codex has no tool that reads a file.
-test_with!(claudecode, copilot, gemini, kilo, opencode, opencode2, pi, qwen: a_cited_file_brings_its_memory_once);
+test_with!(claudecode, codex, copilot, gemini, kilo, opencode, opencode2, pi, qwen: a_cited_file_brings_its_memory_once);
 fn a_cited_file_brings_its_memory_once(machine: &Machine, agent: &Agent) {
     let [cited, other] = wire_with_files(machine, agent);
-    let (tool, argument) = match agent.id {
-        "claudecode" => ("Read", "file_path"),
-        "copilot" => ("view", "path"),
-        "gemini" | "qwen" => ("read_file", "file_path"),
-        "pi" => ("read", "path"),
-        _ if agent.command == Agent::named("opencode2").command => ("read", "path"),
-        _ => ("read", "filePath"),
-    };
-    let reads = [&other, &cited, &cited].map(|file| Reply::call(tool, json!({ argument: file })));
+    let reads = [&other, &cited, &cited].map(|file| agent.read(file));
 
     let requests = machine.start(agent, PROMPT, reads.into());
 

@@ -5,6 +5,7 @@ mod agents;
 mod cited;
 mod claims;
 mod files;
+mod follow;
 mod handover;
 mod hookless;
 mod installed;

@@ -58,11 +58,16 @@ fn names_within(tool: &Value) -> Vec<String> {
 fn call(tool: &str, arguments: &Value) -> Value {
     let (namespace, name) = tool.rsplit_once('.').unzip();
     let name = name.unwrap_or(tool);
-    if name.starts_with("mcp__") || ["apply_patch", "exec_command"].contains(&name) {
+    let run = |script: &str| {
         json!({
             "type": "custom_tool_call", "call_id": new_id("call"), "namespace": namespace,
-            "name": "exec", "input": format!("text(await tools.{name}({arguments}))"),
+            "name": "exec", "input": script,
         })
+    };
+    if name == "exec" {
+        run(arguments.as_str().expect("a script"))
+    } else if name.starts_with("mcp__") || ["apply_patch", "exec_command"].contains(&name) {
+        run(&format!("text(await tools.{name}({arguments}))"))
     } else {
         json!({
             "type": "function_call", "call_id": new_id("call"), "namespace": namespace,

@@ -14,12 +14,14 @@ pub struct Request {
     /// Every string in the request, one after the other.
     pub text: String,
     pub tools: Vec<String>,
+    /// Empty where the route names it.
+    pub model: String,
 }
 
 impl Request {
     pub(super) fn new(body: &Value, tools: Vec<String>) -> Self {
         let text = strings(body).join("\n");
-        Self { text, tools }
+        Self { text, tools, model: body["model"].as_str().unwrap_or_default().into() }
     }
 
     pub fn count(&self, words: &str) -> usize {
