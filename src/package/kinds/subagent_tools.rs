@@ -105,8 +105,13 @@ impl ToolLimit {
             }
             fields.insert(
                 field.clone(),
-                denied.into_iter().map(|name| (name, Value::from("deny"))).collect(),
+                denied.iter().map(|name| (name, Value::from("deny"))).collect(),
             );
+        }
+        if allowed.is_empty() && tools.only.is_some() {
+            // Some agents take an empty list for all tools.
+            fields.extend(tools.never.clone().map(|field| (field, list(denied))));
+            *prompt += &format!("\n\n{}", self.in_words());
         }
         fields.extend(tools.only.clone().map(|field| (field, list(allowed))));
         match &self.only {

@@ -15,6 +15,7 @@ mod rules;
 mod server_fields;
 mod servers;
 mod skills;
+mod specs;
 mod subagents;
 mod texts;
 mod translating;
