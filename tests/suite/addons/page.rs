@@ -1,52 +1,102 @@
 //! The table in docs/addons.md, made by asking the program what it would do for each agent.
 
+use std::fs;
+
 use serde_json::Value;
 
-use super::{FILE, cell, with_dotfiles};
+use super::specs::with_every_kind;
+use super::{FILE, cell};
 use crate::support::generated::assert_current;
 
 const PAGE: &str = "docs/addons.md";
 const START: &str = "<!-- Generated from the specs. -->\n";
+const HEAD: &str = "
+| Agent | Servers | Skill | Manual-only skill | Command | Subagent | Rule | Scoped rule | Hooks | Tested |
+| --- | --- | --- | --- | --- | --- | --- | --- | --- | --- |
+";
 const EVENTS: [&str; 5] = ["session-start", "prompt", "before-shell", "after-edit", "stop"];
 
 #[test]
 fn the_table_on_the_addons_page_is_current() {
-    let sandbox = with_dotfiles();
+    let sandbox = with_every_kind();
     let hooks = EVENTS.map(|event| format!("[hooks.{event}]\non = '{event}'\ncommand = ['x']\n"));
-    let open = "[servers.open]\nurl = 'https://example.com'\n[servers.chosen]\ncommand = 'x'\nper_project = true\n";
-    sandbox.write(FILE, format!("{}{open}{}", super::HERON, hooks.concat()));
+    sandbox.write(FILE, sandbox.read(FILE) + &hooks.concat());
     sandbox.mnemo("setup all").ok();
     let grid = sandbox.mnemo("addons --json").ok().json();
-    let mut table = "\n| Agent | Local server | Remote server | Per project | Skill | Rule | Hooks | Evidence |\n".to_owned();
-    table += "| --- | --- | --- | --- | --- | --- | --- | --- |\n";
+    let following = tested_with_a_followed_setup();
+    let mut table = HEAD.to_owned();
     for agent in sandbox.mnemo("agents --json").ok().json().as_array().unwrap() {
-        let id = agent["id"].as_str().unwrap();
-        let has = |addon: &str| cell(&grid, addon, id)["state"] == "wired";
-        let word = |addon: &str| if has(addon) { "Yes" } else { "No" };
-        let remote = if has("server open") && !has("server tracker") {
-            "Without a token"
-        } else {
-            word("server open")
-        };
-        let events = Vec::from_iter(EVENTS.into_iter().filter(|it| has(&format!("hook {it}"))));
-        let hooks = match events.len() {
-            0 => "None".into(),
-            5 => "All".into(),
-            _ => format!("`{}`", events.join("`, `")),
-        };
-        let evidence = if agent["evidence_level"] == "probed" { "Tested" } else { "Documented" };
-        let cells = [
-            word("server heron"),
-            remote,
-            word("server chosen"),
-            word("skill heron"),
-            word("rule heron"),
-            &hooks,
-            evidence,
-        ];
-        table +=
-            &format!("| {} | {} |\n", Value::as_str(&agent["name"]).unwrap(), cells.join(" | "));
+        let spec = sandbox.spec(agent["id"].as_str().unwrap());
+        let cells = row(&grid, agent, &spec).join(" | ");
+        table += &format!("| {cells} | {} |\n", tested(agent, &following));
     }
-    let page = std::fs::read_to_string(PAGE).unwrap();
+    let page = fs::read_to_string(PAGE).unwrap();
     assert_current(PAGE, &format!("{}{START}{table}", page.split(START).next().unwrap()));
+}
+
+fn row(grid: &Value, agent: &Value, spec: &Value) -> Vec<String> {
+    let id = agent["id"].as_str().unwrap();
+    let has = |addon: &str| {
+        let state = cell(grid, addon, id)["state"].take();
+        state == "wired" || state == "weakened"
+    };
+    let plain = |addon: &str| if has(addon) { "Yes" } else { "No" };
+    // The spec's field says that the agent has a way of its own.
+    let own_or = |addon: &str, field: &Value, other_way: &'static str| {
+        if has(addon) && field.is_null() { other_way } else { plain(addon) }
+    };
+    let cells = [
+        agent["name"].as_str().unwrap(),
+        &servers(has),
+        plain("skill heron"),
+        own_or("skill deploy", &spec["skill"]["manual"], "As a command"),
+        own_or("command ship", &spec["commands"]["file"], "As a skill"),
+        own_or("subagent critic", &spec["subagents"]["tools"], "No tool list"),
+        plain("rule heron"),
+        own_or("rule rust", &spec["instructions"]["scoped"], "By hook"),
+        &hooks(has),
+    ];
+    cells.map(String::from).into()
+}
+
+fn servers(has: impl Fn(&str) -> bool) -> String {
+    let sorts = [
+        ("plain", "local"),
+        ("chosen", "per project"),
+        ("open", "HTTP"),
+        ("tracker", "token"),
+        ("events", "SSE"),
+    ];
+    let given = sorts.into_iter().filter(|(name, _)| has(&format!("server {name}")));
+    let given = Vec::from_iter(given.map(|(_, word)| word));
+    if given.len() == sorts.len() { "All".into() } else { given.join(", ") }
+}
+
+fn hooks(has: impl Fn(&str) -> bool) -> String {
+    let events = Vec::from_iter(EVENTS.into_iter().filter(|event| has(&format!("hook {event}"))));
+    match events.len() {
+        0 => "None".into(),
+        5 => "All".into(),
+        _ => format!("`{}`", events.join("`, `")),
+    }
+}
+
+/// The agents for which the real-agent tests have a scenario named `…_setup_works`.
+fn tested_with_a_followed_setup() -> Vec<String> {
+    let files = glob::glob("tests/suite/real/**/*.rs").unwrap();
+    let code = String::from_iter(files.map(|file| fs::read_to_string(file.unwrap()).unwrap()));
+    let lists = code.lines().filter_map(|line| {
+        line.strip_prefix("test_with!(")?.strip_suffix("_setup_works);")?.split_once(':')
+    });
+    lists.flat_map(|(ids, _)| ids.split(", ")).map(String::from).collect()
+}
+
+fn tested(agent: &Value, following: &[String]) -> &'static str {
+    if following.iter().any(|id| agent["id"] == *id) {
+        "Every kind"
+    } else if agent["evidence_level"] == "probed" {
+        "Basics"
+    } else {
+        "No"
+    }
 }
