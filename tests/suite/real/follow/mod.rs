@@ -9,7 +9,7 @@ use super::agents::Agent;
 use super::machine::Machine;
 use super::model::Request;
 use super::test_with;
-use setups::{COMMAND, IMPORTED, LAX_SKILL, MANUAL_SKILL, RULE, SCOPED, SKILL, SUBAGENT};
+use setups::{COMMAND, IMPORTED, LAX_SKILL, MANUAL_SKILL, RULE, SCOPED, SKILL, SUBAGENT, Skill};
 
 test_with!(codex, copilot, gemini, kilo, opencode, pi: claude_codes_setup_works);
 fn claude_codes_setup_works(machine: &Machine, agent: &Agent) {
@@ -65,23 +65,29 @@ fn use_every_kind(machine: &Machine, agent: &Agent) -> Vec<Request> {
     assert_command_has_its_arguments(agent, first);
     assert_servers_work(agent, last);
     for skill in [SKILL, LAX_SKILL] {
-        // Codex offers this model only the names and files.
-        let offer =
-            if agent.id == "codex" { &format!("/{}/", skill.name) } else { skill.description };
-        assert_eq!(first.count(offer), 1, "offers of {}", skill.name);
+        assert_eq!(offers(agent, first, &skill), 1, "offers of {}", skill.name);
         assert!(!first.holds(skill.text) && last.holds(skill.text), "{} is not loaded", skill.name);
     }
-    assert!(!last.holds(COMMAND.description), "the command is offered to the model");
     assert!(!last.holds(MANUAL_SKILL.name), "the manual skill is offered");
 
     let delegation = calls::delegate(agent, "reviewer");
     let has_subagents = !delegation.is_empty();
     let later = calls::typed(machine, agent, MANUAL_SKILL.name, true, delegation);
     assert!(later[0].holds(MANUAL_SKILL.text), "the user cannot start the manual skill");
+    assert_eq!(offers(agent, &later[0], &COMMAND), 0, "offers of the command");
     if has_subagents {
         assert_subagent_only_reads(agent, &later);
     }
     requests
+}
+
+fn offers(agent: &Agent, request: &Request, skill: &Skill) -> usize {
+    if agent.id == "codex" {
+        // It shows this model only the names and files.
+        request.count(&format!("/{}/SKILL.md", skill.name))
+    } else {
+        request.count(skill.description)
+    }
 }
 
 fn assert_command_has_its_arguments(agent: &Agent, request: &Request) {
