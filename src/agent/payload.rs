@@ -39,6 +39,10 @@ impl<'a> Payload<'a> {
         }
     }
 
+    pub fn value(&self, source: &str) -> Option<Value> {
+        self.get(source).map(Cow::into_owned)
+    }
+
     fn first(&self, sources: &OneOrMore) -> Option<Cow<'a, Value>> {
         sources.list().iter().filter_map(|source| self.get(source)).find(|value| is_set(value))
     }

@@ -23,7 +23,10 @@ pub fn from_root(pattern: &str) -> String {
     let folder_end = if pattern.ends_with('/') { "**" } else { "" };
     let start =
         if pattern.trim_end_matches('/').contains('/') || pattern == "**" { "" } else { "**/" };
-    format!("{start}{}{folder_end}", pattern.trim_start_matches("./").trim_start_matches('/'))
+    // Two stars within a name are one.
+    let names = pattern.trim_start_matches("./").trim_start_matches('/').split('/');
+    let names = names.map(|name| if name == "**" { name.into() } else { name.replace("**", "*") });
+    format!("{start}{}{folder_end}", Vec::from_iter(names).join("/"))
 }
 
 /// The last pattern that fits the path or a folder above it decides, and says no if it begins with `!`.
@@ -36,6 +39,12 @@ pub fn matches(patterns: &[String], path: &Path) -> bool {
         globs.any(|glob| path.ancestors().any(|path| glob.matches_path_with(path, options)))
     };
     patterns.iter().rfind(fits).is_some_and(|pattern| !pattern.starts_with('!'))
+}
+
+pub fn is_valid(pattern: &str) -> bool {
+    choices(&from_root(pattern.trim_start_matches('!')))
+        .iter()
+        .all(|choice| Pattern::new(choice).is_ok())
 }
 
 pub fn choices(pattern: &str) -> Vec<String> {

@@ -68,6 +68,9 @@ pub struct Process {
 impl Process {
     pub fn start(mut command: Command, timeout: Duration) -> Result<Process> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        // So that it can be ended with all that it has started.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut child = command.spawn().context("it cannot be started")?;
         let (sender, lines) = mpsc::channel::<String>();
         if let Some(mut pipe) = child.stdin.take() {
@@ -121,7 +124,20 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        // This fails only if it has ended already.
+        // What a child that has ended left running was meant to stay.
+        if matches!(self.child.try_wait(), Ok(Some(_))) {
+            return;
+        }
+        // These fail only if it has ended meanwhile.
+        #[cfg(unix)]
+        let _ = rustix::process::kill_process_group(
+            rustix::process::Pid::from_child(&self.child),
+            rustix::process::Signal::KILL,
+        );
+        #[cfg(windows)]
+        let _ = Command::new("taskkill")
+            .args(["/T", "/F", "/PID", &self.child.id().to_string()])
+            .output();
         let _ = self.child.kill().and_then(|()| self.child.wait());
     }
 }

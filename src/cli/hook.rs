@@ -7,8 +7,8 @@ use crate::hook::Call;
 
 /// Handle an agent's event, given as JSON on stdin
 ///
-/// Agents run this; `mnemo setup` tells them how. It always exits 0, and does nothing outside a
-/// marked project.
+/// Agents run this; `mnemo setup` tells them how. It does nothing outside a marked project, and exits
+/// with 0 unless an agent takes a denial in no other way.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  echo '{}' | mnemo hook claudecode session-start")]
 pub struct Args {

@@ -104,8 +104,7 @@ enum Command {
 pub fn run() -> ExitCode {
     let arguments = Arguments::scan(std::env::args_os().skip(1));
     if let Some(call) = hook::call(&arguments) {
-        crate::hook::run(&call);
-        return ExitCode::SUCCESS;
+        return crate::hook::run(&call);
     }
     addons::start::run_hook(arguments).unwrap_or_else(|| ui::finish(dispatch(help::parse())))
 }

@@ -17,10 +17,15 @@ pub fn examine(inventory: &Inventory) -> Vec<Finding> {
     let mut findings = Vec::new();
     for addon in inventory.addons_in_use() {
         let name = addon.name.as_str();
-        if let Some(LogEntry { event, agent, error: Some(error), .. }) = activity.addons.get(name) {
-            let message =
-                format!("the hook `{name}` failed at its last {event} in {agent}: {error}");
-            let fix = "mend the hook; its next run that works clears this";
+        if let Some(LogEntry { time, event, agent, error: Some(error), .. }) =
+            activity.addons.get(name)
+            && let age @ ..RECENT = inventory.env.now().saturating_sub(time.0)
+        {
+            let message = format!(
+                "the hook `{name}` failed {}, at {event} in {agent}: {error}",
+                text::ago(age)
+            );
+            let fix = "mend the hook; this is shown for a week after its last failure";
             findings.push(warning("addon.hook-failed", message).fix(fix));
         }
     }

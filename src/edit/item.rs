@@ -75,11 +75,16 @@ impl Item {
         }
     }
 
+    /// The slot of an element that is known by its value.
+    pub fn slot_of(list: &[String], value: &Value) -> Vec<String> {
+        [list, &[format!("={value}")]].concat()
+    }
+
     /// The path, and after it whatever tells the item from others there. Undo info stores these.
     pub(super) fn slot(&self) -> Vec<String> {
         let name = match self {
             Item::Element { identity, value, .. } => Some(match identity {
-                KnownBy::Equal => format!("={value}"),
+                KnownBy::Equal => return Item::slot_of(self.path().unwrap_or_default(), value),
                 KnownBy::Job(name) => name.clone(),
             }),
             Item::Section { name, .. } | Item::Line { text: name } => Some(name.clone()),

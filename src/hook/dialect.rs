@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use super::reply::merged;
 use crate::agent::payload::Payload;
 use crate::agent::spec::{
-    AgentSpec, Event, Hooks, Moment, Object, Paths, Registry, Reply, Transcript, files_matching,
-    template,
+    AgentSpec, Event, Hooks, Moment, Paths, Registry, Reply, Transcript, files_matching, template,
 };
 use crate::session;
 use crate::session::transcript::Bookmark;
@@ -30,12 +30,19 @@ pub fn idle(spec: &AgentSpec) -> Option<String> {
 impl<'a> Dialect<'a> {
     pub fn of(spec: &'a AgentSpec, moment: Moment) -> Option<Dialect<'a>> {
         let hooks = spec.hooks.as_ref()?;
-        let (name, event) = hooks.events.iter().find(|(_, event)| event.means == moment)?;
+        let (name, event) = hooks.event_for(moment)?;
         Some(Dialect { agent: &spec.id, hooks, event, name })
     }
 
     pub fn moment(&self, payload: &Payload) -> Moment {
         if payload.shows(&self.event.subagent) { Moment::SubagentStart } else { self.event.means }
+    }
+
+    /// Whether the user's hooks have nothing to learn from this event.
+    pub fn is_no_news(&self, payload: &Payload) -> bool {
+        [&self.event.skip, &self.event.repeats, &self.event.subagent]
+            .into_iter()
+            .any(|test| payload.shows(test))
     }
 
     pub fn session_id(&self, payload: &Payload) -> String {
@@ -70,12 +77,7 @@ impl<'a> Dialect<'a> {
 
     /// A reply with a line for the user beside it.
     pub fn with_notice(&self, reply: Option<String>, text: &str) -> Option<String> {
-        let Some(notice) = self.notice(text) else { return reply };
-        let mut merged = Object::new();
-        for line in reply.into_iter().chain([notice]) {
-            template::merge(&mut merged, serde_json::from_str(&line).ok()?);
-        }
-        Some(Value::from(merged).to_string())
+        merged(reply, self.notice(text))
     }
 
     /// The reply that reaches the model at this moment, if one does.
@@ -93,7 +95,10 @@ impl<'a> Dialect<'a> {
 
     /// A line for the user, where the agent shows one.
     pub fn notice(&self, text: &str) -> Option<String> {
-        if !matches!(self.event.means, Moment::SessionStart | Moment::Prompt | Moment::AfterTool) {
+        let moment = self.event.means;
+        if !matches!(moment, Moment::SessionStart | Moment::Prompt | Moment::Stop)
+            && moment.tools().is_empty()
+        {
             return None;
         }
         Some(self.fill(&Reply::Json(self.hooks.notice.clone()?), text))

@@ -8,7 +8,7 @@ use anyhow::{Error, Result};
 use super::dialect::Dialect;
 use super::watchdog;
 use crate::agent::payload::Payload;
-use crate::agent::spec::Moment;
+use crate::agent::spec::{Limit, Moment};
 use crate::base::config::Config;
 use crate::base::env::Env;
 use crate::base::fs::MB;
@@ -32,12 +32,22 @@ pub struct HookEvent<'a> {
     pub payload: &'a Payload<'a>,
     pub moment: Moment,
     pub session: Session<'a>,
+    /// How many bytes of the reply the user's own hooks have taken.
+    pub spoken: usize,
 }
 
 impl HookEvent<'_> {
     /// How long it may wait for a lock.
     pub fn patience(&self) -> Duration {
         watchdog::timeout(Some(self.moment)) / 2
+    }
+
+    /// What is left of the agent's cap on a reply.
+    pub fn limit(&self) -> Option<Limit> {
+        self.dialect.hooks.limit.map(|limit| match limit {
+            Limit::Bytes(most) => Limit::Bytes(most.saturating_sub(self.spoken)),
+            Limit::Characters(most) => Limit::Characters(most.saturating_sub(self.spoken)),
+        })
     }
 
     pub fn recording(&self) -> Recording {

@@ -16,8 +16,8 @@ pub enum Idle {
     SwitchedOff,
     LeftToAnotherHook,
     SkippedBySpec,
-    OtherTool,
-    NotChosen,
+    NothingToEnforce,
+    NotForThisHook,
 }
 
 impl Idle {
@@ -34,8 +34,10 @@ impl Idle {
             Idle::NoFolderNamed => "the event names no folder",
             Idle::SwitchedOff => "hooks are switched off; `mnemo doctor` names the switch",
             Idle::LeftToAnotherHook => "another of mnemo's hooks has this event",
-            Idle::OtherTool => "the event is about another tool",
-            Idle::NotChosen => "this project has not chosen the hook; run `mnemo init --with NAME`",
+            Idle::NothingToEnforce => "no deny rule or followed hook is set up for this agent",
+            Idle::NotForThisHook => {
+                "the event is about another tool, or this project has not chosen the hook with `mnemo init --with NAME`"
+            }
             Idle::SkippedBySpec => "the agent's spec skips this event",
         };
         super::log::debug(&format!("idle: {why}"));

@@ -192,7 +192,7 @@ impl<'a> Injection<'a> {
 
     fn fit(&self, chars: usize, render: impl Fn(Budget) -> Result<Block>) -> Result<Block> {
         let mut budget = Budget::chars(chars);
-        match self.event.dialect.hooks.limit {
+        match self.event.limit() {
             Some(Limit::Bytes(most)) => budget.bytes = most.saturating_sub(self.text.len()),
             Some(Limit::Characters(most)) => {
                 budget.chars = chars.min(most.saturating_sub(self.text.chars().count()));
@@ -214,7 +214,7 @@ impl<'a> Injection<'a> {
     /// By how much `more` would break the cap.
     fn excess(&self, more: &str) -> usize {
         let units = |text: &str| text.encode_utf16().count();
-        match self.event.dialect.hooks.limit {
+        match self.event.limit() {
             Some(Limit::Bytes(most)) => (self.text.len() + more.len()).saturating_sub(most),
             Some(Limit::Characters(most)) => (units(&self.text) + units(more)).saturating_sub(most),
             None => 0,

@@ -93,7 +93,7 @@ pub struct Activity {
     /// The last event of each agent, by its id.
     pub last_fired: BTreeMap<String, LogEntry>,
     pub last_error: Option<LogEntry>,
-    /// The last run of each hook of the user's, by its name.
+    /// The last failure of each hook of the user's, by its name.
     pub addons: BTreeMap<String, LogEntry>,
     /// Oldest first.
     pub timeouts: Vec<LogEntry>,
@@ -109,7 +109,9 @@ impl Activity {
             let lines = bytes.iter().flat_map(|bytes| bytes.split(|&byte| byte == b'\n'));
             for entry in lines.flat_map(serde_json::from_slice::<LogEntry>) {
                 if let Some(name) = entry.addon.clone() {
-                    activity.addons.insert(name, entry);
+                    if entry.error.is_some() {
+                        activity.addons.insert(name, entry);
+                    }
                     continue;
                 }
                 if entry.timed_out {

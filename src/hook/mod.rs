@@ -1,7 +1,7 @@
 //! `mnemo hook`: one lifecycle, spoken in each agent's dialect. Whatever goes wrong, the agent gets
 //! its idle reply in good time.
 
-mod addon;
+mod addons;
 mod cited;
 mod dialect;
 mod event;
@@ -14,11 +14,14 @@ mod log;
 mod own_notes;
 mod privacy;
 mod recorder;
+mod reply;
 mod sources;
 mod tool_use;
 mod watchdog;
 
 use std::panic::{self, AssertUnwindSafe};
+use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -39,9 +42,12 @@ use idle::Idle;
 use log::Log;
 use watchdog::Watchdog;
 
-pub use addon::{AddonCall, run_addon};
+pub use addons::{AddonCall, run_addon};
 pub use dialect::Dialect;
 pub use log::{Activity, LogEntry};
+
+/// After this, an event before a tool counts as one that cannot be read.
+const GUARDS_PATIENCE: Duration = Duration::from_secs(30);
 
 /// The command line of a hook, as far as it could be read.
 #[derive(Debug, Default)]
@@ -55,7 +61,7 @@ pub struct Call {
 }
 
 /// Handles the event on stdin, and answers on stdout.
-pub fn run(call: &Call) {
+pub fn run(call: &Call) -> ExitCode {
     let watchdog = Watchdog::start(call.moment);
     let reporter = watchdog.clone();
     // A panic's message can quote the conversation, so only its place is logged.
@@ -67,6 +73,7 @@ pub fn run(call: &Call) {
         idle.report();
     }
     watchdog.answer(None);
+    watchdog.owed().spoken.code.into()
 }
 
 /// Lets the event through to the lifecycle if it is this hook's to handle, in a marked project.
@@ -75,7 +82,12 @@ fn admit(call: &Call, watchdog: &Watchdog) -> Result<(), Idle> {
     let host = Registry::load_dialect(env.as_ref().ok(), &call.agent);
     watchdog.owed().idle = host.as_ref().and_then(dialect::idle);
     // Read even if it is not needed: an agent may take a closed pipe for a failure.
-    let input = input::read(watchdog::timeout(call.moment) * 9 / 10);
+    let is_before_a_tool = call.moment.is_some_and(Moment::precedes_a_tool);
+    let input = input::read(if is_before_a_tool {
+        GUARDS_PATIENCE
+    } else {
+        watchdog::timeout(call.moment) * 9 / 10
+    });
     let env = env.map_err(|error| Idle::NoFolders(Problem::of(&error, "")))?;
     let moment = call.moment.ok_or(Idle::BadCommandLine)?;
     let host = host.ok_or_else(|| Idle::UnknownAgent(call.agent.clone()))?;
@@ -91,7 +103,30 @@ fn admit(call: &Call, watchdog: &Watchdog) -> Result<(), Idle> {
     let caller = Caller::identify(&env, host, &payload)?;
     watchdog.owed().idle = dialect::idle(caller.spec());
     let dialect = Dialect::of(caller.spec(), moment).ok_or(Idle::UnknownEvent)?;
-    let projects = gate::projects(&env, &dialect, &payload, parsed.is_ok())?;
+    if let Some(due) = addons::due(&payload, &dialect).transpose()
+        && !dialect.is_no_news(&payload)
+        && !caller.has_another_hook(&env, &env.cwd, moment, call.from_project)
+    {
+        let unreadable = parsed.as_ref().err().map(ToString::to_string);
+        let spoken =
+            watchdog::off_the_clock(|| addons::serve(&dialect, &payload, unreadable, due))?;
+        // A prompt that is held back may hold what must not be stored.
+        let is_done = is_before_a_tool || (spoken.denies && moment == Moment::Prompt);
+        watchdog.owed().spoken = spoken;
+        if is_done {
+            return Ok(());
+        }
+    }
+    if is_before_a_tool {
+        return Err(Idle::NothingToEnforce);
+    }
+    let projects = gate::projects(&env, &dialect, &payload, parsed.is_ok()).inspect_err(|_| {
+        if matches!(moment, Moment::SessionStart | Moment::Prompt) {
+            watchdog.answer(
+                addons::of_a_lost_marker(&dialect, &payload).and_then(|spoken| spoken.line),
+            );
+        }
+    })?;
     let config = Config::load(&env);
     let open = projects.as_deref().unwrap_or_default();
     let tree = open.first().map(|project| &project.place.tree);
@@ -160,8 +195,18 @@ fn handle(
         let (config, ambiguous) = (&config?, !others.is_empty());
         let (moment, id) = (dialect.moment(payload), &dialect.session_id(payload));
         let session = Session { project: project.id(), agent: dialect.agent, id };
-        let event =
-            HookEvent { env, config, project, ambiguous, dialect, payload, moment, session };
+        let spoken = watchdog.owed().spoken.line.as_ref().map_or(0, String::len);
+        let event = HookEvent {
+            env,
+            config,
+            project,
+            ambiguous,
+            dialect,
+            payload,
+            moment,
+            session,
+            spoken,
+        };
         let outcome = lifecycle::run(&event, answer);
         if moment == Moment::SessionStart {
             outcome.and(sources::catch_up(&event))

@@ -28,6 +28,6 @@ pub fn rules_for(event: &HookEvent, files: &[PathBuf]) -> Result<Vec<(String, Sc
             files.iter().filter_map(|file| within(file).or_else(|| within(&fs::real(file))));
         paths.any(|path| globs::matches(&rule.paths, &path))
     };
-    let rules = Served::load(event.env, event.dialect.agent)?.rules;
+    let rules = Served::load(event.env, event.dialect.agent)?.table::<ScopedRule>("rules")?;
     Ok(rules.into_iter().filter(|(_, rule)| applies(rule)).collect())
 }

@@ -1,17 +1,24 @@
-//! What an agent's tool is about to run, or has just read or written.
+//! What an agent's tool is about to do, or has just done.
 
-use std::path::{Component, PathBuf};
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use super::dialect::Dialect;
 use crate::agent::payload::Payload;
-use crate::agent::spec::OneOrMore;
-use crate::base::shell;
+use crate::agent::spec::{Moment, OneOrMore, ToolKind};
+use crate::base::{fs, patch, shell};
 
+/// Of those that one call brings memories and rules for.
 const MOST_FILES: usize = 100;
-const PATCH_HEADINGS: [&str; 4] =
-    ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
+
+/// Each file is absolute, with links and dots as the agent gave them.
+pub enum Action {
+    Shell(String),
+    Read(PathBuf),
+    Write { file: PathBuf, content: String },
+    Edit { file: PathBuf, old: String, new: String },
+}
 
 #[derive(Debug, PartialEq)]
 pub struct FileUse {
@@ -20,41 +27,105 @@ pub struct FileUse {
     pub is_edit: bool,
 }
 
+impl Action {
+    /// Claude Code's name for the tool that does this.
+    pub fn tool(&self) -> &'static str {
+        match self {
+            Action::Shell(_) => "Bash",
+            Action::Read(_) => "Read",
+            Action::Write { .. } => "Write",
+            Action::Edit { .. } => "Edit",
+        }
+    }
+
+    pub fn file(&self) -> Option<&Path> {
+        match self {
+            Action::Shell(_) => None,
+            Action::Read(file) | Action::Write { file, .. } | Action::Edit { file, .. } => {
+                Some(file)
+            }
+        }
+    }
+}
+
 impl Dialect<'_> {
-    /// `None` for any tool but the shell.
-    pub fn shell_command(&self, payload: &Payload) -> Option<String> {
+    /// A patch is one for each of its files, and any tool but these three is none.
+    pub fn actions(&self, payload: &Payload) -> Vec<Action> {
         let tools = &self.hooks.tools;
-        if self.is_one_of(payload, &tools.shell) { argument(payload, &tools.command) } else { None }
+        let Some(kind) = self.tool_kind(payload) else { return Vec::new() };
+        let text = |sources| argument(payload, sources);
+        let absolute = |name: &str| self.working_folder(payload).join(payload.path(name.trim()));
+        let file = || text(&tools.file).map(|name| absolute(&name));
+        match kind {
+            ToolKind::Shell => Vec::from_iter(text(&tools.command).map(Action::Shell)),
+            ToolKind::Read => Vec::from_iter(file().map(Action::Read)),
+            ToolKind::Edit => {
+                let mut actions = Vec::from_iter(file().map(|file| match text(&tools.content) {
+                    Some(content) => Action::Write { file, content },
+                    None => {
+                        let [old, new] = [&tools.old, &tools.new]
+                            .map(|sources| text(sources).unwrap_or_default());
+                        Action::Edit { file, old, new }
+                    }
+                }));
+                for patch::Change { file, is_new, old, new } in
+                    patch::changes(&text(&tools.patch).unwrap_or_default())
+                {
+                    let file = absolute(&file);
+                    actions.push(if is_new {
+                        Action::Write { file, content: new }
+                    } else {
+                        Action::Edit { file, old, new }
+                    });
+                }
+                actions
+            }
+        }
     }
 
     /// `None` for a tool that works on no file.
     pub fn file_use(&self, payload: &Payload) -> Option<FileUse> {
-        let tools = &self.hooks.tools;
-        let is_edit = self.is_one_of(payload, &tools.edit);
-        // The model's folder may be below the project's.
-        let folders = [&OneOrMore::One("/cwd".into()), &self.hooks.payload.folder];
-        let folder =
-            || folders.iter().flat_map(|field| payload.paths(field)).next().unwrap_or_default();
-        let files = if is_edit || (!tools.read.is_empty() && self.is_one_of(payload, &tools.read)) {
-            let patch = argument(payload, &tools.patch).unwrap_or_default();
-            let file_in =
-                |line| PATCH_HEADINGS.iter().find_map(|start| str::strip_prefix(line, start));
-            let (file, folder) = (argument(payload, &tools.file), folder());
-            let named = file.as_deref().into_iter().chain(patch.lines().filter_map(file_in));
-            let absolute = |name: &str| without_dots(folder.join(payload.path(name.trim())));
-            named.take(MOST_FILES).map(absolute).collect()
-        } else if tools.reads_by_shell {
-            files_named(&self.shell_command(payload)?, folder())
-        } else {
-            Vec::new()
+        let actions = self.actions(payload);
+        let files = match actions.first()? {
+            Action::Shell(line) if self.hooks.tools.reads_by_shell => {
+                files_named(line, self.working_folder(payload))
+            }
+            _ => actions
+                .iter()
+                .filter_map(Action::file)
+                .take(MOST_FILES)
+                .map(fs::without_dots)
+                .collect(),
         };
+        let is_edit = matches!(actions[0], Action::Write { .. } | Action::Edit { .. });
         if files.is_empty() { None } else { Some(FileUse { files, is_edit }) }
     }
 
+    /// The model's folder may be below the project's, and a tool may be told another.
+    pub fn working_folder(&self, payload: &Payload) -> PathBuf {
+        let fields = [&OneOrMore::One("/cwd".into()), &self.hooks.payload.folder];
+        let folder =
+            fields.into_iter().flat_map(|field| payload.paths(field)).next().unwrap_or_default();
+        match argument(payload, &self.hooks.tools.folder) {
+            Some(own) => folder.join(payload.path(&own)),
+            None => folder,
+        }
+    }
+
     /// An event that fires for one kind of tool needs no names.
-    fn is_one_of(&self, payload: &Payload, names: &[String]) -> bool {
-        names.is_empty()
-            || payload.text(&self.hooks.payload.tool).is_some_and(|tool| names.contains(&tool))
+    fn tool_kind(&self, payload: &Payload) -> Option<ToolKind> {
+        let tools = &self.hooks.tools;
+        match self.event.means {
+            Moment::BeforeShell if tools.shell.is_empty() => Some(ToolKind::Shell),
+            Moment::BeforeRead => Some(ToolKind::Read),
+            Moment::BeforeEdit => Some(ToolKind::Edit),
+            Moment::AfterTool if tools.edit.is_empty() => Some(ToolKind::Edit),
+            Moment::BeforeShell | Moment::BeforeTool | Moment::AfterTool => {
+                let name = payload.text(&self.hooks.payload.tool)?;
+                ToolKind::ALL.into_iter().find(|kind| tools.names(*kind).contains(&name))
+            }
+            _ => None,
+        }
     }
 }
 
@@ -62,7 +133,7 @@ impl Dialect<'_> {
 fn files_named(line: &str, mut folder: PathBuf) -> Vec<PathBuf> {
     let (mut files, mut follows_cd) = (Vec::new(), false);
     for word in shell::split(line).iter().take(MOST_FILES) {
-        let path = without_dots(folder.join(word.trim_matches(['<', '>', '(', ')'])));
+        let path = fs::without_dots(&folder.join(word.trim_matches(['<', '>', '(', ')'])));
         if follows_cd {
             folder = path;
         } else if path.is_file() {
@@ -82,14 +153,4 @@ fn argument(payload: &Payload, sources: &OneOrMore) -> Option<String> {
         Some(arguments.get(key)?.as_str()?.to_owned())
     };
     payload.text(sources).or_else(|| sources.list().iter().find_map(in_string))
-}
-
-fn without_dots(path: PathBuf) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        if part != Component::ParentDir || !plain.pop() {
-            plain.push(part);
-        }
-    }
-    plain
 }

@@ -1,10 +1,10 @@
 //! Makes sure that the agent gets exactly one answer, and is never kept waiting.
 
-use std::io::Write;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::log::{self, Log};
+use super::reply::{Spoken, merged, print};
 use crate::agent::spec::Moment;
 
 /// How long a hook may take. Where the model is waiting, the whole process stays within 500 ms.
@@ -19,11 +19,24 @@ pub fn timeout(moment: Option<Moment>) -> Duration {
     Duration::from_millis(if is_awaited { 450 } else { 2000 })
 }
 
-static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
+/// It moves on by the time that the user's own hooks take.
+static STARTED: LazyLock<Mutex<Instant>> = LazyLock::new(|| Mutex::new(Instant::now()));
+
+fn started() -> MutexGuard<'static, Instant> {
+    STARTED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// For work that has time limits of its own.
+pub fn off_the_clock<T>(work: impl FnOnce() -> T) -> T {
+    let (mut started, now) = (started(), Instant::now());
+    let result = work();
+    *started += now.elapsed();
+    result
+}
 
 /// After this, a hook does nothing slow that it can do without.
 pub fn halfway(moment: Moment) -> Instant {
-    *STARTED + timeout(Some(moment)) / 2
+    *started() + timeout(Some(moment)) / 2
 }
 
 /// How long a hook may follow the team's files and git's history, before its answer and again after it.
@@ -39,6 +52,8 @@ pub struct Watchdog(Arc<Mutex<Owed>>);
 pub struct Owed {
     pub answered: bool,
     pub idle: Option<String>,
+    /// What the user's hooks and deny rules have said, which goes before any other answer.
+    pub spoken: Spoken,
     /// Set once the event is known to be in a marked project.
     pub log: Option<Log>,
 }
@@ -47,11 +62,18 @@ impl Watchdog {
     pub fn start(moment: Option<Moment>) -> Watchdog {
         LazyLock::force(&STARTED);
         let watchdog = Watchdog::default();
+        // To give up before a tool would be to let it through.
+        if moment.is_some_and(Moment::precedes_a_tool) {
+            return watchdog;
+        }
         let watching = watchdog.clone();
         // Without the thread, each wait still has a limit of its own.
         let _ = std::thread::Builder::new().spawn(move || {
             let timeout = timeout(moment);
-            std::thread::sleep(timeout);
+            let time_left = || timeout.checked_sub(started().elapsed());
+            while let Some(time) = time_left() {
+                std::thread::sleep(time);
+            }
             watching.answer(None);
             if let Some(log) = &mut watching.owed().log {
                 log.entry.timed_out = true;
@@ -69,11 +91,9 @@ impl Watchdog {
     /// Prints this line, or else the idle one. Only the first call counts.
     pub fn answer(&self, line: Option<String>) {
         let mut owed = self.owed();
-        if !std::mem::replace(&mut owed.answered, true)
-            && let Some(line) = line.or_else(|| owed.idle.take())
-        {
-            // An agent that has stopped listening cannot be told.
-            let _ = writeln!(std::io::stdout(), "{line}");
+        if !std::mem::replace(&mut owed.answered, true) {
+            let line = merged(owed.spoken.line.take(), line).or_else(|| owed.idle.take());
+            print(line, owed.spoken.code);
         }
     }
 

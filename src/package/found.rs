@@ -178,3 +178,15 @@ pub fn plain_name(name: &str) -> String {
         .trim_start_matches('-')
         .into()
 }
+
+/// For what has no name of its own: some of its words, and a digest that tells it from its like.
+pub fn name_from(words: &str, whole: &str) -> String {
+    let words = words.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let words = format!("{:.40}", Vec::from_iter(words).join("-").to_lowercase());
+    let name = format!(
+        "{}-{:.5}",
+        words.trim_end_matches('-'),
+        crate::base::text::sha256(whole.as_bytes())
+    );
+    name.trim_start_matches('-').into()
+}

@@ -30,8 +30,10 @@ pub struct Part {
 
 /// One kind of part. `kinds::KINDS` lists them.
 pub struct Kind {
-    /// Names its subcommand of `mnemo add`, and in the plural its table in `addons.toml`.
+    /// Names its subcommand of `mnemo add`.
     pub noun: &'static str,
+    /// Names its table in `addons.toml`.
+    pub heading: &'static str,
     /// What its pieces are recorded as.
     pub surface: Surface,
     /// The tables of a spec that say where it goes.
@@ -52,6 +54,11 @@ pub type Parsed = Result<Arc<dyn Body>, Problem>;
 pub trait Body: Any + Send + Sync {
     /// What must be in the agent's files. An error says why it cannot have the part, and calls it "it".
     fn place(&self, target: &Target) -> Result<Placement, Problem>;
+
+    /// What an agent gets although it reads the original.
+    fn beside_original(&self, _: &Target) -> Vec<Piece> {
+        Vec::new()
+    }
 
     /// Equal for two that are the same, wherever they lie and whatever they are called.
     fn content(&self) -> String {
@@ -136,13 +143,6 @@ impl Part {
 
     pub fn body_as<T: Body>(&self) -> Option<&T> {
         (&*self.body as &dyn Any).downcast_ref()
-    }
-}
-
-impl Kind {
-    /// Its table in `addons.toml`.
-    pub fn table(&self) -> String {
-        format!("{}s", self.noun)
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::agent::spec::{EntryPart, Variables};
 use crate::base::env::Env;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize, serde::Serialize)]
 pub struct Phrase(pub String);
 
 #[derive(Clone, Copy, Debug, PartialEq)]

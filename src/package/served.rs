@@ -4,10 +4,13 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use anyhow::{Context, Result};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::placing::{Piece, Surface};
+use crate::agent::spec::Object;
 use crate::base::env::Env;
 use crate::base::record;
 use crate::edit::Item;
@@ -16,12 +19,11 @@ const VERSION: u32 = 1;
 /// In place of an agent's id, for what is the same in all of them.
 pub const ALL_AGENTS: &str = "all";
 
-/// Each table is by the name of the part.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Served {
-    pub rules: BTreeMap<String, ScopedRule>,
-    pub servers: BTreeMap<String, FollowedServer>,
+/// Its tables, each by the name of the part.
+pub struct Served<'a> {
+    env: &'a Env,
+    file: String,
+    tables: Object,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -38,9 +40,15 @@ pub struct FollowedServer {
     pub key: Vec<String>,
 }
 
-impl Served {
-    pub fn load(env: &Env, agent: &str) -> anyhow::Result<Served> {
-        record::load(env, &file_of(agent), VERSION)
+impl<'a> Served<'a> {
+    pub fn load(env: &'a Env, agent: &str) -> Result<Served<'a>> {
+        let file = file_of(agent);
+        Ok(Served { env, tables: record::load(env, &file, VERSION)?, file })
+    }
+
+    pub fn table<T: DeserializeOwned>(&self, name: &str) -> Result<BTreeMap<String, T>> {
+        let table = self.tables.get(name).map_or(Ok(BTreeMap::new()), Deserialize::deserialize);
+        table.with_context(|| record::damaged(self.env, &self.file))
     }
 
     /// What puts one entry into one of the tables.

@@ -1,6 +1,6 @@
 //! The record of which folders hold which project id. It tells a moved project from a copied one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -29,6 +29,12 @@ pub struct Folders {
     /// since a clone, a pull or an archive may bring one. Version 2 had no such list.
     #[serde(default)]
     addons: BTreeMap<String, Vec<String>>,
+    /// Each folder's marker as it was last seen, from which `init` restores one that is lost.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    markers: BTreeMap<String, Marker>,
+    /// The folders of whose lost marker the user has been told.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    told: BTreeSet<String>,
 }
 
 impl Folders {
@@ -79,14 +85,32 @@ impl Folders {
         self.addons.get(&*holder.to_string_lossy()).unwrap_or(&marker.addons).clone()
     }
 
-    pub(super) fn is_up_to_date(&self, folder: &Path, id: &str) -> bool {
-        self.id_of(folder).is_some_and(|held| held == id)
-            && self.addons.contains_key(&*folder.to_string_lossy())
+    pub(super) fn last_marker(&self, folder: &Path) -> Option<&Marker> {
+        self.markers.get(&*folder.to_string_lossy())
+    }
+
+    pub(super) fn is_up_to_date(&self, folder: &Path, marker: &Marker) -> bool {
+        self.id_of(folder) == Some(&marker.id.0)
+            && self.last_marker(folder) == Some(marker)
+            && !self.was_told(folder)
     }
 
     pub(super) fn put_with_addons(&mut self, folder: &Path, id: &str, addons: &[String]) {
         self.put(folder, id);
-        self.addons.insert(folder.to_string_lossy().into(), addons.into());
+        let name = folder.to_string_lossy().into_owned();
+        self.told.remove(&name);
+        if let Ok(Some(marker)) = Marker::read(&folder.join(MARKER)) {
+            self.markers.insert(name.clone(), marker);
+        }
+        self.addons.insert(name, addons.into());
+    }
+
+    pub(super) fn was_told(&self, folder: &Path) -> bool {
+        self.told.contains(&*folder.to_string_lossy())
+    }
+
+    pub(super) fn note_told(&mut self, folder: &Path) {
+        self.told.insert(folder.to_string_lossy().into());
     }
 
     /// Ends the folder's consent. `id` is that of its marker, which may not be on record yet.
@@ -129,6 +153,8 @@ impl Folders {
         let mut after = before.clone();
         change(&mut after)?;
         after.addons.retain(|folder, _| after.folders.contains_key(folder));
+        after.markers.retain(|folder, _| after.folders.contains_key(folder));
+        after.told.retain(|folder| after.folders.contains_key(folder));
         if after == before { Ok(()) } else { record::save(env, FILE, VERSION, &after) }
     }
 }

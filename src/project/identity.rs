@@ -21,6 +21,7 @@ impl Identity {
         let (root, path) = (&place.root, place.marker_path());
         let found = Marker::read_even_blank(&path)
             .map_err(|cause| Unmarked::BadMarker { path, cause }.problem(env))?;
+        let is_lost = found.is_none();
         let mut marker = found.unwrap_or_else(|| Marker::new(String::new()));
         if let Some(id) = chosen {
             marker.id = id.into();
@@ -52,6 +53,11 @@ impl Identity {
                 continue;
             }
             if Lineage::load(env, id)?.admits(place) {
+                if let Some(last) =
+                    folders.last_marker(root).filter(|last| is_lost && last.id.0 == *id)
+                {
+                    marker = last.clone();
+                }
                 marker.id = id.into();
                 return Ok(Identity { marker, passed_over: None });
             }

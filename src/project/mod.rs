@@ -93,6 +93,25 @@ impl Project {
         Project::look_up(env, folder, Some(folders)).map(|(project, _)| project)
     }
 
+    /// For a folder that is in no project: the root that was opted in and has lost its marker. Each loss is
+    /// returned once.
+    pub fn newly_lost(env: &Env, folder: &Path) -> Option<PathBuf> {
+        let folders = Folders::load(env).ok()?;
+        folders.opted_in().next()?;
+        let place = Place::to_mark(env, folder).ok()?;
+        let above = if place.git_dir.is_some() { 1 } else { usize::MAX };
+        let root = place.root.ancestors().take(above).find(|root| folders.id_of(root).is_some())?;
+        if folders.was_told(root) || Place::at(root).readable_marker().is_some() {
+            return None;
+        }
+        // If this cannot be noted, the user is told again.
+        let _ = Folders::update(env, |record| {
+            record.note_told(root);
+            Ok(())
+        });
+        Some(root.into())
+    }
+
     /// Also says whether the record is up to date.
     fn look_up(
         env: &Env,
@@ -127,7 +146,7 @@ impl Project {
                 return Err(Unmarked::Copied { path, original });
             }
         }
-        let is_up_to_date = folders.is_up_to_date(&place.root, &marker.id);
+        let is_up_to_date = folders.is_up_to_date(&place.root, &marker);
         let addons = folders.chosen_addons(&place.root, &marker);
         Ok((Project { marker, place, addons }, is_up_to_date))
     }

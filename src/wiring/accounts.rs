@@ -70,7 +70,8 @@ impl<'a> Accounts<'a> {
         }
         for &(goal, name, surface) in self.conditions.keys().filter(|(_, name, _)| *name != MNEMO) {
             let mut remarks = self.remarks.get(&(goal, name)).into_iter().flatten();
-            if !remarks.any(|remark| remark.surface == surface && remark.state == State::Weakened) {
+            if !remarks.any(|remark| remark.surface == surface && remark.state != State::Impossible)
+            {
                 all.push(self.account(goal, name, surface, None));
             }
         }

@@ -6,12 +6,20 @@ const [EVENT] = ["{events}"];
 const TOOLS = ["{tools}"];
 const [TIMEOUT] = ["{timeout}"];
 
-/** @typedef {{cwd: string, sessionManager: {getSessionId(): string}}} Context */
+/**
+ * @typedef {object} Context
+ * @property {string} cwd
+ * @property {{getSessionId(): string}} sessionManager
+ * @property {boolean} hasUI
+ * @property {{notify(message: string, type: string): void}} ui
+ */
 
 /** @param {Context} ctx */
-function call(ctx, fields = {}) {
+async function call(ctx, fields = {}) {
   const payload = () => ({ session_id: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, ...fields });
-  return run(COMMAND, Number(TIMEOUT), payload);
+  const reply = await run(COMMAND, Number(TIMEOUT), payload);
+  if (reply.notice && ctx.hasUI) ctx.ui.notify(reply.notice, "warning");
+  return reply;
 }
 
 /**
@@ -22,6 +30,7 @@ function call(ctx, fields = {}) {
  * @property {{toolName: string, input: unknown, content: object[], isError: boolean}} tool_result
  * @property {unknown} agent_settled
  * @property {unknown} session_stop
+ * @property {unknown} session_shutdown
  */
 
 /** @param {{on<E extends keyof Events>(name: E, handler: (event: Events[E], ctx: Context) => unknown): void}} pi */
@@ -40,7 +49,7 @@ export default function addon(pi) {
   });
 
   pi.on("tool_call", async ({ toolName, input }, ctx) => {
-    if (EVENT !== "before-shell" || !TOOLS.includes(toolName)) return undefined;
+    if (!EVENT.startsWith("before-") || !TOOLS.includes(toolName)) return undefined;
     const { deny } = await call(ctx, { tool_name: toolName, tool_input: input });
     return deny ? { block: true, reason: deny } : undefined;
   });
@@ -49,6 +58,10 @@ export default function addon(pi) {
     if (EVENT !== "after-edit" || isError || !TOOLS.includes(toolName)) return undefined;
     const { context } = await call(ctx, { tool_name: toolName, tool_input: input });
     return context ? { content: [...content, { type: "text", text: context }] } : undefined;
+  });
+
+  pi.on("session_shutdown", async (_, ctx) => {
+    if (EVENT === "session-end") await call(ctx);
   });
 
   // The end of a turn, in Pi and in oh-my-pi.

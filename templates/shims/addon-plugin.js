@@ -8,16 +8,20 @@ const [EVENT] = ["{events}"];
 const TOOLS = ["{tools}"];
 const [TIMEOUT] = ["{timeout}"];
 
-export default plugin(`mnemo-${NAME}`, (directory) => {
+export default plugin(`mnemo-${NAME}`, (directory, show) => {
   /** @param {string} id */
-  function call(id, fields = {}) {
-    return run(COMMAND, Number(TIMEOUT), () => ({ session_id: id, cwd: directory, ...fields }));
+  async function call(id, fields = {}) {
+    const reply = await run(COMMAND, Number(TIMEOUT), () => ({ session_id: id, cwd: directory, ...fields }));
+    if (reply.notice) show(reply.notice);
+    return reply;
   }
 
   /** @type {Map<string, Promise<{context?: string}>>} By session. Each goes into the system prompt of every request. */
   const starts = new Map();
   /** @type {Set<string>} */
   const subagents = new Set();
+  /** @type {Set<string>} */
+  const sessions = new Set();
   /** @type {Promise<unknown>} OpenCode does not await event handlers. */
   let lastStop = Promise.resolve();
 
@@ -32,12 +36,13 @@ export default plugin(`mnemo-${NAME}`, (directory) => {
     },
 
     async prompt(id, prompt) {
+      if (!subagents.has(id)) sessions.add(id);
       if (EVENT !== "prompt" || subagents.has(id)) return undefined;
       return (await call(id, { prompt })).context;
     },
 
     async beforeTool(id, tool, input) {
-      if (EVENT !== "before-shell" || !TOOLS.includes(tool)) return undefined;
+      if (!EVENT.startsWith("before-") || !TOOLS.includes(tool)) return undefined;
       return (await call(id, { tool_name: tool, tool_input: input })).deny;
     },
 
@@ -50,6 +55,6 @@ export default plugin(`mnemo-${NAME}`, (directory) => {
       if (EVENT === "stop" && !subagents.has(id)) lastStop = call(id);
     },
 
-    close: () => lastStop,
+    close: () => (EVENT === "session-end" ? Promise.all([...sessions].map((id) => call(id))) : lastStop),
   };
 });

@@ -4,6 +4,7 @@ import { run } from "./run.js";
 const COMMAND = ["{command}"];
 const FLAGS = ["{flags}"];
 const EVENTS = ["{events}"];
+const [TIMEOUT] = ["{timeout}"];
 
 /** @typedef {{role: string, content: {type: string, text?: string}[]}} Message */
 /** @typedef {{thread: {id: string}, message: string, status: string, messages: Message[]}} Turn */
@@ -23,7 +24,7 @@ const EVENTS = ["{events}"];
  */
 async function call({ system, helpers }, event, { thread, message }, fields = {}) {
   if (!EVENTS.includes(event)) return {};
-  return run([...COMMAND, event, ...FLAGS], 5000, () => {
+  return run([...COMMAND, event, ...FLAGS], Number(TIMEOUT), () => {
     const cwd = system.workspaceRoot ? helpers.filePathFromURI(system.workspaceRoot) : undefined;
     return { session_id: thread.id, cwd, prompt: message, ...fields };
   });

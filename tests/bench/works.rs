@@ -21,6 +21,9 @@ pub fn run() {
         unmarked,
         &format!("/bin/true takes {}", milliseconds(unmarked.floor)),
     );
+    for (rules, what) in [(0, "nothing to enforce"), (20, "20 deny rules")] {
+        row(&format!("Before a tool, {what}"), before_tool(rules), "");
+    }
     let (start, found) = (session_start(&small), search(&small));
     row("Session start, 10,000 memories", start, "");
     let (timing, recalls) = prompt(&small);
@@ -120,6 +123,25 @@ fn unmarked_hook(machine: &Machine) -> Timing {
     machine.race(ROUNDS, |_| {
         let (time, reply) = machine.run("hook claudecode prompt", &payload);
         assert!(!reply.contains("mnemo"));
+        time
+    })
+}
+
+/// A command that is allowed, so that every rule is tried.
+fn before_tool(rules: usize) -> Timing {
+    let machine = Machine::with_memories(0);
+    machine.run("setup claudecode", "");
+    for index in 0..rules {
+        machine.run(&format!("add deny own{index} --shell tool{index} --read secret{index}/** --edit *.gen{index}"), "");
+    }
+    let ask = |command: &str| {
+        let payload = json!({ "session_id": "s", "cwd": machine.folder, "tool_name": "Bash", "tool_input": { "command": command } });
+        machine.run("hook claudecode before-tool", &payload.to_string())
+    };
+    assert_eq!(ask("X=1 tool7").1.contains("deny"), rules > 0);
+    machine.race(ROUNDS, |_| {
+        let (time, reply) = ask("cargo test 2>&1 | tail -n 20 > log && cat src/main.rs");
+        assert!(reply.is_empty());
         time
     })
 }

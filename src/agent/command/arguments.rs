@@ -63,12 +63,11 @@ impl Arguments {
                 agent: agent.into(),
                 trigger: Trigger::from_str(trigger, false).ok()?,
             }),
-            ["hook", agent, moment] => match Moment::from_str(moment, false) {
-                Ok(Moment::BeforeShell) | Err(_) => None,
-                Ok(moment) => {
-                    Some(Job::Hook { agent: agent.into(), moment, from_project: *from_project })
-                }
-            },
+            ["hook", agent, moment] => Some(Job::Hook {
+                agent: agent.into(),
+                moment: Moment::from_str(moment, false).ok()?,
+                from_project: *from_project,
+            }),
             _ => None,
         }
     }

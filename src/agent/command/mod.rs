@@ -4,10 +4,9 @@ mod arguments;
 mod configured;
 mod fields;
 mod guard;
+mod trigger;
 
 use std::ffi::OsString;
-
-use clap::ValueEnum;
 
 use crate::agent::spec::Moment;
 use crate::base::env::Overrides;
@@ -18,6 +17,7 @@ pub use configured::{has_hook, hides_a_hook};
 pub use fields::{CommandKeys, command_words, has_command, is_pipeline, nested, rival_fields};
 pub use guard::Guard;
 use guard::unguarded;
+pub use trigger::Trigger;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Invocation {
@@ -47,32 +47,6 @@ pub enum Job {
     Serve {
         addon: String,
     },
-}
-
-/// The events that a user's hook can be declared for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Trigger {
-    SessionStart,
-    Prompt,
-    BeforeShell,
-    AfterEdit,
-    Stop,
-}
-
-impl Trigger {
-    pub fn moment(self) -> Moment {
-        match self {
-            Trigger::SessionStart => Moment::SessionStart,
-            Trigger::Prompt => Moment::Prompt,
-            Trigger::BeforeShell => Moment::BeforeShell,
-            Trigger::AfterEdit => Moment::AfterTool,
-            Trigger::Stop => Moment::Stop,
-        }
-    }
-
-    pub fn name(self) -> String {
-        self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
-    }
 }
 
 impl Job {
@@ -146,6 +120,7 @@ impl Invocation {
 
 #[cfg(test)]
 mod tests {
+    use clap::ValueEnum;
     use proptest::option;
     use proptest::prelude::*;
     use proptest::sample::select;
@@ -158,8 +133,7 @@ mod tests {
     const ID: &str = "[a-z][a-z0-9-]{0,8}";
 
     fn invocations() -> impl Strategy<Value = Invocation> {
-        let moments = select(Moment::value_variants())
-            .prop_filter("", |moment| *moment != Moment::BeforeShell);
+        let moments = select(Moment::value_variants());
         let job = prop_oneof![
             ID.prop_map(|addon| Job::Serve { addon }),
             (ID, ID, select(Trigger::value_variants()))

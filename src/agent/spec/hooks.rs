@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    AgentTools, Fields, Guest, KeyInFile, Limit, Object, Tags, Transcript, When, template,
+    AgentTools, Fields, Guest, KeyInFile, Limit, Object, Tags, ToolKind, Transcript, When, template,
 };
 use crate::base::shell::Shell;
 
@@ -83,6 +83,12 @@ pub struct Hooks {
     pub transcript: Option<Transcript>,
     #[serde(default)]
     pub guests: Vec<Guest>,
+    /// The agents whose user's hooks it runs too.
+    #[serde(default)]
+    pub runs_those_of: Vec<String>,
+    /// The user's hooks in `file` keep to Claude Code's contract, so other agents can run them.
+    #[serde(default)]
+    pub is_a_source: bool,
     #[serde(default)]
     pub tools: AgentTools,
     /// By the agent's own name for each.
@@ -104,9 +110,31 @@ impl Hooks {
         if self.flat { key.to_vec() } else { crate::edit::join(key, event) }
     }
 
-    /// With the agent's name for it.
+    /// With the agent's name for it. The event before any tool serves for those that the spec names.
     pub fn event_for(&self, moment: Moment) -> Option<(&String, &Event)> {
-        self.events.iter().find(|(_, event)| event.means == moment)
+        let meaning = |moment| self.events.iter().find(|(_, event)| event.means == moment);
+        match moment.tools() {
+            [kind] if !self.tools.names(*kind).is_empty() => {
+                meaning(moment).or_else(|| meaning(Moment::BeforeTool))
+            }
+            _ => meaning(moment),
+        }
+    }
+
+    pub fn sees_before(&self, kind: ToolKind) -> bool {
+        let narrow = [Moment::BeforeShell, Moment::BeforeRead, Moment::BeforeEdit];
+        narrow
+            .into_iter()
+            .any(|moment| moment.tools() == [kind] && self.event_for(moment).is_some())
+    }
+
+    pub fn sees_after(&self, kind: ToolKind) -> bool {
+        let is_among_its_tools = if self.tools.edit.is_empty() {
+            kind == ToolKind::Edit
+        } else {
+            !self.tools.names(kind).is_empty()
+        };
+        is_among_its_tools && self.event_for(Moment::AfterTool).is_some()
     }
 }
 
@@ -205,8 +233,10 @@ pub struct Event {
     /// This event's own reply. At `stop` it forces a turn for a reminder, and at `approve` it allows
     /// the tool.
     pub reply: Option<Reply>,
-    /// At `before-shell`, what stops the command and gives the model `{text}` as the reason.
+    /// What stops a tool, a prompt or the end of a turn, with `{text}` as the reason.
     pub deny: Option<Deny>,
+    /// Before a tool, what has the user asked, with `{text}` as the reason.
+    pub ask: Option<Reply>,
     /// If it differs from the other events.
     pub grouped: Option<bool>,
     /// The usual reply must not be given here.
@@ -247,14 +277,33 @@ pub enum Moment {
     SessionEnd,
     /// The agent asks whether one of mnemo's tools may run.
     Approve,
-    /// A tool has read or written a file.
+    /// A tool has run a command, or has read or written a file.
     AfterTool,
-    /// A command is about to run. Only the user's own hooks are given this.
-    #[value(hide = true)]
+    /// A tool is about to do one of these.
+    BeforeTool,
+    /// The same for a command alone.
     BeforeShell,
+    /// The same for reading a file.
+    BeforeRead,
+    /// The same for writing one.
+    BeforeEdit,
 }
 
 impl Moment {
+    pub fn tools(self) -> &'static [ToolKind] {
+        match self {
+            Moment::BeforeTool | Moment::AfterTool => &ToolKind::ALL,
+            Moment::BeforeShell => &[ToolKind::Shell],
+            Moment::BeforeRead => &[ToolKind::Read],
+            Moment::BeforeEdit => &[ToolKind::Edit],
+            _ => &[],
+        }
+    }
+
+    pub fn precedes_a_tool(self) -> bool {
+        !self.tools().is_empty() && self != Moment::AfterTool
+    }
+
     /// Whether a request to the model waits for this hook, and can carry its text.
     pub fn precedes_the_model(self) -> bool {
         matches!(

@@ -3,6 +3,7 @@
 
 mod built_in;
 mod check;
+mod deny;
 mod dialect;
 mod evidence;
 mod hooks;
@@ -26,6 +27,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use check::{Check, OneOrMore, Only, Status, Strategy};
+pub use deny::{DenyRules, RuleBlocks};
 pub use dialect::{Expected, Fields, Guest, Limit, Rows, Tags, Transcript, When};
 pub use hooks::{Deny, Event, Hooks, Moment, OnMissing, Reply, Shim};
 pub use parse::parse_file;
@@ -35,7 +37,7 @@ pub use prompts::{Commands, Counted, SubagentTools, Subagents};
 pub use registry::Registry;
 pub use shorthand::leaves;
 pub use surfaces::*;
-pub use tools::AgentTools;
+pub use tools::{AgentTools, ToolKind};
 pub use variables::{EntryPart, Variables};
 
 pub type Object = serde_json::Map<String, serde_json::Value>;
@@ -91,6 +93,7 @@ pub struct AgentSpec {
     pub skill: Option<SkillFolders>,
     pub commands: Option<Commands>,
     pub subagents: Option<Subagents>,
+    pub deny: Option<DenyRules>,
     /// What it has that is no part, such as allow rules and plugins.
     #[serde(default)]
     pub counted: Vec<Counted>,

@@ -105,4 +105,6 @@ pub struct Counted {
     pub key: Vec<String>,
     /// In place of `key`: the lines that begin so count.
     pub lines: Option<String>,
+    /// A rule that has this word in quotes is passed on, and so does not count.
+    pub except: Option<String>,
 }

@@ -5,7 +5,18 @@ use serde::Deserialize;
 
 use super::OneOrMore;
 
-/// The defaults for the three pointers are Claude Code's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ToolKind {
+    Shell,
+    Read,
+    Edit,
+}
+
+impl ToolKind {
+    pub const ALL: [ToolKind; 3] = [ToolKind::Shell, ToolKind::Read, ToolKind::Edit];
+}
+
+/// The defaults for the pointers are Claude Code's.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AgentTools {
@@ -21,10 +32,28 @@ pub struct AgentTools {
     pub command: OneOrMore,
     /// Where it has the file.
     pub file: OneOrMore,
+    /// Where it has the folder for a command, if the model can choose one.
+    pub folder: OneOrMore,
+    /// Where it has a file's whole new text.
+    pub content: OneOrMore,
+    /// Where it has the text that an edit replaces.
+    pub old: OneOrMore,
+    /// Where it has the text that takes its place.
+    pub new: OneOrMore,
     /// Where it has a patch that names its files on lines such as `*** Update File: a.rs`.
     pub patch: OneOrMore,
     /// A handler, or its group, takes a `matcher`: the names joined by `|`.
     pub has_matcher: bool,
+}
+
+impl AgentTools {
+    pub fn names(&self, kind: ToolKind) -> &[String] {
+        match kind {
+            ToolKind::Shell => &self.shell,
+            ToolKind::Read => &self.read,
+            ToolKind::Edit => &self.edit,
+        }
+    }
 }
 
 impl Default for AgentTools {
@@ -36,6 +65,10 @@ impl Default for AgentTools {
             reads_by_shell: false,
             command: OneOrMore::One("/tool_input/command".into()),
             file: OneOrMore::One("/tool_input/file_path".into()),
+            folder: OneOrMore::More(Vec::new()),
+            content: OneOrMore::One("/tool_input/content".into()),
+            old: OneOrMore::One("/tool_input/old_string".into()),
+            new: OneOrMore::One("/tool_input/new_string".into()),
             patch: OneOrMore::More(Vec::new()),
             has_matcher: true,
         }

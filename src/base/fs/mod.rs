@@ -73,6 +73,17 @@ pub fn resolve(path: &Path) -> io::Result<PathBuf> {
     }
 }
 
+/// With each `..` taken as the way back, whatever link led there.
+pub fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        if part != std::path::Component::ParentDir || !plain.pop() {
+            plain.push(part);
+        }
+    }
+    plain
+}
+
 /// An existing path with its links followed. Any other stays as it is.
 pub fn real(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| path.into())

@@ -167,7 +167,7 @@ fn print(registry: &Registry, found: &[Candidate], is_verbose: bool) {
         }
         let heading = format!(
             "{} in {}",
-            candidate.kind.table(),
+            candidate.kind.heading,
             text::one_line(&holders(registry, candidate))
         );
         match offers.iter_mut().find(|(known, _)| *known == heading) {

@@ -117,7 +117,7 @@ impl<'a> AddonFile<'a> {
         for (heading, item) in document.iter().filter(|(heading, _)| !lists::KEYS.contains(heading))
         {
             let Some((kind, entries)) = kind_of_table(heading).zip(item.as_table_like()) else {
-                let [others @ .., last] = KINDS.map(|kind| format!("[{}.NAME]", kind.table()));
+                let [others @ .., last] = KINDS.map(|kind| format!("[{}.NAME]", kind.heading));
                 let cause = format!("`{heading}` declares no add-on");
                 let hint = format!("use {} or {last}", others.join(", "));
                 let problem = table(document.as_item()).fault(heading, &cause, &hint);
@@ -190,7 +190,7 @@ impl<'a> AddonFile<'a> {
     pub fn declarations(&self, name: &str) -> Result<Vec<Declaration>, Problem> {
         let mut found = Vec::new();
         for kind in KINDS {
-            let value = edit::get(Format::Toml, &self.bytes, &[kind.table(), name.into()]);
+            let value = edit::get(Format::Toml, &self.bytes, &[kind.heading.into(), name.into()]);
             if let Some(value) = value.map_err(|refusal| self.problem(&refusal))? {
                 let fields = value.as_object().cloned().unwrap_or_default();
                 found.push(Declaration { kind, name: name.into(), fields });
@@ -257,7 +257,7 @@ impl<'a> AddonFile<'a> {
 
 impl Declaration {
     fn item(&self) -> Item {
-        let path = vec![self.kind.table(), self.name.clone()];
+        let path = vec![self.kind.heading.into(), self.name.clone()];
         Item::Entry { path, fields: self.fields.clone(), defaults: Object::new(), yields: false }
     }
 

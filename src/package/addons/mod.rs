@@ -70,6 +70,12 @@ impl Addons {
         })
     }
 
+    /// Whether `addons.toml` is there, and has no fault that could hide an add-on.
+    pub fn is_sound(env: &Env) -> bool {
+        let has_no_fault = |file: AddonFile| file.parse(None, |_, _| true).broken.is_empty();
+        AddonFile::path(env).is_file() && AddonFile::read(env).is_ok_and(has_no_fault)
+    }
+
     /// For `init --with`.
     pub fn require_per_project(env: &Env, name: &str) -> Result<(), Problem> {
         let file = AddonFile::read(env)?;
@@ -109,5 +115,5 @@ impl Addons {
 }
 
 fn kind_of_table(heading: &str) -> Option<&'static Kind> {
-    KINDS.into_iter().find(|kind| kind.table() == heading)
+    KINDS.into_iter().find(|kind| kind.heading == heading)
 }

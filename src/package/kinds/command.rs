@@ -27,6 +27,7 @@ const LOST: [(&str, &str); 5] = [
 
 pub static COMMAND: Kind = Kind {
     noun: "command",
+    heading: "commands",
     surface: Surface::Kind("command"),
     spec_tables: &["commands", "skill"],
     arguments: Arguments::augment_args,

@@ -2,6 +2,7 @@
 
 mod command;
 mod command_text;
+pub mod deny;
 pub mod hook;
 mod manual;
 pub mod permissions;
@@ -14,11 +15,12 @@ mod subagent_tools;
 
 use super::part::Kind;
 
-pub static KINDS: [&Kind; 6] = [
+pub static KINDS: [&Kind; 7] = [
     &server::SERVER,
     &skill::SKILL,
     &rule::RULE,
     &command::COMMAND,
     &subagent::SUBAGENT,
     &hook::HOOK,
+    &deny::DENY,
 ];

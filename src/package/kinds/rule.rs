@@ -27,6 +27,7 @@ const SCOPES: [&str; 4] = ["paths", "globs", "applyTo", "fileMatchPattern"];
 
 pub static RULE: Kind = Kind {
     noun: "rule",
+    heading: "rules",
     surface: Surface::Instructions,
     spec_tables: &["instructions"],
     arguments: Arguments::augment_args,
@@ -195,7 +196,7 @@ impl Rule {
             ));
         }
         let rule = ScopedRule { paths: self.paths.clone(), text };
-        Ok(Served::pieces(target.env, &target.spec.id, ["rules", target.name], &rule).into())
+        Ok(Served::pieces(target.env, target.agent.hook_id(), ["rules", target.name], &rule).into())
     }
 }
 

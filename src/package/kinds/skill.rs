@@ -24,6 +24,7 @@ const GRANTS: [&str; 2] = ["allowed-tools", "hooks"];
 
 pub static SKILL: Kind = Kind {
     noun: "skill",
+    heading: "skills",
     surface: Surface::Skill,
     spec_tables: &["skill", "commands"],
     arguments: Arguments::augment_args,

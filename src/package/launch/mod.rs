@@ -16,6 +16,7 @@ pub use scripts::{relative_scripts, with_whole_paths};
 /// In a local server's declaration, this variable is the folder in which the agent works.
 pub const PROJECT: &str = "MNEMO_PROJECT";
 
+#[derive(Clone, serde::Deserialize, serde::Serialize)]
 pub struct Launch {
     pub program: Phrase,
     pub args: Vec<Phrase>,

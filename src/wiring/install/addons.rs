@@ -97,6 +97,7 @@ impl Wiring<'_> {
                 && addons.native.contains(&(part.origin.place(), part.name.clone()))
             {
                 goal.remarks.push(remark(part, State::Native, Problem::new("", "")));
+                goal.install.pieces.extend(self.beside_original(part));
                 continue;
             }
             if !part.is_for(&self.spec.id) {
@@ -110,6 +111,7 @@ impl Wiring<'_> {
             }
             if let Some((state, reason)) = loaded.serves(part) {
                 goal.remarks.push(remark(part, state, Problem::new(reason, "")));
+                goal.install.pieces.extend(self.beside_original(part));
                 continue;
             }
             let placement = self.place(
@@ -177,6 +179,21 @@ impl Wiring<'_> {
             _ => Some(piece),
         };
         pieces.into_iter().filter_map(recognisable).map(Piece::into_guess).collect()
+    }
+
+    fn beside_original(&self, part: &Part) -> Vec<Piece> {
+        if !part.is_for(&self.spec.id) {
+            return Vec::new();
+        }
+        let pieces = part.body.beside_original(&Target {
+            name: &part.name,
+            origin: &part.origin,
+            ..self.target()
+        });
+        pieces
+            .into_iter()
+            .map(|piece| Piece { name: part.name.clone(), surface: part.kind.surface, ..piece })
+            .collect()
     }
 
     fn place(&self, part: &Part, target: Target) -> Result<Placement, Problem> {

@@ -13,10 +13,10 @@ use crate::wiring::plan::Record;
 /// A sentence, unless the user has none of these.
 pub fn counted(wiring: &Wiring, record: &Record) -> Option<String> {
     let mut counts = Vec::new();
-    for Counted { what: [one, many], file, key, lines } in &wiring.spec.counted {
+    for Counted { what: [one, many], file, key, lines, except } in &wiring.spec.counted {
         let Some(path) = wiring.path(file) else { continue };
         let number = match lines {
-            Some(start) => count_lines(&path, start),
+            Some(start) => count_rules(&path, start, except.as_deref()),
             None => {
                 let ours = record.pieces_of(&wiring.owner).iter();
                 let ours = ours.filter(|piece| piece.path == path && is_member(piece, key)).count();
@@ -34,12 +34,14 @@ pub fn counted(wiring: &Wiring, record: &Record) -> Option<String> {
 }
 
 /// Those that begin so, in the user's files that match the pattern.
-fn count_lines(pattern: &Path, start: &str) -> usize {
+fn count_rules(pattern: &Path, start: &str, except: Option<&str>) -> usize {
     let name = pattern.file_name().unwrap_or_default().to_string_lossy();
     let files = files_matching(pattern.parent().unwrap_or(pattern), &name);
     let count = |file: &Path| {
         let bytes = fs::read_or_empty(file, fs::MB);
-        String::from_utf8_lossy(&bytes).lines().filter(|line| line.starts_with(start)).count()
+        let text = format!("\n{}", text::decode_lossy(&bytes));
+        let is_a_part = |rule: &str| rule.split(['"', '\'']).any(|word| Some(word) == except);
+        text.split(&format!("\n{start}")).skip(1).filter(|rule| !is_a_part(rule)).count()
     };
     files.iter().filter(|file| !texts::is_signed(file)).map(|file| count(file)).sum()
 }

@@ -41,7 +41,7 @@ pub fn with_followed(
             }));
         }
         if held.len() > MOST_PARTS {
-            let cause = format!("the followed agents have more than {MOST_PARTS} {}", kind.table());
+            let cause = format!("the followed agents have more than {MOST_PARTS} {}", kind.heading);
             addons.broken.push(Broken {
                 kind: Some(kind),
                 name: None,

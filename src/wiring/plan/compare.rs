@@ -46,7 +46,7 @@ impl Step {
         }
     }
 
-    /// Packages may share a file, and a setting that it needs, but no other place in it.
+    /// Parts may share a file, and a setting or a list's element that both need, but no other place in it.
     fn check_for_rivals(&self) -> Result<(), Refusal> {
         let is_whole = |piece: &Piece| matches!(piece.item(), None | Some(Item::File { .. }));
         let wanted = || self.wanted.iter().map(|claim| &claim.piece);
@@ -64,7 +64,8 @@ impl Step {
         for piece in wanted() {
             let is_foreign = |other: &&Piece| other.name != piece.name;
             let is_shared = |other: &Piece| {
-                matches!(piece.item(), Some(Item::Setting { .. })) && piece.content == other.content
+                matches!(piece.item(), Some(Item::Setting { .. } | Item::Element { .. }))
+                    && piece.content == other.content
             };
             let rival = if is_whole(piece) {
                 all().find(is_foreign)

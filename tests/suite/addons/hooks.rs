@@ -69,14 +69,18 @@ fn a_guard_denies_in_each_dialect_and_only_in_a_marked_project() {
             denial => assert_eq!((output.code, output.json()), (0, denial), "{agent}"),
         }
         let project = sandbox.path("app");
-        let expected = json!({ "event": "before-shell", "agent": agent, "session": "s", "project": project, "command": command });
-        assert_eq!(sandbox.json("bin/guard.got"), expected);
+        let expected = json!({ "event": "before-shell", "agent": agent, "session": "s", "project": project, "command": command,
+            "hook_event_name": "PreToolUse", "session_id": "s", "tool_name": "Bash", "tool_input": { "command": command } });
+        let got = sandbox.json("bin/guard.got");
+        for (field, value) in expected.as_object().unwrap() {
+            assert_eq!(got[field], *value, "{agent}: {field}");
+        }
         assert!(sandbox.read("bin/guard.folder").ends_with("/home/app\n"));
     }
 }
 
 #[test]
-fn a_hook_that_fails_never_blocks_and_doctor_says_so() {
+fn a_guard_that_fails_denies_unless_told_otherwise_and_doctor_remembers() {
     let cases = [
         ("echo hidden; echo hidden >&2; exit 1", "it ended with the exit code 1"),
         #[cfg(unix)]
@@ -86,27 +90,31 @@ fn a_hook_that_fails_never_blocks_and_doctor_says_so() {
     let sandbox = with_dotfiles();
     sandbox.mnemo("setup copilot").ok();
     let payload = json!({ "cwd": "$DIR", "toolName": "bash", "toolArgs": { "command": "ls" } });
+    let ask = |payload: &Value| send(&sandbox, "copilot", "before-shell", "app", payload);
     for (body, complaint) in cases {
         let timeout = if body.contains("sleep") { 1 } else { 60 };
-        sandbox.write(
-            FILE,
-            format!(
-                "[hooks.guard]\non = 'before-shell'\ncommand = ['~/bin/guard']\ntimeout = {timeout}"
-            ),
+        let declared = format!(
+            "[hooks.guard]\non = 'before-shell'\ncommand = ['~/bin/guard']\ntimeout = {timeout}\n"
         );
         scripts::install(&sandbox.path("bin/guard"), body);
-        let output = send(&sandbox, "copilot", "before-shell", "app", &payload);
+        sandbox.write(FILE, &declared);
+        let output = ask(&payload);
+        output.says(complaint).says("on_error");
+        assert!(output.json()["permissionDecision"] == "deny" && !output.stdout.contains("hidden"));
+        sandbox.write(FILE, declared + "on_error = 'allow'");
+        let output = ask(&payload);
         assert_eq!((output.code, &*output.stdout, &*output.stderr), (0, "", ""));
-        sandbox.mnemo("doctor").ok().says(&format!("before-shell in copilot: {complaint}"));
+        scripts::install(&sandbox.path("bin/guard"), "true");
+        ask(&payload);
+        sandbox.mnemo("doctor").ok().says(&format!("in copilot: {complaint}"));
     }
     assert!(!sandbox.read(sandbox.data_dir().join("hooks/log.jsonl")).contains("hidden"));
     sandbox.write(FILE, "[hooks.guard");
-    for (event, input) in
-        [("before-shell", payload), ("before-shell", json!("torn")), ("later", json!({}))]
-    {
-        let output = send(&sandbox, "copilot", event, "app", &input);
-        assert_eq!((output.code, &*output.stdout), (0, ""));
+    for input in [payload.clone(), json!("torn")] {
+        assert_eq!(ask(&input).json()["permissionDecision"], "deny");
     }
+    let output = send(&sandbox, "copilot", "later", "app", &json!({}));
+    assert_eq!((output.code, &*output.stdout), (0, ""));
 }
 
 #[test]
@@ -196,9 +204,10 @@ fn each_hook_is_a_handler_of_its_own_that_the_agent_waits_for() {
         let command = format!("$MNEMO run {name} claudecode before-shell");
         json!({ "matcher": "Bash|PowerShell", "hooks": [{ "type": "command", "command": command, "timeout": timeout }] })
     };
-    let groups = sandbox.json(".claude/settings.json")["hooks"]["PreToolUse"].to_string();
+    let groups = sandbox.json(".claude/settings.json")["hooks"]["PreToolUse"].take();
+    let groups = json!([groups[1], groups[2]]).to_string();
     assert_eq!(sandbox.redact(&groups), json!([group("one", 35), group("two", 15)]).to_string());
-    let handler = &sandbox.json(".gemini/settings.json")["hooks"]["BeforeTool"][0]["hooks"][0];
+    let handler = &sandbox.json(".gemini/settings.json")["hooks"]["BeforeTool"][1]["hooks"][0];
     assert_eq!((&handler["name"], &handler["timeout"]), (&json!("one"), &json!(35_000)));
     assert!(!sandbox.read(".gemini/config/hooks.json").contains("PreToolUse"));
 }
@@ -219,7 +228,7 @@ fn a_missing_mnemo_denies_nothing_in_agents_that_deny_on_failure() {
         ),
         (
             ".gemini/settings.json",
-            "/hooks/BeforeTool/0/hooks/0/command",
+            "/hooks/BeforeTool/1/hooks/0/command",
             json!({ "tool_name": "run_shell_command", "tool_input": command }),
         ),
     ];

@@ -3,7 +3,10 @@
 mod adopt;
 mod commands;
 mod declaring;
+mod deny;
 mod following;
+#[cfg(unix)]
+mod guards;
 mod hooks;
 #[cfg(unix)]
 mod keeping;
@@ -103,7 +106,7 @@ fn a_second_package_is_wired_into_every_agent_and_leaves_without_a_trace() {
         let hooks = sandbox.spec(&id)["hooks"]["events"].to_string();
         assert_eq!(
             cell(&grid, "hook heron", &id)["state"] == "wired",
-            hooks.contains("before-shell"),
+            hooks.contains("before-shell") || hooks.contains("before-tool"),
             "{id}"
         );
     }

@@ -49,9 +49,15 @@ fn check_event(name: &str, event: &Event) -> Result<(), Fault> {
         name,
         || "`defer` and `failed` are only for the event that means stop".into(),
     )?;
-    require(event.deny.is_some() == (event.means == Moment::BeforeShell), name, || {
-        "the event that means before-shell needs `deny`, and no other takes it".into()
+    let is_fit = match &event.deny {
+        None => !event.means.precedes_a_tool(),
+        Some(Deny::Reply(_)) if matches!(event.means, Moment::Prompt | Moment::Stop) => true,
+        Some(_) => event.means.precedes_a_tool(),
+    };
+    require(is_fit, name, || {
+        "an event before a tool needs `deny`, and of the others only prompt and stop take one, as a reply".into()
     })?;
+    event.ask.iter().try_for_each(carrier)?;
     if let Some(Deny::Reply(reply)) = &event.deny {
         carrier(reply)?;
     }
@@ -60,8 +66,10 @@ fn check_event(name: &str, event: &Event) -> Result<(), Fault> {
             format!("`{name}` needs the `reply` that allows a tool")
         }),
         (_, None) => Ok(()),
-        (Moment::Stop | Moment::PostCompact | Moment::BeforeShell, Some(reply)) => carrier(reply),
-        (moment, Some(reply)) if moment.precedes_the_model() => carrier(reply),
+        (Moment::Stop | Moment::PostCompact, Some(reply)) => carrier(reply),
+        (moment, Some(reply)) if moment.precedes_the_model() || moment.precedes_a_tool() => {
+            carrier(reply)
+        }
         (moment, Some(_)) => {
             require(false, name, || format!("mnemo has nothing to reply at {}", moment.name()))
         }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::agent::command::{Invocation, Job};
-use crate::agent::spec::{Event, Hooks, Moment};
+use crate::agent::spec::{Event, Hooks, Moment, ToolKind};
 
 /// A command, at the event that this agent has for it.
 pub struct Binding<'a> {
@@ -20,16 +20,14 @@ pub struct Binding<'a> {
 impl<'a> Binding<'a> {
     pub(super) fn new(hooks: &'a Hooks, moment: Moment, command: Invocation) -> Option<Self> {
         let (name, event) = hooks.event_for(moment)?;
-        let tools: &[&Vec<String>] = match (moment, &command.job) {
-            (Moment::AfterTool, Job::Run { .. }) => &[&hooks.tools.edit],
-            (Moment::AfterTool, _) if hooks.tools.reads_by_shell => {
-                &[&hooks.tools.shell, &hooks.tools.edit]
-            }
-            (Moment::AfterTool, _) => &[&hooks.tools.read, &hooks.tools.edit],
-            (Moment::BeforeShell, _) => &[&hooks.tools.shell],
-            _ => &[],
+        let kinds: &[ToolKind] = match (&command.job, moment) {
+            (Job::Run { trigger, .. }, _) => trigger.tools(),
+            // Where the event fires for edits alone, a name would shut those out.
+            (_, Moment::AfterTool) if hooks.tools.edit.is_empty() => &[ToolKind::Read],
+            _ => moment.tools(),
         };
-        let tools = tools.iter().copied().flatten().map(String::as_str).collect();
+        let tools =
+            kinds.iter().flat_map(|kind| hooks.tools.names(*kind)).map(String::as_str).collect();
         Some(Binding { name, event, command, tools, timeout: None })
     }
 }

@@ -95,10 +95,10 @@ fn handler(target: &Target, hooks: &Hooks, binding: &Binding) -> Option<Object> 
         if target.env.os == Os::Windows { hooks.windows_handler.as_ref() } else { None };
     let own = binding.event.own_handler.as_ref();
     let mut handler = own.or(for_project).or(for_windows).unwrap_or(&hooks.handler).clone();
-    template::merge(&mut handler, binding.event.handler.clone());
     if let Some((field, timeout)) = handler.get_mut(&hooks.timeout.key).zip(binding.timeout) {
         *field = timeout.as_secs().saturating_mul(hooks.timeout.per_second).into();
     }
+    template::merge(&mut handler, binding.event.handler.clone());
     let guard = match (binding.event.on_missing.unwrap_or(hooks.on_missing), target.project) {
         (OnMissing::Ignores, _) | (OnMissing::Complains, None) => Guard::None,
         (_, Some(_)) => Guard::IfInstalled,

@@ -1,10 +1,11 @@
 //! The plugin that stands in for handlers, in an agent that has no command hooks.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::json;
 
-use super::Binding;
+use super::{Binding, GRACE};
 use crate::agent::command::Job;
 use crate::agent::spec::{Moment, Shim};
 use crate::base::fs;
@@ -23,15 +24,16 @@ const MODULES: [(&str, &str); 2] = [
 
 /// Each placeholder is a list with one string, so that a template can be linted as it is.
 pub(super) fn file(shim: Shim, bindings: &[Binding]) -> Option<Item> {
-    let Binding { command, timeout, .. } = bindings.first()?;
-    let tools = Vec::from_iter(bindings.iter().flat_map(|binding| &binding.tools));
-    let mut lists = vec![("tools", json!(tools))];
+    let Binding { command, .. } = bindings.first()?;
+    let tools = BTreeSet::from_iter(bindings.iter().flat_map(|binding| &binding.tools));
+    let timeout = bindings.iter().filter_map(|binding| binding.timeout).max().unwrap_or(GRACE);
+    let mut lists =
+        vec![("tools", json!(tools)), ("timeout", json!([timeout.as_millis().to_string()]))];
     let template = if let Job::Run { addon, trigger, .. } = &command.job {
         lists.extend([
             ("command", json!(command.words())),
             ("name", json!([addon])),
             ("events", json!([trigger.name()])),
-            ("timeout", json!([timeout.map(|time| time.as_millis().to_string())])),
         ]);
         match shim {
             Shim::Plugin => include_str!("../../../../templates/shims/addon-plugin.js"),

@@ -13,7 +13,7 @@ use crate::edit::config_file::value_in;
 use crate::package::found::{Findings, Found, Holder};
 use crate::package::part::Body;
 use crate::package::placing::Target;
-use crate::package::served::{ALL_AGENTS, Served};
+use crate::package::served::{ALL_AGENTS, FollowedServer, Served};
 use crate::package::table::Table;
 
 pub fn find(target: &Target, findings: &mut Findings) {
@@ -94,7 +94,9 @@ fn entries(mcp: &Mcp, file: &Path, key: &[String], servers: Value) -> Vec<Found>
 
 /// A followed server as its own agent has it now. `None` if none has this name.
 pub fn followed(env: &Env, name: &str) -> anyhow::Result<Option<std::sync::Arc<dyn Body>>> {
-    let Some(original) = Served::load(env, ALL_AGENTS)?.servers.remove(name) else {
+    let Some(original) =
+        Served::load(env, ALL_AGENTS)?.table::<FollowedServer>("servers")?.remove(name)
+    else {
         return Ok(None);
     };
     let mcp = Registry::load_one(env, &original.agent).and_then(|spec| spec.mcp);

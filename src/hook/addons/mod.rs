@@ -1,0 +1,174 @@
+//! The user's hooks and deny rules. `mnemo hook` serves those that a plan has left for it, and `mnemo run`
+//! starts one declared hook.
+
+mod answer;
+mod contract;
+mod declared;
+mod occasion;
+
+use std::collections::BTreeMap;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow};
+
+use super::dialect::Dialect;
+use super::idle::Idle;
+use super::log::{self, Log};
+use super::reply::Spoken;
+use crate::agent::payload::Payload;
+use crate::agent::spec::Moment;
+use crate::base::{problem, process};
+use crate::package::kinds::deny::DenyRule;
+use crate::package::kinds::hook::{Hook, Program, SERVED_TIMEOUT};
+use crate::package::served::Served;
+use crate::project::Project;
+use answer::Answer;
+use occasion::Occasion;
+
+pub use declared::{AddonCall, run_addon};
+
+/// What `mnemo hook` serves at one event, by name.
+pub struct Due {
+    hooks: BTreeMap<String, Hook>,
+    deny: BTreeMap<String, DenyRule>,
+}
+
+/// `None` if there is nothing, as mostly.
+pub fn due(payload: &Payload, dialect: &Dialect) -> Result<Option<Due>> {
+    let (served, moment) = (Served::load(payload.env, dialect.agent)?, dialect.event.means);
+    let mut hooks = served.table::<Hook>("hooks")?;
+    hooks.retain(|_, hook| {
+        hook.on.moment() == moment
+            || (hook.on.moment().precedes_a_tool() && moment.precedes_a_tool())
+    });
+    let deny = if moment.precedes_a_tool() { served.table("deny")? } else { BTreeMap::new() };
+    Ok(if hooks.is_empty() && deny.is_empty() { None } else { Some(Due { hooks, deny }) })
+}
+
+pub fn serve(
+    dialect: &Dialect,
+    payload: &Payload,
+    unreadable: Option<String>,
+    due: Result<Due>,
+) -> Result<Spoken, Idle> {
+    let occasion = &match Occasion::of(dialect, payload, unreadable) {
+        Ok(occasion) => occasion,
+        Err(idle) => return of_a_lost_marker(dialect, payload).ok_or(idle),
+    };
+    let is_guarded = dialect.event.means.precedes_a_tool();
+    let due = match due {
+        Ok(due) => due,
+        Err(error) => return Ok(failure(occasion, None, is_guarded, &error).speak(dialect)),
+    };
+    let mut answer = Answer::default();
+    match &occasion.fault {
+        Some(fault) if !due.deny.is_empty() => {
+            answer = failure(occasion, None, true, &anyhow!("{fault}"))
+        }
+        _ => answer
+            .denials
+            .extend(due.deny.iter().find_map(|(name, rule)| occasion.denial(name, rule))),
+    }
+    if answer.denials.is_empty() {
+        let deadline = Instant::now() + SERVED_TIMEOUT;
+        // Side by side, as Claude Code runs them.
+        std::thread::scope(|scope| {
+            let runs = due
+                .hooks
+                .iter()
+                .map(|(name, hook)| scope.spawn(move || run(occasion, name, hook, deadline)));
+            for outcome in Vec::from_iter(runs).into_iter().filter_map(|run| run.join().ok()?) {
+                answer.add(outcome);
+            }
+        });
+    }
+    Ok(answer.speak(dialect))
+}
+
+/// Tells the user, once, that a project has lost its marker. In an agent that shows no notices, the model is told.
+pub fn of_a_lost_marker(dialect: &Dialect, payload: &Payload) -> Option<Spoken> {
+    let can_speak = dialect.shape().is_some() && dialect.event.means != Moment::Stop;
+    if dialect.notice("").is_none() && !can_speak {
+        return None;
+    }
+    let folders = payload.paths(&dialect.hooks.payload.folder);
+    let root = folders.iter().find_map(|folder| Project::newly_lost(payload.env, folder))?;
+    let text = format!(
+        "mnemo: {} has lost its marker, so your guards, hooks and memory are off there. Run `mnemo init` in it to restore them.",
+        payload.env.show(&root)
+    );
+    Some(Spoken {
+        line: dialect.notice(&text).or_else(|| dialect.reply(&format!("Tell the user: {text}"))),
+        ..Spoken::default()
+    })
+}
+
+/// `None` if the event, or its project, is not for this hook.
+fn run(occasion: &Occasion, name: &str, hook: &Hook, deadline: Instant) -> Option<Answer> {
+    let failed = |error: anyhow::Error| failure(occasion, Some(name), hook.denies_on_error, &error);
+    let has_chosen =
+        |chosen: &[String]| !hook.is_per_project() || chosen.iter().any(|addon| addon == name);
+    let project = occasion.projects.iter().find(|project| has_chosen(&project.addons));
+    if let Some(fault) = &occasion.fault
+        && (project.is_some() || occasion.projects.is_empty())
+    {
+        return Some(failed(anyhow!("{fault}")));
+    }
+    let tree = &project?.place.tree;
+    let inputs = contract::inputs(occasion, hook, tree);
+    let mut answer = Answer::default();
+    for input in &inputs {
+        let ask = || {
+            let mut command = match &hook.program {
+                Program::Launch(launch) => launch.command(occasion.payload.env)?,
+                Program::Line(line) => in_a_shell(line),
+            };
+            command.current_dir(tree).env("CLAUDE_PROJECT_DIR", tree);
+            let timeout = Duration::from_secs(hook.timeout)
+                .min(deadline.saturating_duration_since(Instant::now()));
+            Answer::of(name, hook, &process::run(command, &input.to_string(), timeout)?)
+        };
+        match ask() {
+            Ok(one) => answer.add(one),
+            Err(error) => {
+                answer.add(failed(error));
+                return Some(answer);
+            }
+        }
+    }
+    if inputs.is_empty() { None } else { Some(answer) }
+}
+
+fn in_a_shell(line: &str) -> Command {
+    // Claude Code's hooks are written for bash, which a small system may lack.
+    let mut command = Command::new(which::which_global("bash").unwrap_or_else(|_| "sh".into()));
+    command.args(["-c", line]);
+    command
+}
+
+/// Tells the user and doctor. `name` is that of the hook, if only one is concerned.
+fn failure(occasion: &Occasion, name: Option<&str>, denies: bool, error: &anyhow::Error) -> Answer {
+    let (dialect, cause) = (occasion.dialect, problem::explain(error));
+    log::debug(&cause);
+    Log::new(
+        occasion.payload.env,
+        dialect.agent,
+        dialect.event.means.name(),
+        name.map(String::from),
+    )
+    .write(Some(cause.clone()));
+    let what = name.map_or("your deny rules and hooks".into(), |name| format!("the hook `{name}`"));
+    let mut answer =
+        Answer { notices: vec![format!("mnemo: {what} failed: {cause}")], ..Answer::default() };
+    if denies {
+        let fix = match name {
+            Some(_) => "mend it, or to give it `on_error = \"allow\"` in addons.toml",
+            None => "run `mnemo doctor`",
+        };
+        answer.denials.push(format!(
+            "This is denied because {what} could not check it: {cause}. Ask the user to {fix}."
+        ));
+    }
+    answer
+}
