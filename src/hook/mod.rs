@@ -217,6 +217,8 @@ fn handle(
     let is_answered = watchdog.owed().answered;
     if let Err(error) = &outcome
         && !is_answered
+        // The day's one notice should come when the user is looking.
+        && dialect.event.means != Moment::Stop
         && let Some(notice) =
             dialect.notice(&format!("mnemo: memory is unavailable: {}", problem::explain(error)))
         && files::first_today(env, "warned")

@@ -30,7 +30,7 @@ type Row<'a> = (&'a Part, Vec<Account<'a>>);
 pub fn run(env: &Env, args: Args) -> Result<()> {
     let (registry, record) = (choose::registry(env), Record::load(env)?);
     let setup = Setup::new(env, &registry, Scope::User, &record);
-    let (request, addons) = (setup.refresh(None, &ChoiceFlags::default())?, setup.addons());
+    let (request, addons) = (setup.refresh(None, &ChoiceFlags::for_addons())?, setup.addons());
     let plan = Plan::new(record.clone(), request);
     let agents =
         Vec::from_iter(plan.goals.iter().filter_map(|goal| goal.install.owner.agent.as_deref()));

@@ -39,7 +39,7 @@ fn edit_and_refresh<'a>(
     let mut report = Change { env, registry, mode, confirm: false }.run(|record| {
         let setup =
             Setup::new(env, registry, Scope::User, record).with_addons(file.addons(registry));
-        setup.refresh(None, &ChoiceFlags::default())
+        setup.refresh(None, &ChoiceFlags::for_addons())
     })?;
     match names {
         Some(names) => report.narrow_to(names),

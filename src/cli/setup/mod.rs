@@ -104,7 +104,12 @@ enum Action {
 impl Options {
     pub fn flags(&self) -> ChoiceFlags {
         let approve = if self.approve || self.no_approve { Some(self.approve) } else { None };
-        ChoiceFlags { program: self.mnemo_bin.clone(), hooks: self.hooks, approve, plugin: None }
+        ChoiceFlags {
+            program: self.mnemo_bin.clone(),
+            hooks: self.hooks,
+            approve,
+            ..ChoiceFlags::default()
+        }
     }
 
     /// Flags count on either side of a subcommand.
@@ -114,7 +119,7 @@ impl Options {
             program: b.program.or(a.program),
             hooks: b.hooks.or(a.hooks),
             approve: b.approve.or(a.approve),
-            plugin: None,
+            ..ChoiceFlags::default()
         }
     }
 }

@@ -49,7 +49,7 @@ pub fn inputs(occasion: &Occasion, hook: &Hook, project: &std::path::Path) -> Ve
             let chosen =
                 Vec::from_iter(actions.iter().filter(|action| hook.is_for_tool(action.tool())));
             let files = Vec::from_iter(
-                chosen.iter().filter_map(|action| action.file()).map(|file| fs::without_dots(file)),
+                chosen.iter().filter_map(|action| action.file()).map(fs::without_dots),
             );
             let mut inputs = Vec::from_iter(
                 chosen.iter().map(|action| for_action(occasion, input.clone(), action)),

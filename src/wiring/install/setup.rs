@@ -21,6 +21,15 @@ pub struct ChoiceFlags {
     pub hooks: Option<HookLevel>,
     pub approve: Option<bool>,
     pub plugin: Option<bool>,
+    /// A bare `mnemo` stays even if it is not on this run's PATH, since dotfiles may hold it.
+    pub keeps_bare_program: bool,
+}
+
+impl ChoiceFlags {
+    /// For a command that is about add-ons, and not about mnemo's own wiring.
+    pub fn for_addons() -> ChoiceFlags {
+        ChoiceFlags { keeps_bare_program: true, ..ChoiceFlags::default() }
+    }
 }
 
 pub struct Setup<'a, 'r> {
@@ -256,6 +265,13 @@ impl<'a, 'r> Setup<'a, 'r> {
     fn settle(&self, mut installed: Installed<'a>, flags: &ChoiceFlags) -> Result<Installed<'a>> {
         let program = match (&flags.program, &self.scope) {
             (Some(program), _) => program.clone(),
+            (None, _)
+                if flags.keeps_bare_program
+                    && installed.recorded
+                    && installed.wiring.choices.program == MNEMO =>
+            {
+                MNEMO.into()
+            }
             (None, Scope::User) => self.working_program(&installed.wiring)?,
             (None, _) if installed.recorded => installed.wiring.choices.program.clone(),
             (None, _) => MNEMO.into(),

@@ -217,7 +217,7 @@ fn droid_may_have_comments_and_a_hook_file_that_hides_none_of_mnemos_hooks() {
     // When it edits hooks, it copies mnemo's into that file.
     let stop = machine.read(".factory/settings.json").replacen("// Mine.", "", 1);
     let stop = serde_json::from_str::<serde_json::Value>(&stop).unwrap()["hooks"]["Stop"].take();
-    machine.write(".factory/hooks.json", json!({"PreToolUse": [], "Stop": stop}).to_string());
+    machine.write(".factory/hooks.json", json!({"Notification": [], "Stop": stop}).to_string());
     assert_eq!(machine.faults("doctor"), "");
 }
 

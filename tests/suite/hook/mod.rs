@@ -247,8 +247,9 @@ fn every_event_of_every_spec_has_a_sample() {
         assert_eq!(AGENTS.contains(&&*agent), spec["hooks"].is_object(), "{agent}");
         let Some(events) = spec["hooks"]["events"].as_object() else { continue };
         let samples: Value = serde_json::from_str(&sample(&format!("{agent}.json"))).unwrap();
-        // Only add-ons use that one, and their tests have its payloads.
-        for event in events.values().filter(|event| event["means"] != "before-shell") {
+        // Only add-ons use those before a tool, and their tests have the payloads.
+        for event in events.values().filter(|event| !event["means"].to_string().contains("before-"))
+        {
             assert!(samples.get(event["means"].as_str().unwrap()).is_some(), "{agent}: {event}");
         }
     }

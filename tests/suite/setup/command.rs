@@ -83,6 +83,7 @@ fn a_given_command_is_kept_while_it_leads_here() {
     symlink(MNEMO, sandbox.path(exe("bin/mnemo"))).unwrap();
     sandbox.mnemo("setup cursor --mnemo-bin mnemo").ok().says("Make `mnemo` a command");
     sandbox.mnemo("setup refresh").env("PATH", sandbox.path("bin")).ok();
+    sandbox.mnemo("follow claudecode").ok();
     assert_eq!(server_command(&sandbox), PathBuf::from("mnemo"));
     sandbox.mnemo("setup refresh").ok();
     assert_eq!(server_command(&sandbox), mnemo_path());

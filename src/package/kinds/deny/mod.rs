@@ -128,12 +128,8 @@ impl DenyRule {
         if !hooks.sees_before(ToolKind::Shell) {
             return Err(Problem::new("it has no hook before a tool that mnemo knows", ""));
         }
-        let mut pieces = Vec::from(Served::pieces(
-            target.env,
-            target.agent.hook_id(),
-            ["deny", target.name],
-            self,
-        ));
+        let mut pieces =
+            Served::pieces(target.env, target.agent.hook_id(), ["deny", target.name], self);
         pieces.extend(hook::before_tools(target, hooks)?);
         Ok((hooks, pieces))
     }

@@ -40,7 +40,7 @@ pub(super) fn place(hook: &Hook, target: &Target) -> Result<Placement, Problem> 
         if hook.on.tools().is_empty() { at_an_event(hook, hooks) } else { at_a_tool(hook, hooks) };
     let losses = losses.map_err(|cause| Problem::new(cause, ""))?;
     let mut pieces =
-        Vec::from(Served::pieces(target.env, target.agent.hook_id(), ["hooks", target.name], hook));
+        Served::pieces(target.env, target.agent.hook_id(), ["hooks", target.name], hook);
     if hook.on.moment().precedes_a_tool() {
         pieces.extend(before_tools(target, hooks)?);
     }
