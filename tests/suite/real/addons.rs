@@ -109,7 +109,7 @@ pub fn with_tokens(agent: &Agent, flag: Option<&'static str>) -> Agent {
 }
 
 /// The flag that lets a command run unasked, the tool, and its arguments.
-fn shell_of(agent: &Agent) -> (Option<&'static str>, &'static str, Value) {
+pub fn shell_of(agent: &Agent) -> (Option<&'static str>, &'static str, Value) {
     let usual = json!({ "command": COMMAND, "description": "Prints." });
     match agent.id {
         "claudecode" => (Some("--allowedTools=Bash"), "Bash", usual),

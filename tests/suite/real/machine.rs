@@ -80,6 +80,13 @@ impl Machine {
         self.model.play(replies, || assert!(!self.run_to_its_end(&mut command).0.success()));
     }
 
+    /// Gives a prompt that may never reach the model, however the agent ends then.
+    pub fn try_to_start(&self, agent: &Agent, prompt: &str) -> Vec<Request> {
+        let mut command = self.agent_command(agent, &[]);
+        command.args(agent.prompt_flag).arg(prompt);
+        self.model.play(vec![], || drop(self.run_to_its_end(&mut command)))
+    }
+
     pub fn start_at_the_root(
         &self,
         agent: &Agent,

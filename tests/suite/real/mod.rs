@@ -6,6 +6,7 @@ mod cited;
 mod claims;
 mod files;
 mod follow;
+mod guards;
 mod handover;
 mod hookless;
 mod installed;
