@@ -1,4 +1,5 @@
 // Forwards one of Pi's events to a hook of yours, through `mnemo run`. `mnemo setup` writes this file.
+import { asMeant } from "./pi.js";
 import { run } from "./run.js";
 
 const COMMAND = ["{command}"];
@@ -50,13 +51,13 @@ export default function addon(pi) {
 
   pi.on("tool_call", async ({ toolName, input }, ctx) => {
     if (!EVENT.startsWith("before-") || !TOOLS.includes(toolName)) return undefined;
-    const { deny } = await call(ctx, { tool_name: toolName, tool_input: input });
+    const { deny } = await call(ctx, { tool_name: toolName, tool_input: asMeant(input) });
     return deny ? { block: true, reason: deny } : undefined;
   });
 
   pi.on("tool_result", async ({ toolName, input, content, isError }, ctx) => {
     if (EVENT !== "after-edit" || isError || !TOOLS.includes(toolName)) return undefined;
-    const { context } = await call(ctx, { tool_name: toolName, tool_input: input });
+    const { context } = await call(ctx, { tool_name: toolName, tool_input: asMeant(input) });
     return context ? { content: [...content, { type: "text", text: context }] } : undefined;
   });
 

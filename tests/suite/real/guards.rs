@@ -53,6 +53,23 @@ fn commands_and_files_are_guarded(machine: &Machine, agent: &Agent) {
     assert_eq!(given("Edit", &["old_string", "new_string"]), ["one", "two"]);
 }
 
+test_with!(pi: each_way_to_name_a_file_and_each_edit_of_a_call_is_seen);
+fn each_way_to_name_a_file_and_each_edit_of_a_call_is_seen(machine: &Machine, agent: &Agent) {
+    wire_with_guards(machine, agent);
+    machine.mnemo(&["add", "deny", "vault", "--edit=/src/key"]);
+    let key = in_src(machine, "key");
+    fs::write(in_src(machine, "notes.txt"), "one\ntwo\n").unwrap();
+    let names = ["@key".to_owned(), format!("file://{}", key.display())];
+    let mut replies = Vec::from(names.map(|name| write(agent, name.as_ref(), "one\n")));
+    let edits = json!([{ "oldText": "one", "newText": "1" }, { "oldText": "two", "newText": "2" }]);
+    replies.push(Reply::call("edit", json!({ "path": "notes.txt", "edits": edits })));
+
+    machine.start(agent, PROMPT, replies);
+
+    assert!(!key.exists());
+    assert_eq!(inputs(machine)[0]["tool_input"]["new_string"], "1\n2");
+}
+
 test_with!(dcode, droid, goose, grok, hermes, kimi, omp, openhands, vibe: commands_are_guarded);
 fn commands_are_guarded(machine: &Machine, agent: &Agent) {
     wire_with_guards(machine, agent);
@@ -96,7 +113,7 @@ fn the_agents_own_rule_holds_outside_a_marked_project(machine: &mut Machine, age
     assert_eq!(made, [false, false, true]);
 }
 
-test_with!(codex, copilot, gemini: a_stop_hook_makes_the_model_go_on);
+test_with!(codex, copilot, gemini, qwen: a_stop_hook_makes_the_model_go_on);
 fn a_stop_hook_makes_the_model_go_on(machine: &Machine, agent: &Agent) {
     let script = r#"tee -a "$0.got" | grep -q '"stop_hook_active": *true' ||
       echo '{"decision": "block", "reason": "Feed the stork first."}'"#;
@@ -109,7 +126,7 @@ fn a_stop_hook_makes_the_model_go_on(machine: &Machine, agent: &Agent) {
     assert_eq!(inputs(machine).len(), 2);
 }
 
-test_with!(codex, gemini: a_prompt_hook_holds_the_prompt_back);
+test_with!(codex, gemini, qwen: a_prompt_hook_holds_the_prompt_back);
 fn a_prompt_hook_holds_the_prompt_back(machine: &Machine, agent: &Agent) {
     let script = r#"cat >>"$0.got"; echo 'Not now.' >&2; exit 2"#;
     follow_hook(machine, agent, "UserPromptSubmit", "", script);

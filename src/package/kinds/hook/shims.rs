@@ -14,7 +14,8 @@ use crate::edit::config_file::FILE_LIMIT;
 use crate::package::placing::texts;
 
 /// A shim is installed as one file, so the text of each module takes the place of its import.
-const MODULES: [(&str, &str); 2] = [
+const MODULES: [(&str, &str); 3] = [
+    (r#"import { asMeant } from "./pi.js";"#, include_str!("../../../../templates/shims/pi.js")),
     (r#"import { run } from "./run.js";"#, include_str!("../../../../templates/shims/run.js")),
     (
         r#"import { plugin } from "./opencode.js";"#,
