@@ -2,7 +2,7 @@
 
 const SHELLS: &str = "sh bash zsh dash ksh ash fish su";
 /// Each with its options that take a value, and the number of operands that come before the command.
-const WRAPPERS: [(&str, &str, usize); 18] = [
+const WRAPPERS: &[(&str, &str, usize)] = &[
     ("sudo", "-u -g -h -p -r -t -C -D -R -T -U --user --group --host --prompt --chdir", 0),
     ("doas", "-u -C", 0),
     ("env", "-u -C --unset --chdir", 0),
@@ -21,6 +21,20 @@ const WRAPPERS: [(&str, &str, usize); 18] = [
     ("xargs", "-a -d -n -s -E -I -L -P", 0),
     ("timeout", "-k -s --kill-after --signal", 1),
     ("flock", "-w -E", 1),
+    ("npx", "-p --package", 0),
+    ("bunx", "-p --package", 0),
+    ("npm exec", "-w --package --workspace", 0),
+    ("pnpm exec", "", 0),
+    ("pnpm dlx", "--package", 0),
+    ("yarn exec", "", 0),
+    ("yarn dlx", "-p --package", 0),
+    ("uvx", "-p --from --with --python", 0),
+    ("uv run", "-p --with --python --project --package --extra --group --env-file", 0),
+    ("poetry run", "", 0),
+    ("pipenv run", "", 0),
+    ("pipx run", "--spec", 0),
+    ("bundle exec", "", 0),
+    ("direnv exec", "", 1),
 ];
 
 /// The name of a command's program, without its folder.
@@ -30,15 +44,23 @@ pub fn program(words: &[String]) -> String {
     name.to_lowercase().trim_end_matches(".exe").into()
 }
 
-/// The command that this one runs.
-pub fn command_in(words: &[String]) -> Option<&[String]> {
-    let program = program(words);
-    if program == "find" {
-        let start = words.iter().position(|word| lists("-exec -execdir -ok", word))?;
-        return words[start + 1..].split(|word| lists("; +", word)).next();
+/// The commands that this one runs.
+pub fn commands_in(words: &[String]) -> Vec<&[String]> {
+    if program(words) != "find" {
+        return Vec::from_iter(wrapped(words));
     }
-    let &(_, with_value, mut operands) = WRAPPERS.iter().find(|(name, ..)| *name == program)?;
-    let mut rest = &words[1..];
+    let actions = words.split(|word| lists("-exec -execdir -ok", word)).skip(1);
+    actions.filter_map(|action| action.split(|word| lists("; +", word)).next()).collect()
+}
+
+fn wrapped(words: &[String]) -> Option<&[String]> {
+    let program = program(words);
+    let is_called = |name: &str| match name.split_once(' ') {
+        Some((name, verb)) => name == program && words.get(1).is_some_and(|word| word == verb),
+        None => name == program,
+    };
+    let &(name, with_value, mut operands) = WRAPPERS.iter().find(|(name, ..)| is_called(name))?;
+    let mut rest = &words[name.split(' ').count()..];
     while let Some((word, after)) = rest.split_first() {
         // In `-Eu root`, the last letter has the value.
         let last =
@@ -70,6 +92,12 @@ pub fn line_in(words: &[String]) -> Option<String> {
     };
     match program(words).as_str() {
         "eval" => Some(words[1..].join(" ")),
+        "trap" => words.get(1).cloned(),
+        // These hand a single word to a shell, always or after an option such as `-c`.
+        "watch" | "sudo" | "flock" => match wrapped(words)? {
+            [line] if line.contains(' ') => Some(line.clone()),
+            _ => None,
+        },
         "env" if words.get(1)? == "-S" => Some(words[2..].join(" ")),
         "pwsh" | "powershell" | "cmd" => {
             Some(after(|word| lists("-c -command /c", &word.to_lowercase()))?.join(" "))
@@ -86,7 +114,9 @@ pub fn line_in(words: &[String]) -> Option<String> {
 
 /// Whether it is a shell that runs what it is given on standard input.
 pub fn reads_its_input(words: &[String]) -> bool {
-    lists(SHELLS, &program(words)) && words[1..].iter().all(|word| word.starts_with('-'))
+    lists(SHELLS, &program(words))
+        && (words[1..].iter().all(|word| word.starts_with('-'))
+            || words.iter().any(|word| word == "-s"))
 }
 
 /// Unlike the names of programs, options differ by their case.

@@ -137,6 +137,8 @@ impl<'a> Report<'a> {
                 Some(hooks) if is_new(Surface::Hooks) => hooks.next_step.clone(),
                 _ => new()
                     .filter(|piece| piece.surface == Surface::Hooks)
+                    // The agent never sees what is left there for mnemo's own hook.
+                    .filter(|piece| !piece.path.starts_with(&wiring.env.data_dir))
                     .last()
                     .and_then(|added| spec.for_part(&added.name, &["hooks"])?.hooks?.next_step),
             };

@@ -7,6 +7,9 @@ mod declared;
 mod occasion;
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -127,7 +130,11 @@ fn run(occasion: &Occasion, name: &str, hook: &Hook, deadline: Instant) -> Optio
             command.current_dir(tree).env("CLAUDE_PROJECT_DIR", tree);
             let timeout = Duration::from_secs(hook.timeout)
                 .min(deadline.saturating_duration_since(Instant::now()));
-            Answer::of(name, hook, &process::run(command, &input.to_string(), timeout)?)
+            let script = tree.join(command.get_program());
+            let ended = process::run(command, &input.to_string(), timeout);
+            ended
+                .and_then(|ended| Answer::of(name, hook, &ended))
+                .map_err(|error| with_its_cause(error, &script))
         };
         match ask() {
             Ok(one) => answer.add(one),
@@ -138,6 +145,17 @@ fn run(occasion: &Occasion, name: &str, hook: &Hook, deadline: Instant) -> Optio
         }
     }
     if inputs.is_empty() { None } else { Some(answer) }
+}
+
+/// The system blames a missing file for a script whose first line ends as on Windows.
+fn with_its_cause(error: anyhow::Error, script: &Path) -> anyhow::Error {
+    let mut line = Vec::new();
+    let read = File::open(script)
+        .and_then(|file| BufReader::new(file.take(256)).read_until(b'\n', &mut line));
+    if cfg!(unix) && read.is_ok() && line.starts_with(b"#!") && line.ends_with(b"\r\n") {
+        return anyhow!("its script has Windows line endings (CRLF), and must be saved with LF");
+    }
+    error
 }
 
 fn in_a_shell(line: &str) -> Command {

@@ -108,7 +108,8 @@ impl<'a> Occasion<'a> {
         let env = self.payload.env;
         let roots =
             Vec::from_iter(self.projects.iter().map(|project| &*project.place.tree as &Path));
-        let command = self.commands.iter().find_map(|command| rule.denied_command(command));
+        let command =
+            self.commands.iter().find_map(|command| rule.denied_command(command, &env.home));
         let what = command.map(|words| format!("running `{words}`")).or_else(|| {
             let access =
                 self.accesses.iter().find(|access| rule.denies_file(access, &roots, &env.home))?;

@@ -88,6 +88,26 @@ fn a_command_is_known_in_every_spelling_and_not_by_a_mention() {
         "echo a | xargs -I {} git push --force {}",
         "find . -exec git push --force \\;",
         "git push --force; fi (",
+        "bash -s -- a <<< 'git push --force'",
+        "printf '%s\\n' 'git push --force' | sh",
+        "echo -e 'ls\\ngit push --force' | sudo bash",
+        "sudo -s 'git push --force'",
+        "flock /tmp/l -c 'git push --force'",
+        "watch -n 5 'git push --force'",
+        "trap 'git push --force' EXIT",
+        "for f in -v --force; do git push \"$f\"; done",
+        "A=(git push --force); \"${A[@]}\"",
+        "git push ${F:---force}",
+        "$(which git) push --force",
+        "\"$(command -v git)\" push --force",
+        "npx -y npm publish",
+        "uv run --with a git push --force",
+        "direnv exec . git push --force",
+        "find . -exec true \\; -exec git push --force \\;",
+        "cat <<EOF > a; git push --force\nx\nEOF",
+        "ls # a \\\ngit push --force",
+        "git commit -m 'fix #1' -m 'and #2 #3' && git push \\\n  --force",
+        "rm -rf /*",
         "rm -fr /",
         "rm -r -v -f /",
         "npm publish --tag next",
@@ -108,6 +128,10 @@ fn a_command_is_known_in_every_spelling_and_not_by_a_mention() {
         "git push && ls --force",
         "command -v npm publish",
         "rm -rf /tmp/x",
+        "echo 'git push --force'; bash --version",
+        "git commit -m \"$(cat <<'EOF'\ngit push --force\nEOF\n)\"",
+        "uv add npm publish",
+        "rm -rf src/*",
         "rm -r /",
         "npm run publish",
         "legit push --force",
@@ -156,6 +180,15 @@ fn whatever_stands_around_a_command_changes_no_verdict() {
 }
 
 #[test]
+fn a_rule_may_name_the_home_folder() {
+    let sandbox = with_dotfiles();
+    sandbox.write(FILE, "[deny.home]\nshell = ['rm -rf ~']\nwhole = ['chmod * $HOME/bin']\n");
+    sandbox.mnemo("setup codex").ok();
+    let denied = ["rm -rf ~", "rm -rf ~/*", "rm -rf \"$HOME\"", "chmod 777 ~/bin"];
+    assert_verdicts(&sandbox, &denied, &["rm -rf ~/tmp", "rm -rf '~'", "chmod 777 bin"]);
+}
+
+#[test]
 fn a_path_holds_for_plain_commands() {
     let denied = [
         "cat .env",
@@ -174,6 +207,26 @@ fn a_path_holds_for_plain_commands() {
         "cat <<EOF > gen/new.rs\nx\nEOF",
         "echo x | tee src/Cargo.lock",
         "sed -i s/a/b/ gen/b.rs",
+        "for f in a .env; do cat \"$f\"; done",
+        "cat {a,.env}",
+        "cat $(pwd)/.env",
+        "F=~/.ssh/id; cat $F",
+        "cd src; cd -; touch gen/x",
+        "pushd src; popd; touch gen/x",
+        "grep -eKEY .env",
+        "grep --regexp=KEY .env",
+        "jq -e . .env",
+        "mv .env x",
+        "cp -t gen src/a.rs",
+        "cp /tmp/Cargo.lock src",
+        "sed -Ei s/a/b/ gen/b.rs",
+        "perl -pi -e s/a/b/ gen/b.rs",
+        "ln -sf /tmp/a gen/b.rs",
+        "chmod +x gen/b.rs",
+        "git rm gen/b.rs",
+        "sort -o gen/b.rs src/a.rs",
+        "curl -o gen/b.rs x",
+        "echo a >& gen/b.rs",
         "rm -r gen",
         "apply_patch <<EOF\n*** Begin Patch\n*** Delete File: gen/b.rs\n*** End Patch\nEOF",
     ];
@@ -186,6 +239,16 @@ fn a_path_holds_for_plain_commands() {
         "cat gen/b.rs",
         "cp gen/b.rs src",
         "sed s/a/b/ gen/b.rs",
+        "grep -A 2 .env README",
+        "grep -e a -e .env README",
+        "rg -g '!x' .env src",
+        "tar czf a.tgz --exclude .env src",
+        "rsync -a --exclude .env src/ /tmp/x",
+        "jq --arg a b .env package.json",
+        "touch -r gen/b.rs src/a.rs",
+        "git rm --cached .env gen/b.rs",
+        "pushd gen; popd; touch x",
+        "cd gen && ls >&2",
         "touch src/gen/a",
     ];
     assert_verdicts(&guarded("codex"), &denied, &allowed);

@@ -250,3 +250,25 @@ fn a_hook_that_times_out_is_ended_with_its_children() {
     };
     assert!((0..200).any(has_ended));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_guard_with_windows_line_endings_denies_and_names_them() {
+    use std::os::unix::fs::PermissionsExt;
+    let sandbox = with_dotfiles();
+    sandbox.write(FILE, "[hooks.guard]\non = 'before-shell'\ncommand = ['~/guard']\n");
+    for start in ["#!/bin/sh", "#!/usr/bin/env sh"] {
+        sandbox.write("guard", format!("{start}\r\nexit 0\r\n"));
+        std::fs::set_permissions(sandbox.path("guard"), PermissionsExt::from_mode(0o755)).unwrap();
+        sandbox.mnemo("setup codex").ok();
+        send(&sandbox, "run guard codex before-shell", ls()).says("\"deny\"").says("CRLF");
+    }
+}
+
+#[test]
+fn a_followed_hook_asks_for_no_trust_of_its_own() {
+    let sandbox = following("codex", "Stop", "", "true");
+    sandbox.mnemo("follow --stop claudecode").ok();
+    let said = sandbox.mnemo("follow claudecode").ok().stdout;
+    assert!(said.contains("1 wired") && !said.contains("trust stop-true"), "{said}");
+}

@@ -1,6 +1,6 @@
 //! The files that a plain shell command reads or changes. Any other program may touch any file unseen.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::base::shell_line::SimpleCommand;
 use crate::base::text::lists;
@@ -11,7 +11,25 @@ const READERS: &str = "cat tac nl head tail less more bat od xxd hexdump strings
 /// Their first operand is a pattern or a script, unless an option gives that.
 const SEARCHERS: &str = "grep egrep fgrep rg ag sed awk jq yq";
 const COPIERS: &str = "cp scp rsync install copy-item";
-const WRITERS: &str = "tee touch rm rmdir unlink truncate shred mkdir mv set-content add-content out-file remove-item";
+const WRITERS: &str = "tee touch rm rmdir unlink truncate shred mkdir chmod chown set-content add-content out-file \
+    remove-item";
+/// Programs, and those of their options that the next word belongs to.
+const WITH_A_VALUE: [(&str, &str); 11] = [
+    (
+        "grep egrep fgrep rg ag",
+        "-e -f -A -B -C -m -g --regexp --file --glob --include --exclude --exclude-dir",
+    ),
+    ("rg", "-t -T --type"),
+    ("sed perl", "-e -f --expression --file"),
+    ("awk", "-f -v -F"),
+    ("jq", "-f --from-file"),
+    ("tar rsync", "--exclude"),
+    ("zip diff", "-x --exclude"),
+    ("cp mv ln install", "-t --target-directory"),
+    ("touch truncate", "-r -d -s --reference"),
+    ("sort curl", "-o --output"),
+    ("wget", "-O --output-document"),
+];
 /// Of the files that one word with a star stands for.
 const MOST_MATCHES: usize = 10_000;
 
@@ -46,16 +64,93 @@ pub fn accesses(command: &SimpleCommand) -> Vec<FileAccess> {
     accesses
 }
 
-fn is_hidden(path: &std::path::Path) -> bool {
+fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// A command's arguments, sorted.
+#[derive(Default)]
+struct Arguments<'a> {
+    /// Each with its value, which is empty if it has none.
+    options: Vec<(&'a str, &'a str)>,
+    operands: Vec<String>,
+}
+
+impl<'a> Arguments<'a> {
+    fn of(program: &str, args: &'a [String]) -> Arguments<'a> {
+        let rows = WITH_A_VALUE.iter().filter(|(programs, _)| lists(programs, program));
+        let with_a_value = Vec::from_iter(rows.flat_map(|(_, options)| options.split(' ')));
+        let (mut sorted, mut words) = (Arguments::default(), args.iter().map(String::as_str));
+        while let Some(word) = words.next() {
+            let joined =
+                word.split_at_checked(2).filter(|(option, _)| with_a_value.contains(option));
+            match word {
+                "--" => sorted.operands.extend(words.by_ref().map(String::from)),
+                // These take a name and a value.
+                "--arg" | "--argjson" => {
+                    sorted.options.push((word, words.nth(1).unwrap_or_default()))
+                }
+                _ if with_a_value.contains(&word) => {
+                    sorted.options.push((word, words.next().unwrap_or_default()))
+                }
+                _ if word.starts_with('-') => {
+                    sorted.options.push(joined.or(word.split_once('=')).unwrap_or((word, "")))
+                }
+                _ => sorted.operands.push(word.into()),
+            }
+        }
+        sorted
+    }
+
+    fn values(&self, options: &[&str]) -> Vec<String> {
+        let given = self
+            .options
+            .iter()
+            .filter(|(option, value)| options.contains(option) && !value.is_empty());
+        given.map(|(_, value)| (*value).into()).collect()
+    }
+
+    /// The operands without the pattern or script.
+    fn searched(&self) -> Vec<String> {
+        let scripts =
+            self.values(&["-e", "-f", "--regexp", "--expression", "--file", "--from-file"]);
+        self.operands.iter().skip(usize::from(scripts.is_empty())).cloned().collect()
+    }
+
+    /// `-i`, also with other letters before it or an ending after it.
+    fn is_in_place(&self) -> bool {
+        self.options.iter().any(|(option, _)| {
+            *option == "--in-place"
+                || option[1..]
+                    .trim_start_matches(['E', 'r', 'n', 's', 'z', 'p', 'l', '0'])
+                    .starts_with('i')
+        })
+    }
+
+    /// What a copy is made of, and what it makes.
+    fn copied(mut self, folder: &Path) -> (Vec<String>, Vec<String>) {
+        let to = self.values(&["-t", "--target-directory"]).pop().or_else(|| self.operands.pop());
+        let mut made = Vec::from_iter(to.clone());
+        if let Some(to) = to.filter(|to| folder.join(to).is_dir()) {
+            let names = self.operands.iter().filter_map(|file| Path::new(file).file_name());
+            made.extend(names.map(|name| format!("{to}/{}", name.to_string_lossy())));
+        }
+        (self.operands, made)
+    }
 }
 
 /// Those that it reads, and those that it changes.
 fn named(command: &SimpleCommand) -> (Vec<String>, Vec<String>) {
-    let (program, args) =
-        (wrappers::program(&command.words), command.words.get(1..).unwrap_or_default());
-    let mut operands = Vec::from_iter(args.iter().filter(|word| !word.starts_with('-')).cloned());
-    let has = |is_option: fn(&str) -> bool| args.iter().any(|word| is_option(word));
+    let mut words = &command.words[..];
+    if wrappers::program(words) == "git"
+        && words.get(1).is_some_and(|verb| lists("rm mv", verb))
+        && !words.iter().any(|word| word == "--cached")
+    {
+        words = &words[1..];
+    }
+    let (program, args) = (wrappers::program(words), words.get(1..).unwrap_or_default());
+    let sorted = Arguments::of(&program, args);
+    let output = sorted.values(&["-o", "--output", "-O", "--output-document"]);
     match program.as_str() {
         "" => Default::default(),
         "apply_patch" => {
@@ -68,19 +163,17 @@ fn named(command: &SimpleCommand) -> (Vec<String>, Vec<String>) {
             };
             (value("if="), value("of="))
         }
-        name if lists(READERS, name) => (operands, Vec::new()),
-        name if lists(WRITERS, name) => (Vec::new(), operands),
-        name if lists(COPIERS, name) => {
-            let last = Vec::from_iter(operands.pop());
-            (operands, last)
+        "curl" | "wget" => (Vec::new(), output),
+        "ln" => (Vec::new(), sorted.copied(&command.folder).1),
+        "mv" => {
+            let (moved, made) = sorted.copied(&command.folder);
+            (moved.clone(), [moved, made].concat())
         }
-        name if lists(SEARCHERS, name) => {
-            let files =
-                operands.split_off(usize::from(!has(|word| word == "-f")).min(operands.len()));
-            let is_in_place = name == "sed"
-                && has(|word| word.starts_with("-i") || word.starts_with("--in-place"));
-            (files.clone(), if is_in_place { files } else { Vec::new() })
-        }
+        "sed" | "perl" if sorted.is_in_place() => (sorted.searched(), sorted.searched()),
+        name if lists(READERS, name) => (sorted.operands, output),
+        name if lists(WRITERS, name) => (Vec::new(), sorted.operands),
+        name if lists(COPIERS, name) => sorted.copied(&command.folder),
+        name if lists(SEARCHERS, name) => (sorted.searched(), Vec::new()),
         _ => Default::default(),
     }
 }

@@ -8,8 +8,9 @@ use crate::base::{fs, globs, wrappers};
 
 impl DenyRule {
     /// What it says of the command, if it denies it.
-    pub fn denied_command(&self, command: &SimpleCommand) -> Option<String> {
-        if let Some(rule) = self.shell.iter().find(|rule| begins_so(&command.words, rule)) {
+    pub fn denied_command(&self, command: &SimpleCommand, home: &Path) -> Option<String> {
+        let home = &home.to_string_lossy();
+        if let Some(rule) = self.shell.iter().find(|rule| begins_so(&command.words, rule, home)) {
             return Some(rule.join(" "));
         }
         if self.whole.is_empty() || command.words.is_empty() {
@@ -17,7 +18,12 @@ impl DenyRule {
         }
         let plain = [&[wrappers::program(&command.words)], &command.words[1..]].concat();
         let lines = [command.words.join(" "), plain.join(" ")];
-        self.whole.iter().find(|pattern| lines.iter().any(|line| fits(line, pattern))).cloned()
+        let is_meant = |pattern: &&String| {
+            let pattern =
+                Vec::from_iter(pattern.split(' ').map(|word| with_home(word, home))).join(" ");
+            lines.iter().any(|line| fits(line, &pattern))
+        };
+        self.whole.iter().find(is_meant).cloned()
     }
 
     /// `roots` are those of the projects in which a pattern may begin.
@@ -62,7 +68,7 @@ fn names(pattern: &str, path: &Path, roots: &[&Path], home: &[PathBuf]) -> bool 
 }
 
 /// The rule's other words come first and in order, and its options anywhere.
-fn begins_so(words: &[String], rule: &[String]) -> bool {
+fn begins_so(words: &[String], rule: &[String], home: &str) -> bool {
     if words.is_empty() || wrappers::program(words) != wrappers::program(rule) {
         return false;
     }
@@ -84,7 +90,7 @@ fn begins_so(words: &[String], rule: &[String]) -> bool {
         let mut next = Vec::new();
         for count in met {
             let Some(operand) = operands.get(count) else { return true };
-            if is_same_operand(word, operand) {
+            if is_same_operand(word, &with_home(operand, home)) {
                 next.push(count + 1);
             }
             if may_be_a_value {
@@ -98,10 +104,20 @@ fn begins_so(words: &[String], rule: &[String]) -> bool {
     met.contains(&operands.len())
 }
 
-/// `./build/` is `build`.
+/// A rule's word as a command has it, once the shell has put in the home folder.
+fn with_home(word: &str, home: &str) -> String {
+    match ["~", "$HOME", "${HOME}"].iter().find_map(|start| word.strip_prefix(start)) {
+        Some(rest) if rest.is_empty() || rest.starts_with(['/', '*']) => format!("{home}{rest}"),
+        _ => word.into(),
+    }
+}
+
+/// `./build/` and `build/*` are `build`.
 fn is_same_operand(word: &str, operand: &str) -> bool {
-    let [word, operand] =
-        [word, operand].map(|text| Path::new(text.strip_prefix("./").unwrap_or(text)));
+    let [word, operand] = [word, operand].map(|text| {
+        let text = if text.ends_with("/*") { text.trim_end_matches('*') } else { text };
+        Path::new(".").join(text)
+    });
     word == operand
 }
 
