@@ -11,16 +11,29 @@ use crate::support::generated::assert_current;
 const PAGE: &str = "docs/addons.md";
 const START: &str = "<!-- Generated from the specs. -->\n";
 const HEAD: &str = "
-| Agent | Servers | Skill | Manual-only skill | Command | Subagent | Rule | Scoped rule | Hooks | Tested |
-| --- | --- | --- | --- | --- | --- | --- | --- | --- | --- |
+| Agent | Servers | Skill | Manual-only skill | Command | Subagent | Rule | Scoped rule | Deny rule | Hooks | Tested |
+| --- | --- | --- | --- | --- | --- | --- | --- | --- | --- | --- |
 ";
-const EVENTS: [&str; 5] = ["session-start", "prompt", "before-shell", "after-edit", "stop"];
+/// Each with its word in the table.
+const EVENTS: [(&str, &str); 9] = [
+    ("session-start", "start"),
+    ("prompt", "prompt"),
+    ("before-shell", "shell"),
+    ("before-read", "read"),
+    ("before-edit", "edit"),
+    ("after-edit", "edited"),
+    ("stop", "stop"),
+    ("before-compact", "compact"),
+    ("session-end", "end"),
+];
+const DENY: &str = "[deny.careful]\nshell = ['sudo']\nread = ['.env']\nedit = ['gen']\n";
 
 #[test]
 fn the_table_on_the_addons_page_is_current() {
     let sandbox = with_every_kind();
-    let hooks = EVENTS.map(|event| format!("[hooks.{event}]\non = '{event}'\ncommand = ['x']\n"));
-    sandbox.write(FILE, sandbox.read(FILE) + &hooks.concat());
+    let hooks =
+        EVENTS.map(|(event, _)| format!("[hooks.{event}]\non = '{event}'\ncommand = ['x']\n"));
+    sandbox.write(FILE, sandbox.read(FILE) + DENY + &hooks.concat());
     sandbox.mnemo("setup all").ok();
     let grid = sandbox.mnemo("addons --json").ok().json();
     let following = tested_with_a_followed_setup();
@@ -54,6 +67,11 @@ fn row(grid: &Value, agent: &Value, spec: &Value) -> Vec<String> {
         own_or("subagent critic", &spec["subagents"]["tools"], "No tool list"),
         plain("rule heron"),
         own_or("rule rust", &spec["instructions"]["scoped"], "By hook"),
+        if cell(grid, "deny careful", id)["state"] == "weakened" {
+            "Partly"
+        } else {
+            plain("deny careful")
+        },
         &hooks(has),
     ];
     cells.map(String::from).into()
@@ -73,11 +91,18 @@ fn servers(has: impl Fn(&str) -> bool) -> String {
 }
 
 fn hooks(has: impl Fn(&str) -> bool) -> String {
-    let events = Vec::from_iter(EVENTS.into_iter().filter(|event| has(&format!("hook {event}"))));
-    match events.len() {
-        0 => "None".into(),
-        5 => "All".into(),
-        _ => format!("`{}`", events.join("`, `")),
+    let words = |is_given: bool| {
+        let events =
+            EVENTS.into_iter().filter(|(event, _)| has(&format!("hook {event}")) == is_given);
+        Vec::from_iter(events.map(|(_, word)| word))
+    };
+    match (words(true), words(false)) {
+        (given, _) if given.is_empty() => "None".into(),
+        (_, missing) if missing.is_empty() => "All".into(),
+        (given, missing) if given.len() > missing.len() => {
+            format!("All but {}", missing.join(", "))
+        }
+        (given, _) => given.join(", "),
     }
 }
 
