@@ -32,6 +32,8 @@ pub struct Part {
 pub struct Kind {
     /// Names its subcommand of `mnemo add`.
     pub noun: &'static str,
+    /// What a sentence calls it.
+    pub label: &'static str,
     /// Names its table in `addons.toml`.
     pub heading: &'static str,
     /// What its pieces are recorded as.
@@ -68,6 +70,12 @@ pub trait Body: Any + Send + Sync {
     /// Whether it works as it is in an agent that reads it in another agent's folder.
     fn can_be_borrowed(&self, _by: &Target) -> bool {
         true
+    }
+
+    /// If only the user may start it: the names of the skills as which the agent sees it in another
+    /// agent's folder, without a mark that it heeds. `others` is what mnemo writes there.
+    fn seen_unmarked(&self, _by: &Target, _others: &[Piece]) -> Vec<String> {
+        Vec::new()
     }
 
     /// The user's files that it is made from.

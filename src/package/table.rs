@@ -145,7 +145,7 @@ impl Table<'_> {
 
     pub fn fault(&self, key: &str, cause: &str, hint: &str) -> Problem {
         // The cause names the file already.
-        if self.found.is_some() && key == "path" {
+        if self.source.is_none() && key == "path" {
             return Problem::new(cause, hint);
         }
         Problem::new(format!("{}: {cause}", self.place_of(key)), hint)

@@ -46,7 +46,7 @@ impl Candidate {
     }
 }
 
-/// What the `sources` have, is not declared yet, and one of the `targets` lacks. Also what could not be read.
+/// What the `sources` have, is neither declared nor skipped, and one of the `targets` lacks. Also what could not be read.
 pub fn candidates(
     env: &Env,
     registry: &Registry,
@@ -64,8 +64,11 @@ pub fn candidates(
     {
         let (id, holdings) = (&wiring.spec.id, Holdings::of(&wiring.target(), record, kind));
         faults.extend(holdings.faults.into_iter().map(|fault| Problem::new(fault.cause, "")));
-        for Held { found, content, .. } in holdings.held {
-            if found.holder == Holder::Borrowed || is_known(kind, &found.name) {
+        for Held { found, content, part } in holdings.held {
+            if found.holder == Holder::Borrowed
+                || is_known(kind, &found.name)
+                || part.is_among(&addons.lists.skip)
+            {
                 continue;
             }
             let mut candidate =

@@ -7,7 +7,7 @@ use super::plan::Record;
 use crate::agent::spec::MNEMO;
 use crate::base::problem::Problem;
 use crate::package::placing::{Origin, Target};
-use crate::package::{Body, Findings, Found, Kind, Part, SKILL_NAME, Table, Unusable};
+use crate::package::{Body, Findings, Found, Kind, Part, Phrase, SKILL_NAME, Table, Unusable};
 
 /// Those of one kind.
 pub struct Holdings {
@@ -41,6 +41,18 @@ impl Holdings {
 }
 
 impl Held {
+    /// Whether the part is this with variables in place of its secrets, as `adopt` declares it.
+    pub fn is_but_for_secrets(&self, target: &Target, part: &Part) -> bool {
+        if self.found.secret_fields.is_none() {
+            return false;
+        }
+        let copy =
+            Held::read(target, part.kind, Found { secret_fields: None, ..self.found.clone() });
+        let literals =
+            |content: String| Vec::from_iter(Phrase(content).literals().map(String::from));
+        copy.content.map(literals) == Some(literals(part.body.content()))
+    }
+
     fn read(target: &Target, kind: &'static Kind, mut found: Found) -> Held {
         let agent = &target.spec.id;
         if found.name.to_lowercase().split('-').next() == Some(MNEMO) {

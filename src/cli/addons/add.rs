@@ -1,6 +1,6 @@
 use anyhow::{Result, bail};
 use clap::error::ErrorKind;
-use clap::{ArgMatches, Command};
+use clap::{Arg, ArgAction, ArgMatches, Command};
 use serde_json::{Value, json};
 
 use super::edit_and_refresh;
@@ -12,6 +12,7 @@ use crate::cli::choose;
 use crate::cli::mode::Mode;
 use crate::cli::ui::Exit;
 use crate::package::kinds::KINDS;
+use crate::package::placing::Surface;
 use crate::package::{Declaration, Kind, Phrase};
 
 /// Give every agent a server, skill, rule, command, subagent or hook
@@ -35,7 +36,15 @@ struct What(&'static Kind, ArgMatches);
 
 impl clap::Subcommand for What {
     fn augment_subcommands(command: Command) -> Command {
-        command.subcommands(KINDS.map(|kind| (kind.arguments)(Command::new(kind.noun))))
+        command.subcommands(KINDS.map(|kind| {
+            let command = (kind.arguments)(Command::new(kind.noun));
+            if matches!(kind.surface, Surface::Mcp | Surface::Hooks) {
+                return command;
+            }
+            // Only what runs can be for chosen projects. This takes the global flag's place.
+            let flag = Arg::new("per_project").long("per-project").action(ArgAction::SetTrue);
+            command.arg(flag.hide(true))
+        }))
     }
 
     fn augment_subcommands_for_update(command: Command) -> Command {
@@ -82,7 +91,7 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
             None => Ok(file.declare(&declaration)?),
             Some(same) if *same == declaration => Ok(()),
             Some(_) => bail!(Problem::new(
-                format!("{place} has another {} named `{name}`", kind.noun),
+                format!("{place} has another {} named `{name}`", kind.label),
                 format!(
                     "change it there and run `mnemo setup refresh`, or first run `mnemo remove {name}`"
                 ),
@@ -90,7 +99,7 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
         }
     })?;
     let verb = if args.mode.dry_run { "would be" } else { "is" };
-    report.notes.insert(0, format!("The {} `{name}` {verb} declared in {place}.", kind.noun));
+    report.notes.insert(0, format!("The {} `{name}` {verb} declared in {place}.", kind.label));
     if has_lookalike(&declaration.fields) {
         report.notes.push(
             "A value that begins with `$` is passed on as it is. Only `${NAME}` refers to a variable."

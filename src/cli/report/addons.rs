@@ -11,6 +11,7 @@ use crate::wiring::plan::{Claim, Condition, State, Step};
 
 /// With more files of add-ons than this, counts take the place of their list.
 const MOST_FILES: usize = 12;
+const NARROWEST_TITLE: usize = 16;
 
 impl Report<'_> {
     pub(super) fn is_brief(&self) -> bool {
@@ -25,6 +26,8 @@ impl Report<'_> {
                 *states[account.goal].entry(account.state).or_default() += 1;
             }
         }
+        let titles = self.plan.goals.iter().map(|goal| self.title(goal).chars().count());
+        let width = titles.fold(NARROWEST_TITLE, usize::max);
         let mut lines = Vec::new();
         for (index, states) in states.into_iter().enumerate() {
             let mut counts = Vec::from_iter(states.into_iter().map(|(state, count)| match state {
@@ -37,7 +40,7 @@ impl Report<'_> {
             }
             if !counts.is_empty() {
                 let agent = self.title(&self.plan.goals[index]);
-                lines.push(hang(&format!("  {agent:<16} "), &counts.join(", ")));
+                lines.push(hang(&format!("  {agent:<width$} "), &counts.join(", ")));
             }
         }
         titled(&paint(BOLD, "Add-ons"), lines.into_iter())

@@ -64,7 +64,7 @@ impl Addons {
         found.parts.pop().ok_or_else(|| match found.broken.pop() {
             Some(broken) => broken.problem,
             None => Problem::new(
-                format!("{} declares no {} named `{name}`", file.shown(), kind.noun),
+                format!("{} declares no {} named `{name}`", file.shown(), kind.label),
                 "run `mnemo setup refresh`",
             ),
         })

@@ -1,5 +1,6 @@
 //! A command: a prompt that the user calls by its name.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -27,6 +28,7 @@ const LOST: [(&str, &str); 5] = [
 
 pub static COMMAND: Kind = Kind {
     noun: "command",
+    label: "command",
     heading: "commands",
     surface: Surface::Kind("command"),
     spec_tables: &["commands", "skill"],
@@ -76,6 +78,16 @@ impl Body for Command {
 
     fn content(&self) -> String {
         self.text.render(&Commands::usual()).0
+    }
+
+    fn seen_unmarked(&self, by: &Target, others: &[Piece]) -> Vec<String> {
+        if manual::heeds(by, &manual::usual_mark()) {
+            return Vec::new();
+        }
+        let stand_ins = others.iter().filter(|piece| piece.path.ends_with("SKILL.md"));
+        let folders = stand_ins.filter_map(|piece| piece.path.parent()?.file_name());
+        let names = BTreeSet::from_iter(folders.map(|name| name.to_string_lossy().into_owned()));
+        Vec::from_iter(names)
     }
 
     fn sources(&self) -> Vec<PathBuf> {

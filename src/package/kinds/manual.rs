@@ -10,7 +10,7 @@ use crate::base::problem::Problem;
 use crate::edit::Item;
 use crate::edit::config_file::value_in;
 use crate::package::part::Placement;
-use crate::package::placing::{Surface, Target};
+use crate::package::placing::{Piece, Surface, Target};
 use crate::package::prompt_file::PromptFile;
 
 /// Claude Code's mark, which `addons.toml` understands in any skill.
@@ -35,30 +35,49 @@ pub fn losses(target: &Target, cause: &str) -> Result<Vec<String>, Problem> {
     if is_kept(target) { Ok(Vec::new()) } else { target.weakened(cause, LOSS) }
 }
 
-/// For an agent that reads the original and ignores its mark, so that it cannot be left out.
-pub fn hide(target: &Target, name: &str, placement: &mut Placement) {
-    let table = target.spec.skill.as_ref().and_then(|skills| skills.denied_in.as_ref());
-    let rule = table.and_then(|table| {
-        let file = target.config_path(&table.file, &table.key)?;
-        // A word such as `allow` may stand in a table's place, and leaves no room for a rule.
-        let is_word = |depth| {
-            target.seen.value(&file, &table.key[..depth]).is_some_and(|value| !value.is_object())
-        };
-        if (1..=table.key.len()).any(is_word) {
-            return None;
+/// Whether front matter with these fields keeps the agent's model from starting a skill.
+pub fn heeds(target: &Target, fields: &Object) -> bool {
+    let manual = target.spec.skill.as_ref().and_then(|skills| skills.manual.as_ref());
+    manual.is_some_and(|manual| {
+        manual.file.is_none()
+            && manual.fields.iter().all(|(name, mark)| fields.get(name) == Some(mark))
+    })
+}
+
+/// The mark that every manual skill gets from mnemo, whichever agent it is for.
+pub fn usual_mark() -> Object {
+    Object::from_iter([(FLAG.into(), true.into())])
+}
+
+/// For an agent that sees these skills in another's folder and ignores their mark.
+pub fn hide(target: &Target, names: &[String], placement: &mut Placement) {
+    match names.iter().map(|name| denial(target, name)).collect::<Option<Vec<_>>>() {
+        Some(rules) => placement.pieces.extend(rules),
+        None => {
+            placement.losses.retain(|loss| loss != LOSS);
+            let cause = "since the agent sees it in another's folder and ignores its mark";
+            placement.losses.push(format!("{LOSS}, {cause}"));
         }
-        let path = [&table.key[..], &[name.into()]].concat();
-        target.config_piece(Surface::Skill, &table.file, Item::Pair { path, value: "deny".into() })
-    });
-    match rule {
-        Some(rule) => placement.pieces.push(rule),
-        None => placement.losses.push(format!("{LOSS}, since the agent reads the original")),
     }
+}
+
+fn denial(target: &Target, name: &str) -> Option<Piece> {
+    let table = target.spec.skill.as_ref()?.denied_in.as_ref()?;
+    let file = target.config_path(&table.file, &table.key)?;
+    // A word such as `allow` may stand in a table's place, and leaves no room for a rule.
+    let is_word = |depth| {
+        target.seen.value(&file, &table.key[..depth]).is_some_and(|value| !value.is_object())
+    };
+    if (1..=table.key.len()).any(is_word) {
+        return None;
+    }
+    let path = [&table.key[..], &[name.into()]].concat();
+    target.config_piece(Surface::Skill, &table.file, Item::Pair { path, value: "deny".into() })
 }
 
 /// The fields of `SKILL.md` that mark it.
 pub fn front_matter(target: &Target) -> Object {
-    let mut fields = Object::from_iter([(FLAG.into(), true.into())]);
+    let mut fields = usual_mark();
     let manual = target.spec.skill.iter().flat_map(|skills| &skills.manual);
     fields.extend(
         manual.filter(|manual| manual.file.is_none()).flat_map(|manual| manual.fields.clone()),

@@ -4,7 +4,7 @@ mod command;
 mod command_text;
 pub mod deny;
 pub mod hook;
-mod manual;
+pub mod manual;
 pub mod permissions;
 pub mod rule;
 mod rule_text;

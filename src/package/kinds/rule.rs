@@ -27,6 +27,7 @@ const SCOPES: [&str; 4] = ["paths", "globs", "applyTo", "fileMatchPattern"];
 
 pub static RULE: Kind = Kind {
     noun: "rule",
+    label: "rule",
     heading: "rules",
     surface: Surface::Instructions,
     spec_tables: &["instructions"],
@@ -243,13 +244,17 @@ fn read_in_place_of_its_own(target: &Target, instructions: &Instructions) -> Opt
     }
 }
 
-/// Lists that file if it is followed, since not every version of an agent reads it unasked.
-pub fn list_borrowed_file(target: &Target, parts: &[Part]) -> Option<Piece> {
+/// Lists that file if it is followed or has one of the `pieces`, since not every version of an agent reads it unasked.
+pub fn list_borrowed_file(target: &Target, parts: &[Part], pieces: &[Piece]) -> Option<Piece> {
     let instructions = target.spec.instructions.as_ref()?;
     let file = read_in_place_of_its_own(target, instructions)?;
     let is_it =
         |part: &Part| part.is_for(&target.spec.id) && part.origin.place().as_ref() == Some(&file);
-    if parts.iter().any(is_it) { listing(target, instructions, &file) } else { None }
+    if parts.iter().any(is_it) || pieces.iter().any(|piece| piece.path == file) {
+        listing(target, instructions, &file)
+    } else {
+        None
+    }
 }
 
 /// The agent's one instruction file, and its rule files.

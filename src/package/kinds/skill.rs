@@ -24,6 +24,7 @@ const GRANTS: [&str; 2] = ["allowed-tools", "hooks"];
 
 pub static SKILL: Kind = Kind {
     noun: "skill",
+    label: "skill",
     heading: "skills",
     surface: Surface::Skill,
     spec_tables: &["skill", "commands"],
@@ -101,18 +102,16 @@ impl Body for Skill {
             if !manual::is_kept(target) {
                 let command = self.as_command(target);
                 if self.is_borrowed(target) {
-                    let mut placement = command.unwrap_or_default();
-                    manual::hide(target, &self.name(target), &mut placement);
-                    return Ok(placement);
+                    return Ok(command.unwrap_or_default());
                 } else if let Some(command) = command {
                     return Ok(command);
                 }
             }
-            losses = manual::losses(target, "its model can start any skill")?;
             let Some(own) = manual::own_folder(target) else {
                 return target
                     .cannot("it reads only the skills that other agents' models can start too");
             };
+            losses = manual::losses(target, "its model can start any skill")?;
             folders = vec![(own, needs_copies(target) || places.copy.is_some())];
         } else if folders.is_empty()
             || !target.shared_skills().join(target.name).starts_with(&self.path)
@@ -144,6 +143,15 @@ impl Body for Skill {
 
     fn can_be_borrowed(&self, by: &Target) -> bool {
         if self.is_manual { manual::is_kept(by) } else { !self.needs_mending }
+    }
+
+    fn seen_unmarked(&self, by: &Target, others: &[Piece]) -> Vec<String> {
+        let mut written = self.file.fields.clone();
+        written.extend(manual::usual_mark());
+        let original = if self.file.is_true(manual::FLAG) { &written } else { &self.file.fields };
+        let is_seen = (self.is_borrowed(by) && !manual::heeds(by, original))
+            || (!others.is_empty() && !manual::heeds(by, &written));
+        if self.is_manual && is_seen { vec![self.name(by)] } else { Vec::new() }
     }
 
     fn sources(&self) -> Vec<PathBuf> {

@@ -26,6 +26,7 @@ const LOST: [(&str, &str); 6] = [
 
 pub static SUBAGENT: Kind = Kind {
     noun: "subagent",
+    label: "subagent",
     heading: "subagents",
     surface: Surface::Kind("subagent"),
     spec_tables: &["subagents"],

@@ -8,7 +8,7 @@ use crate::agent::command::Job;
 use crate::base::fs;
 use crate::base::problem::Problem;
 use crate::edit::Item;
-use crate::package::kinds::{KINDS, rule};
+use crate::package::kinds::{KINDS, manual, rule};
 use crate::package::placing::{Choices, HookLevel, OwnershipTest, Piece, Surface, Target};
 use crate::package::{Addons, Holder, Part, Placement, Unusable};
 use crate::wiring::accounts::{YOURS, YOURS_AND_THE_SAME};
@@ -46,7 +46,7 @@ impl Loaded {
     }
 
     /// Why the agent needs nothing written, if it does not.
-    fn serves(&self, part: &Part) -> Option<(State, String)> {
+    fn serves(&self, target: &Target, part: &Part) -> Option<(State, String)> {
         if self.held.is_empty() {
             return None;
         }
@@ -68,7 +68,8 @@ impl Loaded {
                 if is_source(own) {
                     return native;
                 }
-                Some((State::Yours, if is_same(own) { YOURS_AND_THE_SAME } else { YOURS }.into()))
+                let is_same = is_same(own) || own.is_but_for_secrets(target, part);
+                Some((State::Yours, if is_same { YOURS_AND_THE_SAME } else { YOURS }.into()))
             }
             (Some(own), _) if is_same(own) && is_source(own) => native,
             (_, Some(same)) if is_source(same) => native,
@@ -91,6 +92,7 @@ impl Wiring<'_> {
         let (mut by_kind, mut unreadable) = (HashMap::new(), HashSet::new());
         // A second profile of a followed agent gets the parts like any other agent.
         let is_first_profile = Wiring::of_user(&self.env, self.spec, record).owner == self.owner;
+        let neighbours = self.neighbour_pieces(addons, record);
         for part in &addons.parts {
             if is_first_profile
                 && part.origin.agent() == Some(&self.spec.id)
@@ -100,7 +102,15 @@ impl Wiring<'_> {
                 goal.install.pieces.extend(self.beside_original(part));
                 continue;
             }
-            if !part.is_for(&self.spec.id) {
+            let (is_for, others) = (part.is_for(&self.spec.id), neighbours.of(part));
+            if !is_for && others.is_empty() {
+                continue;
+            }
+            let unmarked = part.body.seen_unmarked(
+                &Target { name: &part.name, origin: &part.origin, ..self.target() },
+                &others.concat(),
+            );
+            if !is_for && unmarked.is_empty() {
                 continue;
             }
             let loaded = by_kind.entry(part.kind.noun).or_insert_with(|| {
@@ -109,15 +119,25 @@ impl Wiring<'_> {
             if part.body_as::<Unusable>().is_some_and(|unusable| unusable.keeps_last) {
                 unreadable.insert((part.kind.noun, part.name.as_str()));
             }
-            if let Some((state, reason)) = loaded.serves(part) {
-                goal.remarks.push(remark(part, state, Problem::new(reason, "")));
-                goal.install.pieces.extend(self.beside_original(part));
-                continue;
+            let target =
+                Target { loaded: &loaded.files, skill_names: &skill_names, ..self.target() };
+            let mut placement = match loaded.serves(&target, part) {
+                Some((state, reason)) if state == State::Yours || unmarked.is_empty() => {
+                    goal.remarks.push(remark(part, state, Problem::new(reason, "")));
+                    goal.install.pieces.extend(self.beside_original(part));
+                    continue;
+                }
+                None if is_for => self
+                    .place(part, target)
+                    .map(|own| Placement { pieces: self.shared_or_own(own.pieces, others), ..own }),
+                _ => Ok(Placement::default()),
+            };
+            if !unmarked.is_empty() {
+                // The agent sees it anyway, so a reason for leaving it out does not hold.
+                let mut hidden = placement.unwrap_or_default();
+                manual::hide(&target, &unmarked, &mut hidden);
+                placement = Ok(of_part(part, hidden));
             }
-            let placement = self.place(
-                part,
-                Target { loaded: &loaded.files, skill_names: &skill_names, ..self.target() },
-            );
             match placement.and_then(|placement| self.within_limit(&goal.install.pieces, placement))
             {
                 Err(problem) => goal.remarks.push(remark(part, State::Impossible, problem)),
@@ -133,7 +153,8 @@ impl Wiring<'_> {
                 }
             }
         }
-        goal.install.pieces.extend(rule::list_borrowed_file(&self.target(), &addons.parts));
+        let listing = rule::list_borrowed_file(&self.target(), &addons.parts, &goal.install.pieces);
+        goal.install.pieces.extend(listing);
         let wanted = HashSet::<_>::from_iter(
             goal.install.pieces.iter().map(|piece| (piece.surface, &piece.name)),
         );
@@ -201,7 +222,7 @@ impl Wiring<'_> {
         let spec = &spec.ok_or_else(|| Problem::new("its spec cannot take this name", ""))?;
         let sections = &Vec::from_iter(self.sections_of(|agent| part.is_for(agent)));
         let Part { name, origin, may_weaken, .. } = part;
-        let mut placement = part.body.place(&Target {
+        let placement = part.body.place(&Target {
             spec,
             name,
             origin,
@@ -209,10 +230,7 @@ impl Wiring<'_> {
             sections,
             ..target
         })?;
-        for piece in &mut placement.pieces {
-            (piece.name, piece.surface) = (name.clone(), part.kind.surface);
-        }
-        Ok(placement)
+        Ok(of_part(part, placement))
     }
 
     /// An error if a rule would end beyond what the agent reads of its file.
@@ -239,4 +257,11 @@ impl Wiring<'_> {
         let cause = format!("it reads {limit} characters of {file}, and this would make {used}");
         Err(Problem::new(cause, "shorten the rule or the file"))
     }
+}
+
+fn of_part(part: &Part, mut placement: Placement) -> Placement {
+    for piece in &mut placement.pieces {
+        (piece.name, piece.surface) = (part.name.clone(), part.kind.surface);
+    }
+    placement
 }

@@ -6,6 +6,7 @@ pub mod counted;
 pub mod follow;
 pub mod go_mnemo;
 mod installed;
+mod neighbours;
 mod plugin;
 pub mod program;
 mod rules;

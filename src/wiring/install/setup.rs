@@ -74,7 +74,7 @@ impl<'a, 'r> Setup<'a, 'r> {
     }
 
     fn request(&self, mut all: Vec<Installed>) -> Request {
-        self.note_sections(&mut all);
+        self.note_neighbours(&mut all);
         let goals =
             Vec::from_iter(all.iter().map(|installed| installed.goal(self.addons(), self.record)));
         let Some(addons) = self.addons.get() else { return Request::default() };
@@ -94,8 +94,8 @@ impl<'a, 'r> Setup<'a, 'r> {
         Request { goals, problems: addons.problems(), counted, stamps, ..Request::default() }
     }
 
-    /// Tells an agent that may read another's instruction file which others have sections in theirs.
-    fn note_sections(&self, all: &mut [Installed]) {
+    /// Tells each agent which others are set up, since it may read their files.
+    fn note_neighbours(&self, all: &mut [Installed]) {
         let mut sections = Vec::new();
         for Installed { wiring, .. } in
             all.iter().filter(|installed| !installed.wiring.choices.plugin)
@@ -107,19 +107,26 @@ impl<'a, 'r> Setup<'a, 'r> {
                 .and_then(|own| wiring.path(own.section.as_ref()?));
             sections.extend(file.map(|file| (wiring.spec.id.clone(), file)));
         }
+        let mut neighbours = Vec::from_iter(all.iter().map(|installed| installed.wiring.install()));
         let is_in_plan = |install: &&Install| {
             all.iter().any(|installed| installed.wiring.owner == install.owner)
         };
         for install in
             self.record.installs.iter().filter(|install| !install.leaving && !is_in_plan(install))
         {
+            neighbours.push(Install::new(install.owner.clone(), install.choices.clone()));
             let own = install
                 .pieces
                 .iter()
                 .find(|piece| piece.surface == Surface::Instructions && piece.name == MNEMO);
             sections.extend(install.owner.agent.clone().zip(own.map(|piece| piece.path.clone())));
         }
+        neighbours.retain(|install| install.owner.scope == Scope::User);
+        // The choice between two of them must not depend on which are in this plan.
+        neighbours.sort_by_key(|install| install.owner.agent.clone());
         for Installed { wiring, .. } in all {
+            let is_other = |install: &&Install| !install.owner.is_agent(&wiring.spec.id);
+            wiring.neighbours = neighbours.iter().filter(is_other).cloned().collect();
             wiring.sections = Vec::from_iter(
                 sections.iter().filter(|(agent, _)| *agent != wiring.spec.id).cloned(),
             );
@@ -132,7 +139,7 @@ impl<'a, 'r> Setup<'a, 'r> {
         let settled =
             all.into_iter().map(|installed| self.settle(installed, &ChoiceFlags::default()));
         let mut all = settled.collect::<Result<Vec<_>>>()?;
-        self.note_sections(&mut all);
+        self.note_neighbours(&mut all);
         Ok(all)
     }
 
@@ -143,18 +150,19 @@ impl<'a, 'r> Setup<'a, 'r> {
     pub fn install(&self, specs: &[&'a AgentSpec], flags: &ChoiceFlags) -> Result<Request> {
         let mut all =
             specs.iter().map(|spec| self.wiring(spec, flags)).collect::<Result<Vec<_>>>()?;
-        // An agent that reads a newcomer's instruction file would otherwise get the text twice.
+        // An agent that reads a newcomer's files would otherwise get some things twice.
         let section = |new: &Installed| {
             new.wiring.path(new.wiring.spec.instructions.as_ref()?.section.as_ref()?)
         };
         let new_files =
             Vec::from_iter(all.iter().filter(|installed| !installed.recorded).filter_map(section));
+        let has_newcomer = all.iter().any(|installed| !installed.recorded);
         let mut readers = Vec::new();
         for install in self
             .record
             .installs
             .iter()
-            .filter(|install| !new_files.is_empty() && install.owner.scope == self.scope)
+            .filter(|install| has_newcomer && install.owner.scope == self.scope)
         {
             let id =
                 install.owner.agent.iter().find(|id| !specs.iter().any(|spec| spec.id == **id));
@@ -166,10 +174,11 @@ impl<'a, 'r> Setup<'a, 'r> {
             let wiring = Wiring::recorded(self.env, spec, install);
             let hidden =
                 spec.instructions.as_ref().and_then(|own| wiring.path(own.hides.as_ref()?));
-            if !install.leaving
-                && hidden
-                    .is_some_and(|file| new_files.contains(&file) && texts::is_the_users(&file))
-            {
+            let reads_file =
+                hidden.is_some_and(|file| new_files.contains(&file) && texts::is_the_users(&file));
+            let reads_folder = !self.addons().parts.is_empty()
+                && all.iter().any(|new| !new.recorded && wiring.reads_from(&new.wiring));
+            if !install.leaving && (reads_file || reads_folder) {
                 all.push(Installed { wiring, recorded: true });
             }
         }

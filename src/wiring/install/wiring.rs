@@ -28,6 +28,8 @@ pub struct Wiring<'a> {
     pub seen: Seen,
     /// The other agents that are set up, each with the file that has its sections.
     pub sections: Vec<(String, PathBuf)>,
+    /// The other agents that are set up, without their pieces.
+    pub neighbours: Vec<Install>,
 }
 
 impl<'a> Wiring<'a> {
@@ -44,6 +46,7 @@ impl<'a> Wiring<'a> {
             choices: Choices::default(),
             seen: Seen::default(),
             sections: Vec::new(),
+            neighbours: Vec::new(),
         }
     }
 
@@ -71,7 +74,15 @@ impl<'a> Wiring<'a> {
             }
         }
         let (owner, choices) = (install.owner.clone(), install.choices.clone());
-        Wiring { env, spec, owner, choices, seen: Seen::default(), sections: Vec::new() }
+        Wiring {
+            env,
+            spec,
+            owner,
+            choices,
+            seen: Seen::default(),
+            sections: Vec::new(),
+            neighbours: Vec::new(),
+        }
     }
 
     /// The agent as mnemo's own parts see it.

@@ -11,8 +11,10 @@ mod hooks;
 #[cfg(unix)]
 mod keeping;
 mod made_up;
+mod neighbours;
 mod page;
 mod pasted;
+mod reports;
 mod repository;
 mod rules;
 mod server_fields;

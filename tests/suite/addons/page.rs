@@ -58,11 +58,13 @@ fn row(grid: &Value, agent: &Value, spec: &Value) -> Vec<String> {
     let own_or = |addon: &str, field: &Value, other_way: &'static str| {
         if has(addon) && field.is_null() { other_way } else { plain(addon) }
     };
+    // An agent with neither way still sees it in another's folder, but not as manual-only.
+    let if_not_manual = if spec["commands"]["file"].is_null() { "No" } else { "As a command" };
     let cells = [
         agent["name"].as_str().unwrap(),
         &servers(has),
         plain("skill heron"),
-        own_or("skill deploy", &spec["skill"]["manual"], "As a command"),
+        own_or("skill deploy", &spec["skill"]["manual"], if_not_manual),
         own_or("command ship", &spec["commands"]["file"], "As a skill"),
         own_or("subagent critic", &spec["subagents"]["tools"], "No tool list"),
         plain("rule heron"),

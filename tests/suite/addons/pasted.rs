@@ -35,6 +35,10 @@ fn what_cannot_be_declared_gets_its_cause_and_is_not_repeated() {
         (r#"{"a": {"command": "x"}, "b": {"command": "y"}}"#, "one of their names before it: a, b"),
         (r#"{"mcpServers": {}}"#, "has no server"),
         (r#"{"db": {"command": "x", "envFile": ".env"}}"#, "it depends on `envFile`"),
+        (r#"{"db": {"command": "x", "env": {"API_KEY": "<YOUR_KEY>"}}}"#, "write ${API_KEY} in"),
+        (r#"{"db": {"command": "x", "env": {"ORG": "your-org-here"}}}"#, "write ${ORG} in"),
+        (r#"{"db": {"command": "x", "args": ["--key", "YOUR_KEY"]}}"#, "still has a placeholder"),
+        (r#"{"db": {"url": "https://a.b", "headers": {"A": "Bearer <token>"}}}"#, "a placeholder"),
         (&with_secret[..with_secret.len() - 2], "the JSON cannot be read"),
         (&with_secret, "secret"),
     ] {

@@ -4,6 +4,8 @@
 mod folders_3;
 #[cfg(unix)]
 mod following_3;
+#[cfg(unix)]
+mod guarding_3;
 mod sessions_3;
 mod store_2;
 mod store_3;

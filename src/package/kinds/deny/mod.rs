@@ -26,6 +26,7 @@ const MOST_ENTRIES: usize = 500;
 
 pub static DENY: Kind = Kind {
     noun: "deny",
+    label: "deny rule",
     heading: "deny",
     surface: Surface::Kind("deny"),
     spec_tables: &["deny"],

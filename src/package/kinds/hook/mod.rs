@@ -38,6 +38,7 @@ pub const SERVED_TIMEOUT: Duration = Duration::from_secs(295);
 
 pub static HOOK: Kind = Kind {
     noun: "hook",
+    label: "hook",
     heading: "hooks",
     surface: Surface::Hooks,
     spec_tables: &["hooks"],

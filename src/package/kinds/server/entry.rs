@@ -87,7 +87,11 @@ pub(super) fn remote(
     is_sse: bool,
 ) -> Result<Object, String> {
     let shape = mcp.remote.as_ref().ok_or("mnemo knows no way to give it a remote server")?;
-    let shape = if is_sse { mcp.sse.as_ref().ok_or("it does not speak SSE")? } else { shape };
+    let shape = if is_sse {
+        mcp.sse.as_ref().ok_or("mnemo knows no way to give it an SSE server")?
+    } else {
+        shape
+    };
     let variables = &mcp.variables;
     for phrase in headers.iter().map(|(_, value)| value).chain([url]) {
         let is_in = |mark: &&String| match mark.strip_prefix('^') {

@@ -23,6 +23,7 @@ pub use memory::MemoryServer;
 
 pub static SERVER: Kind = Kind {
     noun: "server",
+    label: "server",
     heading: "servers",
     surface: Surface::Mcp,
     spec_tables: &["mcp"],

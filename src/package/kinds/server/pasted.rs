@@ -1,15 +1,20 @@
 //! A server as its README gives it: JSON for one agent or another.
 
 use anyhow::{Context, Result, bail};
+use regex_lite::Regex;
 use serde_json::{Value, json};
 
 use super::reading;
-use crate::agent::spec::Mcp;
+use crate::agent::command::nested;
+use crate::agent::spec::{Mcp, Object};
 use crate::base::problem::Problem;
 use crate::edit::{self, Format};
+use crate::package::launch::secrets::variable_for;
+use crate::package::phrase::Phrase;
 
 /// The keys under which configs have their servers.
 const TABLES: [&str; 5] = ["mcpServers", "servers", "mcp", "context_servers", "mcp_servers"];
+const PLACEHOLDER: &str = r"(?i)<[a-z][\w .-]*>|(^|[^a-z])your([-_]| api| key| token)|[-_]here$|x{6}|^\.\.\.$|^(change|replace)[-_]?me$";
 
 pub fn is_json(word: &str) -> bool {
     word.trim_start().starts_with(['{', '"'])
@@ -66,7 +71,34 @@ pub fn declare(name: Option<&str>, text: &str) -> Result<(String, Value)> {
             "change that in the JSON"
         ));
     }
-    Ok((found.name, found.secret_fields.unwrap_or(found.fields).into()))
+    let fields = found.secret_fields.unwrap_or(found.fields);
+    refuse_placeholders(&found.name, &fields)?;
+    Ok((found.name, fields.into()))
+}
+
+/// A README leaves the reader's own values open, as in `<API_KEY>` or `your-token-here`.
+fn refuse_placeholders(server: &str, fields: &Object) -> Result<()> {
+    let placeholder = Regex::new(PLACEHOLDER)?;
+    let is_open = |value: &Value| {
+        let mut texts = nested(value).into_iter().filter_map(Value::as_str);
+        texts.any(|text| Phrase(text.into()).literals().any(|text| placeholder.is_match(text)))
+    };
+    for (field, value) in fields {
+        let name = match value.as_object() {
+            Some(pairs) => pairs.iter().find(|(_, value)| is_open(value)).map(|(name, _)| name),
+            None if is_open(value) => Some(field),
+            None => None,
+        };
+        let Some(name) = name else { continue };
+        let variable = if field == "env" { name.clone() } else { variable_for(server, name) };
+        bail!(Problem::new(
+            format!("`{name}` in the JSON still has a placeholder"),
+            format!(
+                "write ${{{variable}}} in its place and set that variable, or fill in a value that is no secret"
+            ),
+        ));
+    }
+    Ok(())
 }
 
 fn is_entry(value: &Value) -> bool {

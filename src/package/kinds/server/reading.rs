@@ -22,7 +22,7 @@ const DENY_LISTS: [&str; 4] = ["disabledTools", "disabled_tools", "excludeTools"
 const ALLOW_LISTS: [&str; 5] =
     ["enabledTools", "enabled_tools", "includeTools", "allowedTools", "available_tools"];
 
-/// `None` for what is no server, or is one of mnemo's.
+/// `None` for one of mnemo's.
 pub fn read(mcp: &Mcp, name: &str, entry: &Object) -> Option<Found> {
     let mut rest = entry.clone();
     // Agents that write their own config spell out the fields that are not set.
@@ -76,8 +76,8 @@ struct Reading<'a> {
 
 impl Reading<'_> {
     fn local(&mut self) -> Option<()> {
-        let command =
-            self.rest.shift_remove("command").or_else(|| self.rest.shift_remove("cmd"))?;
+        let command = self.rest.shift_remove("command").or_else(|| self.rest.shift_remove("cmd"));
+        let Some(command) = command else { return self.without_program() };
         // Where the agent takes a list of words, a string is a line that it splits.
         let command = match self.mcp.entry.get("command") {
             Some(Value::Array(_)) => command_words(&json!({ "command": command })).into(),
@@ -86,8 +86,10 @@ impl Reading<'_> {
         let words =
             command_words(&json!({ "exec": command, "args": self.rest.shift_remove("args") }));
         let words = Vec::from_iter(words.iter().map(|word| self.unspelt(word)));
-        let (program, args) =
-            words.split_first().filter(|(program, _)| !is_named_mnemo(program))?;
+        let Some((program, args)) = words.split_first() else { return self.without_program() };
+        if is_named_mnemo(program) {
+            return None;
+        }
         let mut env = self.pairs(variables_key(self.mcp));
         let inherited =
             self.mcp.variables.inherit_list.as_ref().and_then(|key| self.rest.shift_remove(key));
@@ -130,6 +132,11 @@ impl Reading<'_> {
         {
             self.obstacle = Some("its program and its arguments are written as one".into());
         }
+        Some(())
+    }
+
+    fn without_program(&mut self) -> Option<()> {
+        self.obstacle = Some("its entry has neither a command nor an address".into());
         Some(())
     }
 
