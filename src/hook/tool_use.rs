@@ -60,7 +60,14 @@ impl Dialect<'_> {
             ToolKind::Shell => Vec::from_iter(text(&tools.command).map(Action::Shell)),
             ToolKind::Read => Vec::from_iter(file().map(Action::Read)),
             ToolKind::Edit => {
-                let mut actions = Vec::from_iter(file().map(|file| match text(&tools.content) {
+                let is_emptied =
+                    |source: &String| payload.value(source).is_some_and(|value| value == "");
+                let content = if tools.content.list().iter().any(is_emptied) {
+                    Some(String::new())
+                } else {
+                    text(&tools.content)
+                };
+                let mut actions = Vec::from_iter(file().map(|file| match content {
                     Some(content) => Action::Write { file, content },
                     None => {
                         let [old, new] = [&tools.old, &tools.new]

@@ -45,7 +45,7 @@ fn a_patch_of_three_files_is_three_edits_in_claude_codes_form() {
     send(
         &sandbox,
         "hook gemini after-tool",
-        tool("write_file", json!({ "file_path": "d.rs", "content": "w" })),
+        tool("write_file", json!({ "file_path": "d.rs", "content": "" })),
     );
     let got = inputs(&sandbox);
     assert_eq!(
@@ -54,7 +54,7 @@ fn a_patch_of_three_files_is_three_edits_in_claude_codes_form() {
             ["Write", { "content": "x\n", "file_path": "$HOME/app/a.rs" }],
             ["Edit", { "old_string": "y\n", "new_string": "z\n", "file_path": "$HOME/app/b.rs" }],
             ["Edit", { "old_string": "", "new_string": "", "file_path": "$HOME/app/c.rs" }],
-            ["Write", { "content": "w", "file_path": "$HOME/app/d.rs" }],
+            ["Write", { "content": "", "file_path": "$HOME/app/d.rs" }],
         ])
     );
     assert_eq!(
