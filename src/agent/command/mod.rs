@@ -1,9 +1,9 @@
 //! The command lines that setup writes into agents' files. They are rendered and parsed here alone.
 
-mod arguments;
 mod configured;
 mod fields;
 mod guard;
+mod own_arguments;
 mod trigger;
 
 use std::ffi::OsString;
@@ -12,11 +12,11 @@ use crate::agent::spec::Moment;
 use crate::base::env::Overrides;
 use crate::base::shell::Shell;
 
-pub use arguments::Arguments;
 pub use configured::{has_hook, hides_a_hook};
 pub use fields::{CommandKeys, command_words, has_command, is_pipeline, nested, rival_fields};
 pub use guard::Guard;
 use guard::unguarded;
+pub use own_arguments::Arguments;
 pub use trigger::Trigger;
 
 #[derive(Clone, Debug, PartialEq)]
