@@ -74,6 +74,13 @@ test_with!(dcode, droid, goose, grok, hermes, kimi, omp, openhands, vibe: comman
 fn commands_are_guarded(machine: &Machine, agent: &Agent) {
     wire_with_guards(machine, agent);
     let row = more::ALL.iter().find(|row| row.agent.id == agent.id).unwrap();
+    // Headless, these two would refuse the commands themselves.
+    let command: &[&str] = match agent.id {
+        "dcode" => &["dcode", "--model=anthropic:claude-sonnet-4-5", "--shell-allow-list=all"],
+        "vibe" => &["vibe", "--trust", "--auto-approve"],
+        _ => agent.command,
+    };
+    let agent = &Agent { command, ..*agent };
 
     let requests = machine.start_at_the_root(agent, PROMPT, commands(row.shell.unwrap()).into());
 
