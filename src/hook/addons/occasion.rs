@@ -46,10 +46,10 @@ impl<'a> Occasion<'a> {
                         Err(error) => fault = Some(error.to_string()),
                     }
                 }
-                (_, file) => accesses.extend(file.map(|file| FileAccess {
-                    file: file.into(),
-                    is_edit: !matches!(action, Action::Read(_)),
-                })),
+                (_, file) => {
+                    let is_edit = !matches!(action, Action::Read(_));
+                    accesses.extend(file.map(|file| FileAccess::new(file.into(), is_edit)));
+                }
             }
         }
         accesses.extend(commands.iter().flat_map(deny::accesses));
@@ -83,9 +83,7 @@ impl<'a> Occasion<'a> {
                 words.windows(2).filter(|pair| pair[0] == "-C").map(|pair| folder.join(&pair[1])),
             );
         }
-        for FileAccess { file, .. } in &self.accesses {
-            folders.extend([file.clone(), fs::real(file)]);
-        }
+        folders.extend(self.accesses.iter().flat_map(|access| access.paths.clone()));
         folders.dedup();
         let mut tried = Vec::<PathBuf>::new();
         for path in folders {

@@ -32,6 +32,9 @@ impl ChoiceFlags {
     }
 }
 
+/// From here on, a thread for each agent saves more time than it costs.
+const MANY_PARTS: usize = 20;
+
 pub struct Setup<'a, 'r> {
     env: &'a Env,
     registry: &'a Registry,
@@ -75,9 +78,26 @@ impl<'a, 'r> Setup<'a, 'r> {
 
     fn request(&self, mut all: Vec<Installed>) -> Request {
         self.note_neighbours(&mut all);
-        let goals =
-            Vec::from_iter(all.iter().map(|installed| installed.goal(self.addons(), self.record)));
-        let Some(addons) = self.addons.get() else { return Request::default() };
+        if all.is_empty() && self.addons.get().is_none() {
+            return Request::default();
+        }
+        let (addons, record) = (self.addons(), self.record);
+        let goal = |installed: Installed| installed.goal(addons, record);
+        let goals = if addons.parts.len() < MANY_PARTS {
+            Vec::from_iter(all.into_iter().map(goal))
+        } else {
+            std::thread::scope(|scope| {
+                let threads = Vec::from_iter(
+                    all.into_iter().map(|installed| scope.spawn(move || goal(installed))),
+                );
+                threads
+                    .into_iter()
+                    .map(|thread| {
+                        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                    })
+                    .collect()
+            })
+        };
         let mut users =
             self.record.installs.iter().filter(|install| install.owner.scope == Scope::User);
         let covers_all =

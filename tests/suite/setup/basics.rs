@@ -205,7 +205,7 @@ fn opencode_keeps_seeing_the_users_claude_md() {
     sandbox.mnemo("setup refresh").ok();
     assert!(!sandbox.path(".config/opencode/AGENTS.md").exists());
     let listed = || sandbox.json(".config/opencode/opencode.json")["instructions"].take();
-    assert_eq!(listed(), json!(null), "it reads the section in CLAUDE.md");
+    assert_eq!(listed(), json!([sandbox.path(".claude/CLAUDE.md")]), "version 2 reads it only so");
     sandbox.mnemo("setup uninstall claude").ok();
     sandbox.mnemo("setup refresh").ok();
     assert_eq!(listed(), json!([sandbox.path(".config/opencode/mnemo.md")]));

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::shell_line::SimpleCommand;
 use crate::base::text::lists;
-use crate::base::{patch, wrappers};
+use crate::base::{fs, patch, wrappers};
 
 const READERS: &str = "cat tac nl head tail less more bat od xxd hexdump strings base64 sort uniq cut paste \
     diff cmp source . tar zip get-content gc";
@@ -38,6 +38,23 @@ pub struct FileAccess {
     /// Absolute, with links and dots as they were given.
     pub file: PathBuf,
     pub is_edit: bool,
+    /// As it is named, in its real folder, and where its link leads.
+    pub paths: Vec<PathBuf>,
+}
+
+impl FileAccess {
+    pub fn new(file: PathBuf, is_edit: bool) -> FileAccess {
+        let real = |path: &Path| fs::resolve(path).unwrap_or_else(|_| fs::without_dots(path));
+        let in_real_folder =
+            real(file.parent().unwrap_or(&file)).join(file.file_name().unwrap_or_default());
+        let mut paths = vec![fs::without_dots(&file), in_real_folder, real(&file)];
+        paths.dedup();
+        if file.is_dir() {
+            // It stands for what it holds.
+            paths.extend(Vec::from_iter(paths.iter().map(|folder| folder.join("…"))));
+        }
+        FileAccess { file, is_edit, paths }
+    }
 }
 
 pub fn accesses(command: &SimpleCommand) -> Vec<FileAccess> {
@@ -58,7 +75,7 @@ pub fn accesses(command: &SimpleCommand) -> Vec<FileAccess> {
                     glob::glob(&pattern.to_string_lossy()).into_iter().flatten().flatten();
                 files.extend(matches.take(MOST_MATCHES).filter(is_meant));
             }
-            accesses.extend(files.into_iter().map(|file| FileAccess { file, is_edit }));
+            accesses.extend(files.into_iter().map(|file| FileAccess::new(file, is_edit)));
         }
     }
     accesses

@@ -1,6 +1,6 @@
 //! Whether a rule is about a command or a file.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::{DenyRule, FileAccess};
 use crate::base::shell_line::SimpleCommand;
@@ -29,36 +29,21 @@ impl DenyRule {
     /// `roots` are those of the projects in which a pattern may begin.
     pub fn denies_file(&self, access: &FileAccess, roots: &[&Path], home: &Path) -> bool {
         let patterns = if access.is_edit { &self.edit } else { &self.read };
-        if patterns.is_empty() {
-            return false;
-        }
-        // As it is named, in its real folder, and where its link leads.
-        let file = &access.file;
-        let real = |path: &Path| fs::resolve(path).unwrap_or_else(|_| fs::without_dots(path));
-        let in_real_folder =
-            real(file.parent().unwrap_or(file)).join(file.file_name().unwrap_or_default());
-        let mut paths = vec![fs::without_dots(file), in_real_folder, real(file)];
-        paths.dedup();
-        if file.is_dir() {
-            // It stands for what it holds.
-            paths.extend(Vec::from_iter(paths.iter().map(|folder| folder.join("…"))));
-        }
-        let home = [home.into(), fs::real(home)];
-        paths.iter().any(|path| {
+        access.paths.iter().any(|path| {
             let decides = patterns
                 .iter()
-                .rfind(|pattern| names(pattern.trim_start_matches('!'), path, roots, &home));
+                .rfind(|pattern| names(pattern.trim_start_matches('!'), path, roots, home));
             decides.is_some_and(|pattern| !pattern.starts_with('!'))
         })
     }
 }
 
-fn names(pattern: &str, path: &Path, roots: &[&Path], home: &[PathBuf]) -> bool {
+fn names(pattern: &str, path: &Path, roots: &[&Path], home: &Path) -> bool {
     let below = |root: &Path, pattern: &str| {
         path.strip_prefix(root).is_ok_and(|rest| globs::matches(&[pattern.into()], rest))
     };
     if let Some(rest) = pattern.strip_prefix('~').filter(|rest| rest.starts_with('/')) {
-        return home.iter().any(|home| below(home, rest));
+        return below(home, rest) || below(&fs::real(home), rest);
     }
     // A slash at the start is the project's root in .gitignore, and the disk's everywhere else.
     let counts_from_the_top =
