@@ -19,6 +19,11 @@ pub fn format_of(path: &Path) -> Format {
     }
 }
 
+/// What these keys lead to in a file that has been read, or null.
+pub fn value_at<'v>(config: &'v Value, key: &[String]) -> &'v Value {
+    key.iter().fold(config, |value, name| &value[name])
+}
+
 /// The value at a key. A file that cannot be read has none, and a plan says why. That is also where
 /// JSON5 is refused for an agent that does not take it.
 pub fn value_in(path: &Path, key: &[String]) -> Option<Value> {

@@ -9,6 +9,7 @@ use super::{DENY, DenyRule};
 use crate::agent::spec::{DenyRules, Object, RuleBlocks, template};
 use crate::base::globs;
 use crate::base::shell::Shell;
+use crate::edit::config_file::value_at;
 use crate::edit::{Item, KnownBy};
 use crate::package::found::{Findings, Found, name_from};
 use crate::package::placing::{Piece, Target, texts};
@@ -82,7 +83,7 @@ pub fn find(target: &Target, findings: &mut Findings) {
         && let Some(file) = target.config_path(&form.file, key)
         && let Some(config) = findings.read_config(target.env, &file, true)
     {
-        let list = key.iter().fold(&config, |value, name| &value[name]).as_array();
+        let list = value_at(&config, key).as_array();
         // Those about a server's tools travel with the server.
         let is_a_servers = |rule: &&str| {
             let denied_in = target.spec.mcp.iter().flat_map(|mcp| &mcp.denied_in);

@@ -7,6 +7,7 @@ use super::matcher::{self, TOOLS};
 use crate::agent::command::{Invocation, Trigger, command_words};
 use crate::agent::spec::{AgentSpec, Object, Paths, Registry, leaves};
 use crate::base::shell::{self, Shell};
+use crate::edit::config_file::value_at;
 use crate::package::found::{Findings, Found, Holder, name_from};
 use crate::package::placing::Target;
 
@@ -31,11 +32,10 @@ fn in_settings(target: &Target, spec: &AgentSpec, findings: &mut Findings) {
         return;
     };
     let Some(config) = findings.read_config(target.env, &file, true) else { return };
-    let at = |key: &[String]| key.iter().fold(&config, |value, name| &value[name]);
-    let is_off = leaves(&hooks.disabled_by).iter().any(|(key, off)| at(key) == off);
+    let is_off = leaves(&hooks.disabled_by).iter().any(|(key, off)| value_at(&config, key) == off);
     let own_tools = [&hooks.tools.shell, &hooks.tools.read, &hooks.tools.edit];
     let is_own = |tool: &&str| own_tools.iter().any(|names| names.iter().any(|name| name == tool));
-    for (event, groups) in at(&hooks.key).as_object().into_iter().flatten() {
+    for (event, groups) in value_at(&config, &hooks.key).as_object().into_iter().flatten() {
         for group in groups.as_array().into_iter().flatten() {
             let handlers = group["hooks"].as_array().into_iter().flatten();
             for handler in

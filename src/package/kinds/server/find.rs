@@ -9,7 +9,7 @@ use crate::agent::spec::{Mcp, Object, Registry};
 use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::edit::JsonExtension;
-use crate::edit::config_file::value_in;
+use crate::edit::config_file::{value_at, value_in};
 use crate::package::found::{Findings, Found, Holder};
 use crate::package::part::Body;
 use crate::package::placing::Target;
@@ -33,8 +33,7 @@ pub fn find(target: &Target, findings: &mut Findings) {
     if !findings.faults.is_empty() {
         return;
     }
-    let at =
-        |value: &Value, key: &[String]| key.iter().fold(value, |value, name| &value[name]).clone();
+    let at = |value: &Value, key: &[String]| value_at(value, key).clone();
     let mut servers = at(&config, key);
     if let Some(table) = servers.as_object_mut() {
         table.retain(|name, _| !(findings.is_ours)(&path, &mcp.entry_key(key, name)));
