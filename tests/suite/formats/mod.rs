@@ -16,7 +16,7 @@ use std::fs;
 
 use serde::Deserialize;
 
-use crate::support::sandbox::{MNEMO, Sandbox};
+use crate::support::sandbox::{MNEMO, Run, Sandbox};
 use crate::support::system::{exe, link_program};
 
 const STORE: &[u8] = include_bytes!("1/memory.db");
@@ -38,6 +38,20 @@ fn lay_out(sandbox: &Sandbox, files: &BTreeMap<String, String>) {
     for (path, text) in files {
         sandbox.write(path, sandbox.expand(text));
     }
+}
+
+/// A repository `app`, with a stored database and the files that lay beside it.
+fn with_store(store: &[u8], beside: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.repo("app");
+    lay_out(&sandbox, &serde_json::from_str(beside).unwrap());
+    sandbox.write(sandbox.data_dir().join("memory.db"), store);
+    sandbox
+}
+
+/// In `app` at the time of writing, since history expires.
+fn run<'a>(sandbox: &'a Sandbox, args: &str) -> Run<'a> {
+    sandbox.mnemo(args).at("app").env("MNEMO_TEST_NOW", "1800000000")
 }
 
 /// The home as that release left it, with this one in its place.

@@ -2,22 +2,13 @@
 
 use serde_json::json;
 
-use super::lay_out;
-use crate::support::sandbox::{Run, Sandbox};
+use super::{run, with_store};
+use crate::support::sandbox::Sandbox;
 
 const EXPORT: &str = include_str!("2/export.jsonl");
 
 fn upgraded() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.repo("app");
-    lay_out(&sandbox, &serde_json::from_str(include_str!("2/beside-the-store.json")).unwrap());
-    sandbox.write(sandbox.data_dir().join("memory.db"), include_bytes!("2/memory.db"));
-    sandbox
-}
-
-/// At the time of writing, since history expires.
-fn run<'a>(sandbox: &'a Sandbox, args: &str) -> Run<'a> {
-    sandbox.mnemo(args).at("app").env("MNEMO_TEST_NOW", "1800000000")
+    with_store(include_bytes!("2/memory.db"), include_str!("2/beside-the-store.json"))
 }
 
 #[test]
