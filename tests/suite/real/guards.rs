@@ -9,10 +9,10 @@ use super::addons::{shell_of, with_tokens};
 use super::agents::Agent;
 use super::machine::Machine;
 use super::model::{Reply, Request};
-use super::{files, more, test_with};
+use super::{files, test_with};
 use crate::support::scripts;
 
-const PROMPT: &str = "Tidy up.";
+pub const PROMPT: &str = "Tidy up.";
 const REASON: &str = "The crane objects";
 const HARMLESS: &str = "printf 'harmless-%s' 42";
 const GUARDED: &str = "printf 'guarded-%s' 42";
@@ -68,23 +68,6 @@ fn each_way_to_name_a_file_and_each_edit_of_a_call_is_seen(machine: &Machine, ag
 
     assert!(!key.exists());
     assert_eq!(inputs(machine)[0]["tool_input"]["new_string"], "1\n2");
-}
-
-test_with!(dcode, droid, goose, grok, hermes, kimi, omp, openhands, vibe: commands_are_guarded);
-fn commands_are_guarded(machine: &Machine, agent: &Agent) {
-    wire_with_guards(machine, agent);
-    let row = more::ALL.iter().find(|row| row.agent.id == agent.id).unwrap();
-    // Headless, these two would refuse the commands themselves.
-    let command: &[&str] = match agent.id {
-        "dcode" => &["dcode", "--model=anthropic:claude-sonnet-4-5", "--shell-allow-list=all"],
-        "vibe" => &["vibe", "--trust", "--auto-approve"],
-        _ => agent.command,
-    };
-    let agent = &Agent { command, ..*agent };
-
-    let requests = machine.start_at_the_root(agent, PROMPT, commands(row.shell.unwrap()).into());
-
-    assert_commands_were_guarded(machine, &requests);
 }
 
 test_with!(codex, gemini, kilo, opencode, opencode2, qwen: a_path_is_seen_from_the_folder_of_its_command);
@@ -144,7 +127,7 @@ fn a_prompt_hook_holds_the_prompt_back(machine: &Machine, agent: &Agent) {
     assert_eq!(requests.len(), 0);
 }
 
-fn wire_with_guards(machine: &Machine, agent: &Agent) {
+pub fn wire_with_guards(machine: &Machine, agent: &Agent) {
     follow_hook(machine, agent, "PreToolUse", "Bash|Write|Edit", GUARD);
     let rule = ["--shell=touch denied", "--edit=locked.txt", "--read=secret.txt"];
     machine.mnemo(&[&["add", "deny", "careful", "--reason", REASON][..], &rule].concat());
@@ -160,11 +143,11 @@ fn follow_hook(machine: &Machine, agent: &Agent, event: &str, matcher: &str, scr
     machine.mnemo(&["follow", "claudecode", "--yes"]);
 }
 
-fn commands(run: impl Fn(&str) -> Reply) -> [Reply; 3] {
+pub fn commands(run: impl Fn(&str) -> Reply) -> [Reply; 3] {
     ["X=1 touch denied", HARMLESS, GUARDED].map(run)
 }
 
-fn assert_commands_were_guarded(machine: &Machine, requests: &[Request]) {
+pub fn assert_commands_were_guarded(machine: &Machine, requests: &[Request]) {
     let last = requests.last().unwrap();
     let made = [machine.repository.join("denied"), in_src(machine, "denied")];
     assert!(requests[1].holds(REASON) && !made.iter().any(|file| file.exists()));

@@ -3,6 +3,7 @@
 mod agents;
 mod editors;
 mod features;
+mod guards;
 mod guests;
 mod loaded;
 
