@@ -1,5 +1,6 @@
 //! What every other folder builds on: text, files, errors and the machine.
 
+pub mod breakage;
 pub mod config;
 pub mod env;
 pub mod fs;

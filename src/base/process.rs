@@ -13,6 +13,8 @@ use wait_timeout::ChildExt;
 use super::env::Env;
 use super::fs::MB;
 
+/// The variable that tells a command that nobody sees its output.
+pub const IN_BACKGROUND: &str = "MNEMO_IN_BACKGROUND";
 /// A program that the child left running may hold its outputs open.
 const LAST_OUTPUT_TIMEOUT: Duration = Duration::from_millis(500);
 
@@ -38,10 +40,13 @@ pub fn run(command: Command, input: &str, timeout: Duration) -> Result<Ended> {
     process.finish()
 }
 
-/// Starts this program again, with the same folders, for work that outlives a hook.
+/// Starts this program again, with the same folders, for work that outlives a hook. If that ends
+/// with an error, it is noted as a breakage of the command that the words before the first flag name.
 pub fn start_in_background(env: &Env, args: &[&OsStr]) -> io::Result<()> {
     let mut command = Command::new(std::env::current_exe()?);
     command.args(args).current_dir(&env.data_dir);
+    let words = args.iter().map_while(|arg| arg.to_str().filter(|word| !word.starts_with('-')));
+    command.env(IN_BACKGROUND, Vec::from_iter(words).join(" "));
     if env.is_confined() {
         command.arg("--home").arg(&env.home);
     }

@@ -35,6 +35,7 @@ use clap::{Parser, Subcommand};
 
 use crate::agent::command::Arguments;
 use crate::base::env::{Env, Overrides};
+use crate::base::{breakage, problem, process};
 use memory::{
     backup, context, edit, export, forget, import, list, pin, projects, restore, review, save,
     search, sessions, share, show,
@@ -115,41 +116,54 @@ fn dispatch(cli: Cli) -> Result<()> {
         return demo::run();
     }
     let env = Env::detect(&cli.folders)?;
+    let checkout = cli.folders.path.clone();
+    let result = execute(&env, cli);
+    let Some(command) = env.var(process::IN_BACKGROUND) else { return result };
+    let cause = match &result {
+        Ok(()) => None,
+        // The command has noted the cause, which this error does not hold.
+        Err(error) if matches!(error.downcast_ref(), Some(ui::Exit::Reported)) => return result,
+        Err(error) => Some(format!("work in the background failed: {}", problem::explain(error))),
+    };
+    breakage::note(&env, command, checkout.as_deref(), cause.as_deref()).and(result)
+}
+
+fn execute(env: &Env, cli: Cli) -> Result<()> {
     match cli.command.unwrap_or(Command::Status(status::Args::default())) {
-        Command::Status(args) => status::run(&env, args),
-        Command::Setup(args) => setup::run(&env, args),
-        Command::Init(args) => init::run(&env, args, cli.folders.path.is_some()),
-        Command::Deinit(args) => deinit::run(&env, args),
-        Command::Doctor(args) => doctor::run(&env, args),
-        Command::Add(args) => addons::add::run(&env, args),
-        Command::Remove(args) => addons::remove::run(&env, args),
-        Command::Follow(args) => addons::follow::run(&env, args),
-        Command::Adopt(args) => addons::adopt::run(&env, args),
-        Command::Addons(args) => addons::grid::run(&env, args),
-        Command::Agents(args) => agents::run(&env, args),
-        Command::Plugin(args) => plugin::run(&env, args),
-        Command::Save(args) => save::run(&env, args),
-        Command::Search(args) => search::run(&env, args),
-        Command::List(args) => list::run(&env, args),
-        Command::Show(args) => show::run(&env, args),
-        Command::Edit(args) => edit::run(&env, args),
-        Command::Pin(args) => pin::run(&env, args),
-        Command::Forget(args) => forget::run(&env, args),
-        Command::Restore(args) => restore::run(&env, args),
-        Command::Review(args) => review::run(&env, args),
-        Command::Share(args) => share::share(&env, args),
-        Command::Unshare(args) => share::unshare(&env, args),
-        Command::Context(args) => context::run(&env, args),
-        Command::Sessions(args) => sessions::run(&env, args),
-        Command::Projects(args) => projects::run(&env, args),
-        Command::Export(args) => export::run(&env, args),
-        Command::Import(args) => import::run(&env, args),
-        Command::Backup(args) => backup::run(&env, args),
-        Command::Model(args) => model::run(&env, args),
+        Command::Status(args) => status::run(env, args),
+        Command::Setup(args) => setup::run(env, args),
+        Command::Init(args) => init::run(env, args, cli.folders.path.is_some()),
+        Command::Deinit(args) => deinit::run(env, args),
+        Command::Doctor(args) => doctor::run(env, args),
+        Command::Add(args) => addons::add::run(env, args),
+        Command::Remove(args) => addons::remove::run(env, args),
+        Command::Follow(args) => addons::follow::run(env, args),
+        Command::Adopt(args) => addons::adopt::run(env, args),
+        Command::Addons(args) => addons::grid::run(env, args),
+        Command::Agents(args) => agents::run(env, args),
+        Command::Plugin(args) => plugin::run(env, args),
+        Command::Save(args) => save::run(env, args),
+        Command::Search(args) => search::run(env, args),
+        Command::List(args) => list::run(env, args),
+        Command::Show(args) => show::run(env, args),
+        Command::Edit(args) => edit::run(env, args),
+        Command::Pin(args) => pin::run(env, args),
+        Command::Forget(args) => forget::run(env, args),
+        Command::Restore(args) => restore::run(env, args),
+        Command::Review(args) => review::run(env, args),
+        Command::Share(args) => share::share(env, args),
+        Command::Unshare(args) => share::unshare(env, args),
+        Command::Context(args) => context::run(env, args),
+        Command::Sessions(args) => sessions::run(env, args),
+        Command::Projects(args) => projects::run(env, args),
+        Command::Export(args) => export::run(env, args),
+        Command::Import(args) => import::run(env, args),
+        Command::Backup(args) => backup::run(env, args),
+        Command::Model(args) => model::run(env, args),
         // `run` takes every hook call before clap sees it, and the demo is taken above.
         Command::Hook(_) | Command::Run(_) | Command::Demo(_) => Ok(()),
-        Command::Serve(args) => crate::mcp::serve_addon(&env, &args.name),
-        Command::Mcp(args) => mcp::run(&env, args),
+        Command::Serve(args) => crate::mcp::serve_addon(env, &args.name),
+        Command::Mcp(args) => mcp::run(env, args),
         Command::Man(args) => man::run(args),
         Command::Completions(args) => completions::run(args),
     }

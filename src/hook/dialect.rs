@@ -104,6 +104,16 @@ impl<'a> Dialect<'a> {
         Some(self.fill(&Reply::Json(self.hooks.notice.clone()?), text))
     }
 
+    /// A line that must reach the user. In an agent that shows no notices, the model is told.
+    pub fn tell(&self, text: &str) -> Option<String> {
+        self.notice(text).or_else(|| self.reply(&format!("Tell the user: {text}")))
+    }
+
+    /// A reply at the end of a turn would force another.
+    pub fn can_tell(&self) -> bool {
+        self.notice("").is_some() || (self.shape().is_some() && self.event.means != Moment::Stop)
+    }
+
     pub fn fill(&self, shape: &Reply, text: &str) -> String {
         shape.fill(&[("text", text), ("event", self.name)])
     }

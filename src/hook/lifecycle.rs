@@ -8,7 +8,8 @@ use super::dialect::UNNAMED;
 use super::event::{HookEvent, own_messages};
 use super::injection::Injection;
 use super::privacy::PrivacyFilter;
-use super::{recorder, sources};
+use super::reply::merged;
+use super::{news, recorder, sources};
 use crate::agent::spec::Moment;
 use crate::base::problem;
 use crate::memory::{Marks, ProjectMemory, Session, Store, Time};
@@ -46,13 +47,10 @@ fn in_conversation(event: &HookEvent, answer: impl Fn(Option<String>)) -> Result
 
     let mut handler = Handler { event, state, own };
     let reply = handler.reply(&mut memory)?;
-    match unwritable.as_ref().or(file.as_ref().err()) {
-        Some(error) if event.moment == Moment::SessionStart => {
-            let notice = format!("mnemo: nothing can be saved: {}", problem::explain(error));
-            answer(event.dialect.with_notice(reply, &notice));
-        }
-        _ => answer(reply),
-    }
+    let trouble = unwritable.as_ref().or(file.as_ref().err());
+    let trouble = trouble.map(|error| format!("nothing can be saved: {}", problem::explain(error)));
+    let checkout = Some(&*event.project.place.tree);
+    answer(merged(reply, news::reply(event.env, event.dialect, checkout, trouble.as_deref())));
     // What prompts recalled waits for the turn's end, so that a prompt writes nothing to the store.
     let ends_turn = matches!(event.moment, Moment::Stop | Moment::SessionEnd);
     let used = if ends_turn { std::mem::take(&mut handler.state.used) } else { Vec::new() };

@@ -11,6 +11,7 @@ mod injection;
 mod input;
 mod lifecycle;
 mod log;
+mod news;
 mod own_notes;
 mod privacy;
 mod recorder;
@@ -33,7 +34,6 @@ use crate::base::fs::MB;
 use crate::base::problem::{self, Problem};
 use crate::memory::{Marks, Session};
 use crate::project::Project;
-use crate::session::files;
 use crate::session::state_file::StateFile;
 use crate::session::transcript::{Bookmark, Reader, fingerprints};
 use event::HookEvent;
@@ -217,13 +217,9 @@ fn handle(
     let is_answered = watchdog.owed().answered;
     if let Err(error) = &outcome
         && !is_answered
-        // The day's one notice should come when the user is looking.
-        && dialect.event.means != Moment::Stop
-        && let Some(notice) =
-            dialect.notice(&format!("mnemo: memory is unavailable: {}", problem::explain(error)))
-        && files::first_today(env, "warned")
     {
-        answer(Some(notice));
+        let trouble = format!("memory is unavailable: {}", problem::explain(error));
+        answer(news::reply(env, dialect, None, Some(&trouble)));
     }
     outcome
 }

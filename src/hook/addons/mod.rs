@@ -20,7 +20,6 @@ use super::idle::Idle;
 use super::log::{self, Log};
 use super::reply::Spoken;
 use crate::agent::payload::Payload;
-use crate::agent::spec::Moment;
 use crate::base::{problem, process};
 use crate::package::kinds::deny::DenyRule;
 use crate::package::kinds::hook::{Hook, Program, SERVED_TIMEOUT};
@@ -89,10 +88,9 @@ pub fn serve(
     Ok(answer.speak(dialect))
 }
 
-/// Tells the user, once, that a project has lost its marker. In an agent that shows no notices, the model is told.
+/// Tells the user, once, that a project has lost its marker.
 pub fn of_a_lost_marker(dialect: &Dialect, payload: &Payload) -> Option<Spoken> {
-    let can_speak = dialect.shape().is_some() && dialect.event.means != Moment::Stop;
-    if dialect.notice("").is_none() && !can_speak {
+    if !dialect.can_tell() {
         return None;
     }
     let folders = payload.paths(&dialect.hooks.payload.folder);
@@ -101,10 +99,7 @@ pub fn of_a_lost_marker(dialect: &Dialect, payload: &Payload) -> Option<Spoken> 
         "mnemo: {} has lost its marker, so your guards, hooks and memory are off there. Run `mnemo init` in it to restore them.",
         payload.env.show(&root)
     );
-    Some(Spoken {
-        line: dialect.notice(&text).or_else(|| dialect.reply(&format!("Tell the user: {text}"))),
-        ..Spoken::default()
-    })
+    Some(Spoken { line: dialect.tell(&text), ..Spoken::default() })
 }
 
 /// `None` if the event, or its project, is not for this hook.

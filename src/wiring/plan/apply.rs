@@ -10,6 +10,7 @@ use anyhow::Result;
 use super::keeping::set_aside;
 use super::{Claim, Condition, Install, Outcome, Plan, SkipReason, Step};
 use crate::agent::spec::MNEMO;
+use crate::base::breakage;
 use crate::base::env::Env;
 use crate::base::fs::{self, Access, FolderLock, Lock};
 use crate::edit::UndoInfo;
@@ -64,11 +65,20 @@ impl Plan {
         self.remove_empty_folders(env);
         self.record.trim();
         self.record.save_if_changed(env)?;
-        match self.stamps.take() {
-            Some(stamps) if self.has_failures() => stamps.outdated().save(env),
-            Some(stamps) => stamps.save(env),
-            None => Ok(()),
-        }
+        let Some(stamps) = self.stamps.take() else { return Ok(()) };
+        if self.has_failures() { stamps.outdated() } else { stamps }.save(env)?;
+        let cause =
+            self.first_fault(env).map(|fault| format!("your add-ons are out of step: {fault}"));
+        breakage::note(env, "setup refresh", None, cause.as_deref())
+    }
+
+    /// A source that could not be read, or else a file that could not be written.
+    pub fn first_fault(&self, env: &Env) -> Option<String> {
+        let failures = self.steps.iter().filter_map(|step| {
+            let refusal = step.failure()?;
+            Some(format!("{}: {}", step.place(env, refusal.line), refusal.explain()))
+        });
+        self.problems.iter().map(|problem| problem.explain()).chain(failures).next()
     }
 
     /// Applies the plan with no record, for files that are handed over to the user.

@@ -68,9 +68,9 @@ fn a_part_that_is_changed_renamed_or_deleted_is_so_everywhere() {
     assert!(states(&sandbox).is_empty() && !sandbox.path(".agents/skills/jot").is_symlink());
 }
 
-fn start_session(sandbox: &Sandbox, folder: &str) {
+fn start_session(sandbox: &Sandbox, folder: &str) -> String {
     let payload = json!({ "session_id": "s", "cwd": sandbox.path(folder) });
-    sandbox.mnemo("hook claudecode session-start").stdin(payload.to_string()).ok();
+    sandbox.mnemo("hook claudecode session-start").stdin(payload.to_string()).ok().stdout
 }
 
 /// For work that a hook has left to the background.
@@ -93,7 +93,9 @@ fn a_session_start_passes_a_change_on_only_in_a_marked_project_and_with_auto_syn
         (sandbox, folder)
     });
     // The one that is to change starts last, so the others have had as long.
-    homes.iter().rev().for_each(|(sandbox, folder)| start_session(sandbox, folder));
+    for (sandbox, folder) in homes.iter().rev() {
+        start_session(sandbox, folder);
+    }
     let has_arrived = |sandbox: &Sandbox| {
         sandbox.path(".gemini/commands/launch.toml").exists()
             && !sandbox.path(SHIP_IN_GEMINI).exists()
@@ -135,6 +137,44 @@ fn a_change_that_an_agent_could_not_take_is_tried_again_at_the_next_start() {
     sandbox.write(".gemini/settings.json", settings);
     start_session(&sandbox, "app");
     wait_until(|| sandbox.read(".gemini/settings.json").contains("pelican"));
+}
+
+#[test]
+fn what_stops_the_agents_from_staying_in_step_is_told_once_with_the_command() {
+    for (file, name) in [
+        (".claude.json", ".claude.json"),
+        (".gemini/settings.json", "settings.json"),
+        (".local/share/mnemo/installs.json", "installs.json"),
+    ] {
+        let sandbox = following("claudecode", &CLAUDE);
+        sandbox.project("app");
+        sandbox.repo("unmarked");
+        sandbox.write(SHIP, "Ship the pelican.");
+        sandbox.write(file, "{");
+        assert!(!start_session(&sandbox, "app").contains("Run `mnemo"));
+        wait_until(|| sandbox.data_dir().join("breakages.json").exists());
+        assert_eq!(start_session(&sandbox, "unmarked"), "");
+
+        let reply: serde_json::Value =
+            serde_json::from_str(&start_session(&sandbox, "app")).unwrap();
+        let line = reply["systemMessage"].as_str().unwrap();
+        assert!(line.contains(name) && line.ends_with("Run `mnemo setup refresh`."), "{line}");
+        assert_eq!(line.lines().count(), 1);
+        sandbox.mnemo("setup refresh").exits(1);
+        assert!(!start_session(&sandbox, "app").contains("Run `mnemo"));
+    }
+}
+
+#[test]
+fn a_source_that_was_mended_meanwhile_is_no_news() {
+    let sandbox = following("claudecode", &CLAUDE);
+    sandbox.project("app");
+    let sound = sandbox.read(".claude.json");
+    sandbox.write(".claude.json", "{");
+    sandbox.mnemo("setup refresh").exits(1);
+    sandbox.write(".claude.json", sound);
+    sandbox.mnemo("setup refresh").ok();
+    assert!(!start_session(&sandbox, "app").contains("Run `mnemo"));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What a release stored opens whole in this one. Each folder here is one version of the formats.
 //! Version 1 is a home's text files before and after `init --global`, with the store and its export.
 
+mod breakages_3;
 mod folders_3;
 #[cfg(unix)]
 mod following_3;

@@ -133,22 +133,26 @@ fn a_locked_store_still_gives_context_and_loses_no_turn() {
 }
 
 #[test]
-fn a_corrupt_store_is_left_alone_and_the_user_told_once_a_day() {
-    let mut chat = Chat::new("claudecode").with("MNEMO_TEST_NOW", 1_000_000);
+fn a_corrupt_store_is_left_alone_and_the_user_told_once_each_time_it_breaks() {
+    let mut chat = Chat::new("claudecode");
     let (store, junk) = (chat.sandbox.data_dir().join("memory.db"), "not a database".repeat(99));
-    chat.sandbox.write(&store, &junk);
-    assert_eq!(chat.play(&["stop", "session-end"], "", ""), "");
-    assert!(
-        chat.send("session-start").starts_with(&format!("{{\"systemMessage\":\"{UNAVAILABLE}"))
-    );
-    assert_eq!(chat.begin(), "");
+    for (agent, start) in [
+        ("claudecode", r#"{"systemMessage":""#),
+        ("cursor", r#"{"additional_context":"Tell the user: "#),
+    ] {
+        chat.agent = agent;
+        chat.sandbox.write(&store, &junk);
+        assert_eq!(chat.send("stop"), chat.idle());
+        let printed = chat.begin();
+        assert!(printed.starts_with(&format!("{start}{UNAVAILABLE}")), "{printed}");
+        assert_eq!(printed.matches("Run `mnemo doctor`.").count(), 1, "{printed}");
+        chat.session += "-again";
+        assert!(!chat.begin().contains(UNAVAILABLE));
+        assert_eq!(chat.sandbox.read(&store), junk);
 
-    chat = chat.with("MNEMO_TEST_NOW", 1_000_000 + 24 * 3600);
-    chat.agent = "cursor";
-    assert_eq!(chat.send("session-start"), "{}\n");
-    chat.agent = "codex";
-    assert!(chat.send("prompt").contains(UNAVAILABLE));
-    assert_eq!(chat.sandbox.read(&store), junk);
+        fs::remove_file(&store).unwrap();
+        assert!(!chat.begin().contains(UNAVAILABLE));
+    }
 }
 
 #[test]
