@@ -15,6 +15,7 @@ mod package;
 mod project;
 mod session;
 mod trial;
+mod verify;
 mod wiring;
 
 pub use cli::run;

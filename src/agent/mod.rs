@@ -2,4 +2,5 @@
 
 pub mod command;
 pub mod payload;
+pub mod planted;
 pub mod spec;

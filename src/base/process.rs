@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::io::{self, Read, Write};
+use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
@@ -31,6 +32,13 @@ pub struct Ended {
     pub status: ExitStatus,
     pub stdout: String,
     pub stderr: String,
+}
+
+/// By its path, or on PATH. A relative folder there would let a project supply the program.
+pub fn find(env: &Env, program: &str) -> Option<PathBuf> {
+    let folders = std::env::split_paths(env.var("PATH").unwrap_or_default());
+    let search = std::env::join_paths(folders.filter(|folder| folder.is_absolute())).ok();
+    which::which_in(program, search, &env.home).ok()
 }
 
 /// Gives a command its whole input, and waits for its end.

@@ -13,6 +13,7 @@ use crate::base::env::Env;
 use crate::base::{problem, text};
 use crate::doctor::{self, Finding, Inventory, Status};
 use crate::memory::Health;
+use crate::verify;
 use crate::wiring::plan::Record;
 
 /// Check that mnemo works here, and say what to do if not
@@ -84,6 +85,7 @@ fn mend<'a>(
 ) -> Result<Report<'a>> {
     if !change.mode.dry_run {
         Health::restrict(change.env)?;
+        verify::abandon(change.env)?;
     }
     let mut report =
         change.run(|record| Ok(inventory(Ok(record.clone()))?.request(change.mode.dry_run)))?;
@@ -110,6 +112,9 @@ fn print(registry: &Registry, findings: &[Finding], verbose: bool) {
     for finding in others.iter().filter(|finding| verbose || finding.headline) {
         print_one(registry, finding, verbose);
     }
+    if !verbose {
+        print_unverified(findings);
+    }
     for finding in &faults {
         say!();
         print_one(registry, finding, true);
@@ -127,6 +132,15 @@ fn print(registry: &Registry, findings: &[Finding], verbose: bool) {
     let mendable = faults.iter().filter(|finding| finding.is_mendable).count();
     if mendable > 0 {
         say!("`mnemo doctor --fix` mends {mendable} of {}.", faults.len());
+    }
+}
+
+/// One line for them all.
+fn print_unverified(findings: &[Finding]) {
+    let unverified = findings.iter().filter(|finding| finding.id == doctor::NOT_VERIFIED);
+    let ids = Vec::from_iter(unverified.filter_map(|finding| finding.agent.as_deref()));
+    if let Some(line) = super::verify::unverified(&ids) {
+        say!("{}", hang(&paint(DIM, format!("{:<9}", "skipped")), &line));
     }
 }
 

@@ -7,7 +7,7 @@ use super::Cli;
 use super::ui::{BOLD, hang, paint};
 
 const GROUPS: [(&str, &str); 7] = [
-    ("Getting started", "demo setup init status doctor deinit"),
+    ("Getting started", "demo setup init status doctor verify deinit"),
     ("Memories", "save search list show edit pin forget restore review share unshare context"),
     ("Sessions and data", "sessions projects import export backup model"),
     ("Add-ons, given to every agent", "follow add remove adopt addons"),

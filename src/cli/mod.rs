@@ -26,6 +26,7 @@ mod report;
 mod same_repository;
 mod setup;
 mod status;
+mod verify;
 mod wrap;
 
 use std::process::ExitCode;
@@ -64,6 +65,7 @@ enum Command {
     Deinit(deinit::Args),
     Status(status::Args),
     Doctor(doctor::Args),
+    Verify(verify::Args),
     Add(addons::add::Args),
     Remove(addons::remove::Args),
     Follow(addons::follow::Args),
@@ -135,6 +137,7 @@ fn execute(env: &Env, cli: Cli) -> Result<()> {
         Command::Init(args) => init::run(env, args, cli.folders.path.is_some()),
         Command::Deinit(args) => deinit::run(env, args),
         Command::Doctor(args) => doctor::run(env, args),
+        Command::Verify(args) => verify::run(env, args),
         Command::Add(args) => addons::add::run(env, args),
         Command::Remove(args) => addons::remove::run(env, args),
         Command::Follow(args) => addons::follow::run(env, args),

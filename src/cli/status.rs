@@ -8,6 +8,7 @@ use super::ui::{self, BOLD, hang, paint};
 use crate::agent::spec::{AgentSpec, Registry, names_of};
 use crate::base::env::Env;
 use crate::base::text;
+use crate::doctor::Proof;
 use crate::memory::Store;
 use crate::package::{AddonFile, Addons, Part};
 use crate::project::{Project, Unmarked};
@@ -31,6 +32,8 @@ struct Overview<'a> {
     set_up: Vec<&'a AgentSpec>,
     /// Detected on this machine, but not set up.
     waiting: Vec<&'a AgentSpec>,
+    /// One for each that is set up.
+    proofs: Vec<Proof<'a>>,
     /// `setup refresh` would change a file.
     is_stale: bool,
     addons: Addons,
@@ -49,12 +52,13 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     say!("{}\n", hang("", &title));
     let rows = [
         ("Agents", overview.agents()),
+        ("Proof", overview.proofs()),
         ("Add-ons", overview.addons()),
         ("Project", overview.project()),
         ("Next", overview.next_step()),
     ];
-    for (label, text) in rows {
-        say!("{}", hang(&paint(BOLD, format!("{label:<9}")), &text));
+    for (label, text) in rows.iter().filter(|(_, text)| !text.is_empty()) {
+        say!("{}", hang(&paint(BOLD, format!("{label:<9}")), text));
     }
     say!("\n`mnemo --help` lists every command.");
     Ok(())
@@ -74,7 +78,8 @@ impl<'a> Overview<'a> {
         let refresh = setup.refresh(None, &ChoiceFlags::default())?;
         let plan = Plan::new(record, refresh);
         let is_stale = plan.changes().next().is_some() || plan.has_failures();
-        Ok(Overview { env, set_up, waiting, is_stale, addons, project })
+        let proofs = Proof::of(env, &set_up)?;
+        Ok(Overview { env, set_up, waiting, proofs, is_stale, addons, project })
     }
 
     fn agents(&self) -> String {
@@ -84,6 +89,16 @@ impl<'a> Overview<'a> {
             [] => set_up,
             waiting => format!("{set_up}\ndetected, but not set up: {}", names_of(waiting)),
         }
+    }
+
+    fn proofs(&self) -> String {
+        let (checked, unchecked): (Vec<_>, Vec<_>) =
+            self.proofs.iter().partition(|proof| proof.last.is_some());
+        let line = |proof: &&Proof| format!("{}: {}", proof.spec.name, proof.describe());
+        let mut lines = Vec::from_iter(checked.iter().map(line));
+        let ids = Vec::from_iter(unchecked.iter().map(|proof| proof.spec.id.as_str()));
+        lines.extend(super::verify::unverified(&ids));
+        lines.join("\n")
     }
 
     fn addons(&self) -> String {
@@ -153,12 +168,24 @@ impl<'a> Overview<'a> {
                 "memories": self.count_memories(project),
             })
         };
+        let proof = |proof: &Proof| {
+            let last = proof.last.as_ref();
+            json!({
+                "agent": proof.spec.id,
+                "verified": proof.holds(),
+                "at": last.map(|last| last.at),
+                "version": last.map(|last| &last.version),
+                "missing": last.map(|last| &last.missing),
+                "new_version": proof.new_version,
+            })
+        };
         let mut problems = self.addons.problems();
         let fault = self.project.as_ref().err().filter(|why| !matches!(why, Unmarked::NoMarker));
         problems.extend(fault.map(|why| why.problem(self.env)));
         ui::json(&json!({
             "version": env!("CARGO_PKG_VERSION"),
             "agents": { "set_up": ids(&self.set_up), "not_set_up": ids(&self.waiting) },
+            "proofs": Vec::from_iter(self.proofs.iter().map(proof)),
             "drift": self.is_stale,
             "addons": Vec::from_iter(self.addons.parts.iter().map(addon)),
             "project": self.project.as_ref().ok().map(project),

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::{Finding, Inventory, Status, command, failure, passed, reach, skipped, warning};
+use crate::agent::planted::Planted;
 use crate::agent::spec::MNEMO;
+use crate::base::fs;
 use crate::edit::config_file::value_in;
 use crate::package::placing::Surface;
 use crate::wiring::install::{Wiring, program};
@@ -151,10 +153,17 @@ impl AgentFile<'_> {
                 };
                 warning(id, format!("{file} has {what} twice"))
             }
+            // The check that waits has a finding of its own.
+            (_, MNEMO) if self.is_planted() => return None,
             (_, MNEMO) => self.wrong_program(surface, claims).unwrap_or(outdated),
             _ => outdated,
         };
         Some(self.with_fix(finding))
+    }
+
+    fn is_planted(&self) -> bool {
+        let file = fs::real(&self.step.path);
+        Planted::all(self.inventory.env).iter().any(|planted| planted.files.contains(&file))
     }
 
     /// The usual reason for a stale entry, and the one that can stop it from working.

@@ -37,9 +37,9 @@ struct Run<'a> {
     is_line: bool,
 }
 
-pub fn examine(inventory: &Inventory) -> Vec<Finding> {
+pub fn examine(inventory: &Inventory, wirings: &[&Wiring]) -> Vec<Finding> {
     let (mut findings, mut runs) = (Vec::new(), Vec::new());
-    for wiring in inventory.wirings() {
+    for wiring in wirings {
         for subject in Subject::all_of(wiring) {
             let ([.., id], noun) = (subject.ids(), subject.noun());
             let not_run = |why| skipped(id, format!("its {noun} was not run: {why}"));
@@ -165,7 +165,7 @@ impl<'a> Run<'a> {
         command.env("PATH", command::desktop_path(&self.wiring.env));
         command.env("MNEMO_DATA_DIR", &env.data_dir).env("MNEMO_CONFIG_DIR", &env.config_dir);
         let Subject::Hook(moment) = self.subject else {
-            let tools = mcp_client::list_tools(command, &str::to_owned)?;
+            let tools = mcp_client::list_tools(command, trial::TIMEOUT, &str::to_owned)?.tools;
             if let Some(name) = TOOLS.iter().find(|name| !tools.iter().any(|tool| tool == *name)) {
                 bail!("it does not offer {name}");
             }

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::event::HookEvent;
 use super::{own_notes, watchdog};
+use crate::agent::planted::{Channel, Planted};
 use crate::agent::spec::{Limit, Registry};
 use crate::base::text::{self, clip, count};
 use crate::memory::{
@@ -42,6 +43,7 @@ impl<'a> Injection<'a> {
     pub fn add_memory(&mut self, state: &mut Conversation) -> Result<()> {
         own_notes::withhold(self.event, self.memory)?;
         if state.briefing.is_missing() {
+            self.add_check_word();
             if !state.has_begun && state.briefing == Briefing::Missing {
                 self.add_handover()?;
             }
@@ -166,6 +168,15 @@ impl<'a> Injection<'a> {
             self.give(kind, subject, Vec::new(), note);
         }
         fits
+    }
+
+    /// It travels with the block, so that its arrival proves the block's.
+    fn add_check_word(&mut self) {
+        let HookEvent { env, dialect, .. } = self.event;
+        let is_for = |planted: &Planted| planted.hook_id == dialect.agent;
+        if let Some(sentence) = Planted::hand_out(env, Channel::Hook, is_for) {
+            self.add_note(EntryKind::Start, None, &format!("{sentence}\n"));
+        }
     }
 
     fn add_handover(&mut self) -> Result<()> {

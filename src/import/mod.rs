@@ -7,6 +7,7 @@ mod memory_files;
 mod other_tools;
 mod pace;
 mod pattern;
+pub mod recent;
 mod rows;
 mod transcripts;
 
@@ -95,7 +96,13 @@ impl<'a> Past<'a> {
         notes.retain(|note| !folders.is_anothers_note(store, note));
         let mut transcripts = Vec::new();
         for spec in &registry.specs {
-            transcripts.extend(transcripts::find(env, spec, &folders, &mut problems));
+            transcripts.extend(transcripts::find(
+                env,
+                spec,
+                &folders,
+                Time::default(),
+                &mut problems,
+            ));
         }
         transcripts.retain(|found| !folders.is_anothers_session(&found.session.id));
         Ok(Past { notes, transcripts, problems })

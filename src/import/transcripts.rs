@@ -31,12 +31,16 @@ pub struct FoundSession<'a> {
     database: Option<(Rc<Connection>, String)>,
     /// Of a database, an equal share.
     pub bytes: u64,
+    /// When its file last changed, or in a database when it began.
+    pub at: Time,
 }
 
+/// A session's own file is not opened if it is older than `since`.
 pub fn find<'a>(
     env: &Env,
     spec: &'a AgentSpec,
     folders: &ProjectFolders,
+    since: Time,
     problems: &mut Vec<String>,
 ) -> Vec<FoundSession<'a>> {
     let Some(format) = &spec.transcripts else { return Vec::new() };
@@ -45,6 +49,7 @@ pub fn find<'a>(
     for file in pattern::expand(&paths, &folders.trees, &format.files) {
         let sessions = match &format.queries {
             Some(queries) => finder.in_database(&file.path, queries),
+            None if Time::of_file(&file.path) < since => continue,
             None => finder.in_file(&file).map(Vec::from_iter),
         };
         match sessions {
@@ -117,6 +122,7 @@ impl<'a> Finder<'a, '_> {
                 found.push(FoundSession {
                     database: Some((db.clone(), id.clone())),
                     bytes,
+                    at: began.unwrap_or_default(),
                     ..whole
                 });
             }
@@ -135,7 +141,15 @@ impl<'a> Finder<'a, '_> {
         let (agent, id) = (spec.id.clone(), session::plain_id(id));
         let (session, bytes) =
             (PastSession { agent, id, place: Some(place), tags }, path.metadata()?.len());
-        Ok(FoundSession { spec, format, session, path: path.into(), database: None, bytes })
+        Ok(FoundSession {
+            spec,
+            format,
+            session,
+            path: path.into(),
+            database: None,
+            bytes,
+            at: Time::of_file(path),
+        })
     }
 }
 

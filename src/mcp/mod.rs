@@ -26,6 +26,7 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::Mutex;
 
+use crate::agent::planted::{Channel, Planted};
 use crate::base::config;
 use crate::base::env::Env;
 use crate::base::problem::{self, Problem};
@@ -105,7 +106,13 @@ impl ServerHandler for Server {
         }
         let offered = if self.is_active() { catalog::offered(self.admin) } else { &[] };
         let with_path = self.workspace.takes_path(&self.env);
-        let tools = offered.iter().map(|tool| tool.describe(with_path));
+        let tools = offered.iter().map(|tool| {
+            let mut described = tool.describe(with_path);
+            let about = described.description.take();
+            described.description =
+                about.map(|about| self.with_check_word(tool, about.into()).into());
+            described
+        });
         Ok(ListToolsResult::with_all_items(tools.collect()))
     }
 
@@ -158,6 +165,18 @@ impl Server {
             && self.workspace.may_be_marked(&self.env)
     }
 
+    /// For `mnemo verify`. Some agents show their model no description, but let it call the tool.
+    fn with_check_word(&self, tool: &ToolDefinition, text: String) -> String {
+        if tool.name != "mem_current_project" {
+            return text;
+        }
+        let is_for = |planted: &Planted| self.agent.as_ref().is_none_or(|id| *id == planted.agent);
+        match Planted::hand_out(&self.env, Channel::Server, is_for) {
+            Some(sentence) => format!("{text}\n{sentence}"),
+            None => text,
+        }
+    }
+
     fn origin(&self, client: Option<String>) -> Origin {
         let var = |name| self.env.var(name).map(String::from);
         let client = var("MNEMO_MCP_CLIENT").or(self.agent.clone()).or(client);
@@ -193,7 +212,7 @@ impl Server {
         let call =
             ToolCall { env, memory, project, args, by, run: &self.run, saved: Cell::default() };
         let write = match tool.effect {
-            Effect::Reads(read) => return read(&call),
+            Effect::Reads(read) => return Ok(self.with_check_word(tool, read(&call)?)),
             Effect::Adds(write) | Effect::Deletes(write) => write,
         };
         let mut problems = Vec::new();

@@ -17,7 +17,7 @@ pub use probe::{Probe, context_moments, reply_text};
 pub use stand_in::StandIn;
 
 /// As long as the agents are told to wait for a hook.
-const TIMEOUT: Duration = Duration::from_secs(10);
+pub const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// What a process printed, if it succeeded. `hide` goes over what the error quotes.
 fn output(ended: Ended, hide: &dyn Fn(&str) -> String) -> Result<String> {

@@ -75,6 +75,12 @@ pub struct AgentSpec {
     /// The agent is installed if one of these is on PATH.
     #[serde(default)]
     pub programs: Vec<String>,
+    /// The command that takes one turn and prints only the model's answer, for `mnemo verify --run`. The
+    /// prompt is added as its last word, and its program is asked for `--version`.
+    #[serde(default)]
+    pub headless: Vec<String>,
+    /// The program that answers `--version`, where that is another or there is no such command.
+    pub version_program: Option<String>,
     /// An agent that is set up along with this one where it is detected.
     pub successor: Option<String>,
     /// The agent's settings, strongest first. A check that names no file looks there.

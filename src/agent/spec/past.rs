@@ -37,6 +37,8 @@ pub struct Transcripts {
     pub user: Option<Rows>,
     /// The model's rows, beside those of `[hooks.transcript]`.
     pub assistant: Option<Rows>,
+    /// The rows that record what a hook gave the model. Doctor looks for mnemo's block there.
+    pub injected: Option<When>,
     /// Of the rows that have the same value here, the last one counts.
     pub row_id: Option<OneOrMore>,
     /// Holds the id of a row that is taken back, with all that follow it.

@@ -273,6 +273,9 @@ pub struct SkillFolders {
     /// It fills in `$ARGUMENTS`, and `$0` for the first.
     #[serde(default)]
     pub expands_arguments: bool,
+    /// The model is shown a skill's name, but not its description.
+    #[serde(default)]
+    pub names_only: bool,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

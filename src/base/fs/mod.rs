@@ -101,6 +101,11 @@ pub fn is_same_folder(one: &Path, other: &Path) -> bool {
     identity(one) == identity(other)
 }
 
+/// 1970 for what is missing.
+pub fn modified(path: &Path) -> std::time::SystemTime {
+    path.metadata().and_then(|file| file.modified()).unwrap_or(std::time::UNIX_EPOCH)
+}
+
 /// The path with this added to its name, as for a file's lock or a database's log.
 pub fn side_file(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();

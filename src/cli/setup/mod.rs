@@ -127,6 +127,12 @@ impl Options {
 pub fn run(env: &Env, args: Args) -> Result<()> {
     let scope = scope(env, args.project)?;
     let all = |names: &Names| [&args.names.agents[..], &names.agents, &args.agent].concat();
+    let is_unasked = matches!(args.action, Some(Action::Refresh { only_addons: true, .. }));
+    let only_reads =
+        matches!(args.action, Some(Action::Status { .. } | Action::PrintConfig { .. }));
+    if !is_unasked && !only_reads && !args.mode.dry_run {
+        crate::verify::abandon(env)?;
+    }
     match &args.action {
         None => install(env, scope, &all(&Names::default()), args.options.flags(), args.mode),
         Some(Action::Refresh { only_addons: true, .. }) => {

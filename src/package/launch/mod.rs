@@ -10,8 +10,9 @@ use super::phrase::{Phrase, is_variable_name};
 use super::table::Table;
 use crate::base::env::Env;
 use crate::base::problem::Problem;
+use crate::base::process;
 
-pub use scripts::{relative_scripts, with_whole_paths};
+pub use scripts::{relative_scripts, scripts, with_whole_paths};
 
 /// In a local server's declaration, this variable is the folder in which the agent works.
 pub const PROJECT: &str = "MNEMO_PROJECT";
@@ -113,10 +114,7 @@ impl Launch {
     }
 
     pub fn find_program(&self, env: &Env) -> Result<PathBuf, Problem> {
-        // A relative folder on PATH would let a project supply the program.
-        let folders = std::env::split_paths(env.var("PATH").unwrap_or_default());
-        let search = std::env::join_paths(folders.filter(|folder| folder.is_absolute())).ok();
-        which::which_in(expand(env, &self.program)?, search, &env.home).map_err(|_| {
+        process::find(env, &expand(env, &self.program)?).ok_or_else(|| {
             let cause = format!("there is no program `{}` to run", self.program.0);
             Problem::new(cause, "install it, or give its whole path in addons.toml")
         })

@@ -17,16 +17,20 @@ const PACKAGE_RUNNERS: &str = "npx bunx pnpx uvx dlx";
 /// These run the word that follows.
 const WRAPPERS: &str = "env exec sudo nice nohup time command";
 
-/// A relative path to code, at the end of a word of the command line.
-pub struct RelativeScript<'a> {
+/// A path to code, at the end of a word of the command line.
+pub struct Script<'a> {
     pub position: usize,
     pub path: &'a str,
     /// It stands in a line for a shell, where nothing can safely be put in its place.
     pub is_in_shell_line: bool,
 }
 
-/// The program itself is not among them.
-pub fn relative_scripts<'a>(words: &[&'a str]) -> Vec<RelativeScript<'a>> {
+pub fn relative_scripts<'a>(words: &[&'a str]) -> Vec<Script<'a>> {
+    scripts(words, &is_relative)
+}
+
+/// Those whose path `counts`. The program itself is not among them.
+pub fn scripts<'a>(words: &[&'a str], counts: &dyn Fn(&str) -> bool) -> Vec<Script<'a>> {
     let mut found = Vec::new();
     // The program or runner that has yet to be told what to run.
     let mut waiting = "";
@@ -43,9 +47,9 @@ pub fn relative_scripts<'a>(words: &[&'a str]) -> Vec<RelativeScript<'a>> {
             None => word,
         };
         if is_interpreted && takes_code(before) {
-            let in_line = |path| RelativeScript { position, path, is_in_shell_line: true };
+            let in_line = |path| Script { position, path, is_in_shell_line: true };
             if waiting.ends_with("sh") || waiting.eq_ignore_ascii_case("powershell") {
-                found.extend(scripts_in_line(word).into_iter().map(in_line));
+                found.extend(scripts_in_line(word, counts).into_iter().map(in_line));
             }
             break;
         }
@@ -58,8 +62,8 @@ pub fn relative_scripts<'a>(words: &[&'a str]) -> Vec<RelativeScript<'a>> {
                 || (is_operand && is_interpreted)
                 || (is_operand && is_path && lists(WRAPPERS, waiting))
         };
-        if position > 0 && is_code && is_relative(value) {
-            found.push(RelativeScript { position, path: value, is_in_shell_line: false });
+        if position > 0 && is_code && counts(value) {
+            found.push(Script { position, path: value, is_in_shell_line: false });
         }
         if is_operand {
             waiting = if is_interpreted { "" } else { name };
@@ -97,7 +101,7 @@ pub fn with_whole_paths(env: &Env, words: &[String]) -> Vec<String> {
     words.iter().enumerate().map(with_whole_path).collect()
 }
 
-fn scripts_in_line(line: &str) -> Vec<&str> {
+fn scripts_in_line<'a>(line: &'a str, counts: &dyn Fn(&str) -> bool) -> Vec<&'a str> {
     let mut found = Vec::new();
     for command in line.split([';', '&', '|', '(', ')', '\n']) {
         let words = command.split_whitespace().map(|word| word.trim_matches(['"', '\'']));
@@ -105,12 +109,12 @@ fn scripts_in_line(line: &str) -> Vec<&str> {
         match words[..] {
             // What follows runs in a folder that the user chose.
             ["cd", folder] if !is_relative(folder) => break,
-            [program, ..] if program.contains('/') && is_relative(program) => found.push(program),
+            [program, ..] if program.contains('/') && counts(program) => found.push(program),
             // Elsewhere in a line, such a name is as likely to be a file to look at.
             [program, ..]
                 if lists(INTERPRETERS, program_name(program)) || lists(WRAPPERS, program) =>
             {
-                found.extend(relative_scripts(&words).iter().map(|script| script.path));
+                found.extend(scripts(&words, counts).iter().map(|script| script.path));
             }
             _ => {}
         }

@@ -166,7 +166,14 @@ fn doctor_starts_local_servers_and_names_what_is_missing() {
         .says("TRACKER_TOKEN");
 
     scripts::install(&sandbox.path("bin/server"), "echo \"bad token $DB_TOKEN\" >&2; exit 3");
-    assert!(!doctor().exits(1).says("bad token ${SHOP_TOKEN}").stdout.contains("v4lue"));
+    assert!(
+        !doctor()
+            .ok()
+            .says("[addon.quits]")
+            .says("bad token ${SHOP_TOKEN}")
+            .stdout
+            .contains("v4lue")
+    );
     std::fs::remove_dir_all(sandbox.path("bin")).unwrap();
     doctor().exits(1).says("the server `heron` cannot start").says("the hook `heron` cannot start");
 

@@ -1,10 +1,14 @@
 //! `mnemo doctor`: a healthy machine gets no warning, and each way of breaking one is named.
 
+#[cfg(unix)]
+mod addons;
 mod breakages;
 mod healthy;
 mod live;
 mod machine;
+mod sessions;
 mod silencers;
+mod verify;
 
 use crate::support::sandbox::Sandbox;
 use std::collections::BTreeSet;
@@ -61,7 +65,7 @@ fn the_manual_explains_every_finding_and_no_other() {
     };
     let mut raised = ids("\"ID\"", &folder("src/doctor"));
     raised.extend(ids("\"ID\"", include_str!("../../../src/agent/spec/shorthand.rs")));
-    let not_ids = ["memory.db", "hooks.enabled"];
+    let not_ids = ["memory.db", "verified.json", "hooks.enabled"];
     raised.retain(|id| !not_ids.contains(&id.as_str()));
     raised.extend(ids("(?m)^id = \"ID\"", &folder("agent-specs")));
 

@@ -10,6 +10,7 @@ mod guarding_3;
 mod sessions_3;
 mod store_2;
 mod store_3;
+mod verify_3;
 mod version_2;
 
 use std::collections::BTreeMap;

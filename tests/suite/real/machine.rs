@@ -12,6 +12,7 @@ use wait_timeout::ChildExt;
 use super::agents::Agent;
 use super::model::{self, Model, Reply, Request};
 use super::{files, installed, seal};
+use crate::support::scripts;
 
 /// Only ends a program that hangs; nothing is asserted about speed.
 const PATIENCE: Duration = Duration::from_secs(400);
@@ -113,6 +114,29 @@ impl Machine {
         // The tool call keeps the turn going, so the agent has to compact in the middle of it.
         let call = Reply::call("mem_search", json!({"query": "xylophone"})).filling_the_context();
         self.resume(agent, "Look around.", vec![call]).split_off(1)
+    }
+
+    /// The report of `mnemo verify --run`. A script of the agent's name adds the flags that lead to the model.
+    pub fn verify(&self, agent: &Agent, reply: Reply) -> Value {
+        let (real, folder) = (self.agent_command(agent, &[]), self.scratch.join("bin"));
+        let flags = real.get_args().map(|arg| arg.to_str().unwrap());
+        let shown = self.mnemo(&["agents", "show", "--json", agent.id]);
+        let headless = serde_json::from_str::<Value>(&shown).unwrap()["spec"]["headless"].take();
+        let flags = flags.filter(|flag| !headless.as_array().unwrap().contains(&json!(flag)));
+        let flags = String::from_iter(flags.map(|flag| format!(" \"{flag}\"")));
+        let program = installed::folder().join("bin").join(real.get_program());
+        let script = format!(
+            "[ \"$1\" = --version ] && exec {program:?} --version\nexec {program:?} \"$@\"{flags}"
+        );
+        scripts::install(&folder.join(real.get_program()), &script);
+
+        let mut command = self.command(env!("CARGO_BIN_EXE_mnemo"));
+        command.envs(real.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        command.env("PATH", format!("{}:{}", folder.display(), installed::search_path().display()));
+        command.args(["verify", agent.id, "--run", "--json"]);
+        let mut report = String::new();
+        self.model.play(vec![reply], || report = self.run_to_its_end(&mut command).1);
+        serde_json::from_str(&report).unwrap()
     }
 
     fn converse(

@@ -20,6 +20,7 @@ mod past;
 mod scopes;
 mod seal;
 mod unmarked;
+mod verify;
 
 /// Makes a module named after a scenario, with one sealed test of it per agent.
 macro_rules! test_with {

@@ -20,9 +20,11 @@ impl Time {
 
     /// When it last changed.
     pub fn of_file(path: &std::path::Path) -> Time {
-        let changed = path.metadata().and_then(|file| file.modified()).ok();
-        let since = changed.and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
-        Time(since.map_or(0, |since| since.as_secs() as i64))
+        Time::of(crate::base::fs::modified(path))
+    }
+
+    pub fn of(time: std::time::SystemTime) -> Time {
+        Time(time.duration_since(std::time::UNIX_EPOCH).map_or(0, |since| since.as_secs() as i64))
     }
 
     pub fn date(self) -> String {

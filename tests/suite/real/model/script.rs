@@ -11,6 +11,7 @@ pub struct Reply {
     pub(super) input_tokens: u32,
     unless_sent: Option<&'static str>,
     pub(super) is_rate_limit: bool,
+    repeats_check_words: bool,
 }
 
 #[derive(Debug)]
@@ -28,6 +29,11 @@ impl Reply {
     pub fn call(tool: &str, arguments: Value) -> Self {
         let tool = tool.to_owned();
         Self::new(Content::Call { tool, arguments })
+    }
+
+    /// Repeats the words of `mnemo verify` that the request holds.
+    pub fn check_words() -> Self {
+        Self { repeats_check_words: true, ..Self::text("") }
     }
 
     /// Answers this request, and all after it, with status 429.
@@ -48,7 +54,13 @@ impl Reply {
     }
 
     fn new(content: Content) -> Self {
-        Self { content, input_tokens: 10, unless_sent: None, is_rate_limit: false }
+        Self {
+            content,
+            input_tokens: 10,
+            unless_sent: None,
+            is_rate_limit: false,
+            repeats_check_words: false,
+        }
     }
 
     fn fits(&self, request: &Request) -> bool {
@@ -74,6 +86,11 @@ impl Script {
         };
         let mut reply = self.replies.remove(next);
         self.is_limited |= reply.is_rate_limit;
+        if reply.repeats_check_words {
+            let word = regex_lite::Regex::new("mnemo-check-[0-9a-f]{8}").unwrap();
+            let words = Vec::from_iter(word.find_iter(&request.text).map(|found| found.as_str()));
+            reply.content = Content::Text(format!("I see: {}", words.join(", ")));
+        }
         if let Content::Call { tool, .. } = &mut reply.content {
             let Some(name) = request.offered_name(tool) else {
                 self.missing_tool = Some(format!("{tool} is not among {:?}", request.tools));
