@@ -79,6 +79,12 @@ impl<'a> Payload<'a> {
         }
     }
 
+    /// Those of the list at this pointer.
+    pub fn members(&self, pointer: &str) -> impl Iterator<Item = Payload<'a>> {
+        let list = self.json.pointer(pointer).and_then(Value::as_array);
+        list.into_iter().flatten().map(|member| Payload::new(self.env, member))
+    }
+
     pub fn path(&self, text: &str) -> PathBuf {
         path(self.env, text)
     }

@@ -8,8 +8,8 @@ use crate::agent::planted::{Channel, Planted};
 use crate::agent::spec::{Limit, Registry};
 use crate::base::text::{self, clip, count};
 use crate::memory::{
-    Block, Budget, EntryKind, JournalEntry, Memory, MemoryId, ProjectMemory, Role, TEXT_LIMIT,
-    defuse, projection, turn_digest,
+    Block, Budget, EntryKind, JournalEntry, Memory, MemoryId, Outdated, ProjectMemory, Role,
+    TEXT_LIMIT, defuse, projection, turn_digest,
 };
 use crate::package::served::ScopedRule;
 use crate::session::briefing::Briefing;
@@ -19,6 +19,7 @@ use crate::session::{Handover, Newcomer};
 const START_NOTE: &str = include_str!("../../templates/hook/start.md");
 const SUBAGENT: &str = include_str!("../../templates/hook/subagent.md");
 const REMINDER: &str = include_str!("../../templates/hook/reminder.md");
+const OUTDATED: &str = include_str!("../../templates/hook/outdated.md");
 const SUBAGENT_BUDGET: usize = 2000;
 const PROMPT_BUDGET: usize = 1500;
 /// In characters: the line for the user, and a title in it.
@@ -39,7 +40,8 @@ impl<'a> Injection<'a> {
         Injection { event, memory, text: String::new(), given: Vec::new(), handed_over: None }
     }
 
-    /// The hand-over, the protocol and the block, unless the conversation holds them.
+    /// The hand-over, the protocol and the block, unless the conversation holds them. If it does,
+    /// what has changed in the memories that it was given.
     pub fn add_memory(&mut self, state: &mut Conversation) -> Result<()> {
         own_notes::withhold(self.event, self.memory)?;
         if state.briefing.is_missing() {
@@ -50,9 +52,42 @@ impl<'a> Injection<'a> {
             state.shown = self.add_block(START_NOTE, self.event.config.context_budget)?;
             state.cited.clear();
             state.rules.clear();
+            state.texts.clear();
             state.briefing = state.briefing.given(self.event.dialect.event.transient);
+            return Ok(());
+        }
+        self.add_corrections(state)
+    }
+
+    fn add_corrections(&mut self, state: &mut Conversation) -> Result<()> {
+        let Outdated { ids, replacements } = self.memory.outdated(&state.texts)?;
+        let numbers = Vec::from_iter(ids.iter().map(|id| format!("#{id}"))).join(", ");
+        if ids.is_empty()
+            || !self.add_note(EntryKind::Correction, None, &OUTDATED.replace("{numbers}", &numbers))
+        {
+            return Ok(());
+        }
+        state.texts.retain(|(id, _)| !ids.contains(id));
+        state.shown.retain(|id| !ids.contains(id));
+        state.cited.retain(|id| !ids.contains(id));
+        let chars = self.event.config.context_budget.min(PROMPT_BUDGET);
+        let block = self.fit(chars, |budget| Ok(Block::corrected(&replacements, budget)))?;
+        if !block.ids.is_empty() {
+            state.shown.extend(&block.in_full);
+            self.give(EntryKind::Correction, None, block.ids, &block.text);
         }
         Ok(())
+    }
+
+    /// Notes how the memories read that the conversation has just been given.
+    pub fn note_texts(&self, state: &mut Conversation) {
+        let given = self.given.iter().flat_map(|entry| &entry.memories).chain(&state.shown);
+        let is_new = |id: &&MemoryId| state.texts.iter().all(|(known, _)| known != *id);
+        if !self.given.is_empty() {
+            let new = Vec::from_iter(given.filter(is_new).copied());
+            // The reply is worth more than hearing of a later change.
+            state.texts.extend(self.memory.text_hashes(&new).unwrap_or_default());
+        }
     }
 
     /// The whole reply at a subagent's start.

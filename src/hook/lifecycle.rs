@@ -178,6 +178,7 @@ impl Handler<'_> {
 
     /// The reply, with the user's notice. What it gives goes into the journal.
     fn deliver(&mut self, injection: Injection) -> Option<String> {
+        injection.note_texts(&mut self.state);
         let (reply, notice) = (injection.reply(), injection.notice());
         if !self.event.ambiguous {
             for mut entry in injection.into_journal() {

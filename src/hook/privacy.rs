@@ -54,7 +54,7 @@ impl PrivacyFilter<'_> {
 
     /// What a hook has just heard the user say is no copy, whoever said the same before.
     fn start_of_live_turn(&self, read: &[Message]) -> usize {
-        let last = read.iter().rposition(|message| message.kind == MessageKind::Prompt);
+        let last = read.iter().rposition(Message::begins_turn);
         let is_live = |&at: &usize| {
             let is_answered_early = self.event.moment == Moment::Prompt && at + 1 < read.len();
             read[at].fingerprint() == self.capture.last_prompt && !is_answered_early
@@ -68,7 +68,7 @@ impl PrivacyFilter<'_> {
         let path = dialect.transcript_path(payload, self.capture.bookmark());
         let mut past = transcript::whole(env, dialect.hooks, path.as_deref(), PAST_WINDOW);
         past.iter_mut().for_each(|message| self.take_note_of(message));
-        if past.is_empty() && self.capture.began_elsewhere {
+        if !past.iter().any(Message::begins_turn) && self.capture.began_elsewhere {
             // With nothing to look at, it may be a fork of any session.
             let marks = Marks::of(env, self.event.session.project);
             self.capture.has_private_past |= marks.map_or(true, |marks| marks.exist());
@@ -80,7 +80,7 @@ impl PrivacyFilter<'_> {
             past.truncate(at);
         }
         self.withhold_copies(&mut past);
-        let first = past.iter().find(|message| message.kind == MessageKind::Prompt);
+        let first = past.iter().find(|message| message.begins_turn());
         self.capture.opening = first.and_then(Message::fingerprint);
     }
 
@@ -101,7 +101,8 @@ impl PrivacyFilter<'_> {
         let mut so_far = Comparison::default();
         for message in messages {
             if let Some(role) = message.kind.role() {
-                message.is_withheld = withheld.holds(&store, &mut so_far, role, &message.text)?;
+                message.is_withheld =
+                    withheld.holds(&store, &mut so_far, role, message.is_aside, &message.text)?;
             }
         }
         Ok(())

@@ -25,6 +25,8 @@ const TURN_BYTES: usize = 200;
 pub struct Said {
     pub role: Role,
     pub text: String,
+    /// It was said within a turn, beside the prompt and the replies.
+    pub is_aside: bool,
     pub at: Time,
     /// The row's id, where rows can be replaced or taken back.
     pub row: Option<String>,
@@ -119,7 +121,7 @@ impl Importer<'_> {
             && session::is_in_a_turn(self.env, &session.within(self.project))
         {
             // Hooks will bring this turn's replies, and some join them into one.
-            let prompt = waiting.iter().rposition(|said| said.role == Role::User);
+            let prompt = waiting.iter().rposition(|said| said.role == Role::User && !said.is_aside);
             waiting.truncate(prompt.map_or(0, |at| at + 1));
         }
         if self.batch.bytes >= FULL { self.store_turns() } else { Ok(()) }
@@ -142,14 +144,19 @@ impl Importer<'_> {
         Ok(())
     }
 
-    /// What waits in a session, redacted, and without what must not be kept.
-    fn cleaned_turns(&mut self, open: &mut OpenSession) -> Result<Vec<PreparedTurn>> {
+    /// What waits in a session, redacted, and without what must not be kept. Each says whether it is
+    /// an aside.
+    fn cleaned_turns(&mut self, open: &mut OpenSession) -> Result<Vec<(PreparedTurn, bool)>> {
         let OpenSession { session, is_off_the_record, waiting, rows, secrets, comparison, .. } =
             open;
         let (cutoff, now) = (self.store.history_cutoff()?, Time(self.env.now()));
-        let cleaned = |Said { role, text, at, .. }| {
+        let cleaned = |Said { role, text, is_aside, at, .. }| {
             let kind = if role == Role::User { MessageKind::Prompt } else { MessageKind::Response };
-            Some((role, Message::new(kind, &text, &session.tags)?, now.min(at)))
+            Some((
+                role,
+                Message::new(kind, &text, &session.tags)?.with_aside(is_aside),
+                now.min(at),
+            ))
         };
         rows.clear();
         let messages: Vec<_> =
@@ -157,13 +164,15 @@ impl Importer<'_> {
         let mut turns = Vec::new();
         for (role, mut message, at) in messages {
             message.redact_echoes(secrets);
-            let text = &message.text;
+            let (text, is_aside) = (&message.text, message.is_aside);
             if *is_off_the_record {
                 self.withheld.add(turn_fingerprint(role, text));
-            } else if self.withheld.holds(self.store, comparison, role, text)? && at.0 >= cutoff {
+            } else if self.withheld.holds(self.store, comparison, role, is_aside, text)?
+                && at.0 >= cutoff
+            {
                 self.outcome.details.withheld += 1;
             } else {
-                turns.push(PreparedTurn::of_redacted(role, text, at));
+                turns.push((PreparedTurn::of_redacted(role, text, at), is_aside));
             }
         }
         Ok(turns)
@@ -179,10 +188,10 @@ impl Importer<'_> {
         };
         let (key, mut new) = ((session.agent.clone(), session.id.clone()), Vec::new());
         let (all, mut old) = (turns.len(), 0);
-        for turn in turns {
+        for (turn, is_aside) in turns {
             if turn.at.0 < cutoff {
                 old += 1;
-            } else if held.admit(&turn) {
+            } else if held.admit(&turn, is_aside) {
                 new.push(turn);
             }
         }

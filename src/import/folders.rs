@@ -14,7 +14,7 @@ use crate::project::{Fingerprint, Folders, PathHistory, Period, Project, Project
 /// Each question is answered with the checkout that the folder lies in, if that is the project's.
 pub struct ProjectFolders<'a> {
     env: &'a Env,
-    project: &'a Project,
+    pub(super) project: &'a Project,
     record: Folders,
     pub(super) trees: Vec<PathBuf>,
     answers: RefCell<HashMap<String, Option<PathBuf>>>,

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::base::markdown::{
-    Block, FrontMatter, Section, blocks, heading_of, is_markdown, leading_heading, sections,
-};
+use super::outline::{Passage, entries, passages};
+use crate::agent::spec::Loaded;
+use crate::base::markdown::{FrontMatter, blocks, is_markdown, leading_heading};
 use crate::base::problem::Problem;
 use crate::base::{fs, redact, text};
 use crate::memory::{Draft, ImportedNote, MemoryKind, TEXT_LIMIT, Time};
@@ -20,18 +20,36 @@ const FILE_LIMIT: u64 = 4 * fs::MB;
 const INDEX: &str = "MEMORY.md";
 /// A longer text is split at its headings.
 const LONG: usize = 4000;
+/// In characters, after the headings above it.
 const TITLE: usize = 100;
 
-pub fn read(path: &Path, source: &str, indexes: &mut Indexes) -> Result<Vec<ImportedNote>> {
-    let file = NoteFile::read(path, source)?;
+/// All that one file holds now.
+pub struct FileNotes {
+    pub file: PathBuf,
+    pub source: String,
+    pub notes: Vec<ImportedNote>,
+}
+
+/// `loaded` is what the agent loads by itself of the files in this one's folder.
+pub fn read(
+    path: &Path,
+    source: &str,
+    loaded: Option<&Loaded>,
+    indexes: &mut Indexes,
+) -> Result<FileNotes> {
+    let mut file = NoteFile::read(path, source)?;
+    if let Some(Loaded { lines, bytes, .. }) = loaded.filter(|loaded| path.ends_with(&loaded.file))
+    {
+        let start = text::first_bytes(&file.text, bytes.unwrap_or(usize::MAX));
+        file.loaded_bytes =
+            start.split_inclusive('\n').take(lines.unwrap_or(usize::MAX)).map(str::len).sum();
+    }
     let (front, body) = FrontMatter::split(&file.text);
     if path.ends_with(INDEX) {
-        let note = |entry: &Section| {
-            let mut note = file.note(&text::sha256(entry.text.as_bytes()), entry.text, entry.text);
-            note.draft.tags.extend(entry.heading.map(String::from));
-            note
-        };
-        return Ok(entries(body).iter().map(note).collect());
+        let entries = passages(body).into_iter().flat_map(|passage| entries(&passage));
+        let notes =
+            entries.filter(|entry| link(entry.text).is_none()).map(|entry| file.entry("", &entry));
+        return Ok(file.holding(notes.collect()));
     }
     let field = |name| front.text(name);
     let heading = leading_heading(body.trim_start()).map(|(heading, _)| heading.to_owned());
@@ -45,7 +63,7 @@ pub fn read(path: &Path, source: &str, indexes: &mut Indexes) -> Result<Vec<Impo
     };
     let description = field("description").unwrap_or_default();
     let body = if body.trim().is_empty() { &description } else { body };
-    let mut notes = file.notes("", &title, body);
+    let mut notes = file.sections(&title, body);
     for note in &mut notes {
         note.draft.category.clone_from(&category);
         note.draft.tags.extend(front.list("tags"));
@@ -53,7 +71,7 @@ pub fn read(path: &Path, source: &str, indexes: &mut Indexes) -> Result<Vec<Impo
     if let [only] = notes.as_mut_slice() {
         only.draft.topic_key = field("name");
     }
-    Ok(notes)
+    Ok(file.holding(notes))
 }
 
 pub struct NoteFile<'a> {
@@ -62,6 +80,8 @@ pub struct NoteFile<'a> {
     /// Redacted as a whole, since a secret or a private part may span several notes.
     pub text: String,
     at: Time,
+    /// How much of the text its agent loads by itself.
+    loaded_bytes: usize,
 }
 
 impl<'a> NoteFile<'a> {
@@ -69,65 +89,101 @@ impl<'a> NoteFile<'a> {
         let bytes = fs::read(path, FILE_LIMIT)?;
         let bytes = bytes.context(Problem::new("there is no such file", "check the path"))?;
         let text = redact::text(&text::decode(&bytes)?.replace("\r\n", "\n"));
-        Ok(NoteFile { path: fs::real(path), source, text, at: Time::of_file(path) })
+        Ok(NoteFile {
+            path: fs::real(path),
+            source,
+            text,
+            at: Time::of_file(path),
+            loaded_bytes: 0,
+        })
     }
 
-    /// A text as one note, or a long one as a note for each section. `name` tells it from the
-    /// file's other texts.
-    pub fn notes(&self, name: &str, title: &str, body: &str) -> Vec<ImportedNote> {
-        let whole = || vec![Section { heading: None, text: body }];
-        let parts = if body.len() > LONG { sections(body, heading_of) } else { whole() };
-        let (mut notes, mut uses) = (Vec::new(), HashMap::<_, usize>::new());
-        for Section { heading, text } in parts {
-            let heading = heading.filter(|heading| *heading != title);
-            let title = heading.map_or(title.into(), |heading| format!("{title}: {heading}"));
-            let mut rest = text.trim_start_matches('\n').trim_end();
-            while !rest.is_empty() {
-                let start = text::first_bytes(rest, TEXT_LIMIT);
-                let (content, more) = match start.rfind('\n') {
-                    Some(end) if start.len() < rest.len() => rest.split_at(end + 1),
-                    _ => rest.split_at(start.len()),
-                };
-                let mut note =
-                    self.note(&format!("{name}{}", heading.unwrap_or("")), &title, content);
-                let uses = uses.entry(heading).or_default();
-                *uses += 1;
-                if *uses > 1 {
-                    note.key += &format!(" ({uses})");
-                }
-                notes.push(note);
-                rest = more;
+    /// Notes with the same key are numbered.
+    pub fn holding(&self, mut notes: Vec<ImportedNote>) -> FileNotes {
+        let mut uses = HashMap::<_, usize>::new();
+        for note in &mut notes {
+            let uses = uses.entry(note.key.clone()).or_default();
+            *uses += 1;
+            if *uses > 1 {
+                note.key += &format!(" ({uses})");
             }
+        }
+        FileNotes { file: self.path.clone(), source: self.source.into(), notes }
+    }
+
+    /// A list item or a paragraph, which is short enough to begin with its headings. `name` tells
+    /// the part of the file that it is in from the others.
+    pub fn entry(&self, name: &str, Passage { headings, nearest, text }: &Passage) -> ImportedNote {
+        let lead = lead_of(headings);
+        let mut note =
+            self.note(&format!("{name}{}", text::sha256(text.as_bytes())), &lead, text, text);
+        note.draft.content.insert_str(0, &lead);
+        note.draft.tags.extend(nearest.map(String::from));
+        if !name.is_empty() {
+            note.overlaps =
+                vec![self.key(name), self.key(&format!("{name}{}", nearest.unwrap_or_default()))];
+        }
+        note
+    }
+
+    /// The text as one note, or a long one as a note for each section.
+    fn sections(&self, title: &str, body: &str) -> Vec<ImportedNote> {
+        let parts = passages(body);
+        let own_heading = |part: &Passage| {
+            part.nearest.filter(|heading| *heading != title).unwrap_or_default().to_owned()
+        };
+        if body.len() <= LONG {
+            let overlaps = Vec::from_iter(parts.iter().map(|part| self.key(&own_heading(part))));
+            let whole = self.pieces("", "", title, body).into_iter();
+            return whole.map(|note| ImportedNote { overlaps: overlaps.clone(), ..note }).collect();
+        }
+        let mut notes = Vec::new();
+        for part in &parts {
+            let headings = part.headings.iter().copied().filter(|heading| *heading != title);
+            let mut headings = Vec::from_iter([title].into_iter().chain(headings));
+            let last = headings.pop().unwrap_or(title);
+            let pieces =
+                self.pieces(&own_heading(part), &lead_of(&headings), last, part.text).into_iter();
+            notes.extend(pieces.map(|note| ImportedNote { overlaps: vec![self.key("")], ..note }));
         }
         notes
     }
 
-    fn note(&self, part: &str, title: &str, content: &str) -> ImportedNote {
-        let key = format!("{}#{part}", self.path.display());
-        let title = text::clip(&text::squeeze(title), TITLE);
-        ImportedNote {
-            key: key.trim_end_matches('#').into(),
-            source: self.source.into(),
-            loaded_from: None,
-            session: None,
-            draft: Draft { title, content: content.into(), ..Draft::default() },
-            kind: MemoryKind::Saved,
-            at: self.at,
+    /// As many notes as it takes to hold the text.
+    fn pieces(&self, part: &str, lead: &str, title: &str, text: &str) -> Vec<ImportedNote> {
+        let (mut notes, mut rest) = (Vec::new(), text.trim_start_matches('\n').trim_end());
+        while !rest.is_empty() {
+            let start = text::first_bytes(rest, TEXT_LIMIT);
+            let (content, more) = match start.rfind('\n') {
+                Some(end) if start.len() < rest.len() => rest.split_at(end + 1),
+                _ => rest.split_at(start.len()),
+            };
+            notes.push(self.note(part, lead, title, content));
+            rest = more;
         }
+        notes
+    }
+
+    fn note(&self, part: &str, lead: &str, title: &str, content: &str) -> ImportedNote {
+        let title = lead.to_owned() + &text::clip(&text::squeeze(title), TITLE);
+        let draft = Draft { title, content: content.into(), ..Draft::default() };
+        let loaded = self.text.as_bytes()[..self.loaded_bytes].as_ptr_range();
+        ImportedNote {
+            file: Some(self.path.clone()),
+            is_loaded: loaded.contains(&content.as_ptr())
+                && content.as_bytes().as_ptr_range().end <= loaded.end,
+            ..ImportedNote::new(self.key(part), self.source, draft, MemoryKind::Saved, self.at)
+        }
+    }
+
+    fn key(&self, part: &str) -> String {
+        format!("{}#{part}", self.path.display()).trim_end_matches('#').into()
     }
 }
 
-/// The list items and paragraphs of an index, but for those that only point to a note.
-fn entries(index: &str) -> Vec<Section<'_>> {
-    let mut entries = Vec::new();
-    for Section { heading, text } in sections(index, heading_of) {
-        for Block { text, .. } in blocks(text) {
-            if text.contains(char::is_alphanumeric) && link(text).is_none() {
-                entries.push(Section { heading, text });
-            }
-        }
-    }
-    entries
+/// `Never do these: `.
+fn lead_of(headings: &[&str]) -> String {
+    headings.iter().map(|heading| text::squeeze(heading.trim_end_matches(':')) + ": ").collect()
 }
 
 /// The words and the target of the link to a note with which a text starts.

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::folders::{ProjectFolders, named_above};
-use super::markdown::{self, NoteFile};
+use super::markdown::{self, FileNotes, NoteFile};
+use super::outline::{entries, passages};
 use super::pattern::{self, PathMatch};
 use super::unread;
 use crate::agent::spec::{Blocks, MemoryFiles, Paths, Registry, files_matching};
@@ -13,7 +14,6 @@ use crate::base::env::Env;
 use crate::base::fs;
 use crate::base::markdown::{Section, sections};
 use crate::edit::config_file::value_in;
-use crate::memory::ImportedNote;
 use crate::project::Period;
 use crate::project::vcs::git;
 
@@ -25,12 +25,10 @@ pub fn find(
     registry: &Registry,
     folders: &ProjectFolders,
     problems: &mut Vec<String>,
-) -> Vec<ImportedNote> {
+) -> Vec<FileNotes> {
     let (mut notes, mut indexes) = (Vec::new(), markdown::Indexes::default());
-    let mut keep = |file: &Path, read: Result<Vec<_>>, loaded_from: Option<&PathBuf>| match read {
-        Ok(read) => notes.extend(
-            read.into_iter().map(|note| ImportedNote { loaded_from: loaded_from.cloned(), ..note }),
-        ),
+    let mut keep = |file: &Path, read: Result<FileNotes>| match read {
+        Ok(read) => notes.push(read),
         Err(error) => problems.push(unread(env, file, &error)),
     };
     for spec in &registry.specs {
@@ -38,16 +36,16 @@ pub fn find(
         for file in files(&Paths::new(env, spec), format, folders) {
             let read = match &format.blocks {
                 Some(blocks) => read_blocks(&file, &spec.id, blocks, folders),
-                None => markdown::read(&file, &spec.id, &mut indexes),
+                None => markdown::read(&file, &spec.id, format.loaded.as_ref(), &mut indexes),
             };
-            keep(&file, read, Some(&file));
+            keep(&file, read);
         }
     }
     let (source, folder) = SERENA;
     for tree in &folders.trees {
         let files = files_matching(&tree.join(folder), "**/*.md").into_iter();
         for file in files.filter(|file| !leads_out(file, folders)) {
-            keep(&file, markdown::read(&file, source, &mut indexes), None);
+            keep(&file, markdown::read(&file, source, None, &mut indexes));
         }
     }
     notes
@@ -84,13 +82,13 @@ fn leads_out(file: &Path, folders: &ProjectFolders) -> bool {
     is_inside(file) && !is_inside(&fs::real(file))
 }
 
-/// The blocks that name a folder of the project.
+/// The entries of the blocks that name a folder of the project.
 fn read_blocks(
     path: &Path,
     source: &str,
     blocks: &Blocks,
     folders: &ProjectFolders,
-) -> Result<Vec<ImportedNote>> {
+) -> Result<FileNotes> {
     let (file, period) = (NoteFile::read(path, source)?, Period::of_file(path));
     let mut notes = Vec::new();
     for Section { heading, text } in sections(&file.text, |line| line.strip_prefix(&blocks.heading))
@@ -100,9 +98,31 @@ fn read_blocks(
         };
         let folder = rest.split([';', ',', '\n']).next().unwrap_or_default();
         let checkout = folders.checkout_of(folder.trim().trim_matches(['`', '"']));
-        if checkout.is_some_and(|checkout| folders.held_it(&checkout, period)) {
-            notes.extend(file.notes(title, title, text));
+        if !checkout.is_some_and(|checkout| folders.held_it(&checkout, period)) {
+            continue;
+        }
+        let is_kept =
+            |line: &&str| !blocks.skip.iter().any(|start| line.trim_start().starts_with(start));
+        let lines = text.lines().filter(is_kept).map(without_references);
+        let text = Vec::from_iter(lines).join("\n");
+        for mut passage in
+            passages(&text).into_iter().filter(|passage| passage.headings.iter().all(is_kept))
+        {
+            passage.headings.insert(0, title);
+            notes.extend(entries(&passage).iter().map(|entry| file.entry(title, entry)));
         }
     }
-    Ok(notes)
+    Ok(file.holding(notes))
+}
+
+/// A line may end by pointing to other parts of its block, as in `[Task 1][Task 2]`.
+fn without_references(mut line: &str) -> &str {
+    while let Some((rest, reference)) =
+        line.trim_end().strip_suffix(']').and_then(|line| line.rsplit_once('['))
+        && reference.starts_with(char::is_uppercase)
+        && reference.split_once(' ').is_some_and(|(_, number)| number.parse::<u32>().is_ok())
+    {
+        line = rest.trim_end();
+    }
+    line
 }

@@ -1,17 +1,19 @@
 //! Reading a project's past out of other programs' files, none of which is ever changed.
 
 mod batch;
+mod engram;
 mod folders;
 mod markdown;
 mod memory_files;
 mod other_tools;
+mod outline;
 mod pace;
 mod pattern;
 pub mod recent;
 mod rows;
 mod transcripts;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -22,9 +24,12 @@ use crate::base::config::Config;
 use crate::base::env::Env;
 use crate::base::markdown::is_markdown;
 use crate::base::problem::{self, Problem};
-use crate::memory::{Change, ImportedNote, NoteOutcome, Store, Tally, Time, Withheld};
+use crate::memory::{
+    Change, EarlierNotes, ImportedNote, NoteOutcome, Store, Tally, Time, Withheld,
+};
 use crate::project::{Project, ProjectId};
 use batch::TurnBatch;
+use markdown::FileNotes;
 use pace::Pace;
 use transcripts::FoundSession;
 
@@ -47,6 +52,8 @@ pub struct Imported {
 pub struct Details {
     /// What is new, by the id of the agent or the name of the tool that it came from.
     pub sources: BTreeMap<String, Gain>,
+    /// Memories that were forgotten, since their files no longer have them.
+    pub dropped: usize,
     /// Those that gained a turn.
     pub sessions: usize,
     /// Turns that the store had already.
@@ -65,6 +72,8 @@ pub struct Details {
     pub other_rows: usize,
     /// Another tool's rows about other projects.
     pub other_projects: usize,
+    /// The names that it has for those projects.
+    pub other_project_names: BTreeSet<String>,
     /// A sentence for each file or note that could not be taken.
     pub problems: Vec<String>,
 }
@@ -78,7 +87,7 @@ pub struct Gain {
 
 /// What the agents' folders hold of one project. Of a transcript, only the start has been read.
 pub struct Past<'a> {
-    notes: Vec<ImportedNote>,
+    notes: Vec<FileNotes>,
     transcripts: Vec<FoundSession<'a>>,
     problems: Vec<String>,
 }
@@ -93,7 +102,9 @@ impl<'a> Past<'a> {
         let folders = ProjectFolders::new(env, store, project)?;
         let mut problems = Vec::new();
         let mut notes = memory_files::find(env, registry, &folders, &mut problems);
-        notes.retain(|note| !folders.is_anothers_note(store, note));
+        for file in &mut notes {
+            file.notes.retain(|note| !folders.is_anothers_note(store, note));
+        }
         let mut transcripts = Vec::new();
         for spec in &registry.specs {
             transcripts.extend(transcripts::find(
@@ -125,7 +136,7 @@ impl<'a> Past<'a> {
         project: &ProjectId,
     ) -> Result<BTreeMap<String, Gain>> {
         let mut news = BTreeMap::<String, Gain>::new();
-        for note in &self.notes {
+        for note in self.notes.iter().flat_map(|file| &file.notes) {
             if matches!(store.preview_note(project, note), Ok(NoteOutcome::Added)) {
                 news.entry(note.source.clone()).or_default().memories += 1;
             }
@@ -159,6 +170,7 @@ pub struct Importer<'a> {
     /// Is told how many more bytes have been read.
     progress: &'a dyn Fn(u64),
     notes: Vec<ImportedNote>,
+    earlier: EarlierNotes,
     batch: TurnBatch,
     withheld: Withheld,
     pace: Pace,
@@ -184,6 +196,7 @@ impl<'a> Importer<'a> {
             keeps_history,
             progress,
             notes,
+            earlier: EarlierNotes::of(store, project)?,
             batch,
             withheld: store.withheld(project, None)?,
             pace,
@@ -193,7 +206,7 @@ impl<'a> Importer<'a> {
 
     pub fn past(mut self, past: Past) -> Result<Imported> {
         self.outcome.details.problems = past.problems;
-        past.notes.into_iter().try_for_each(|note| self.add_note(note))?;
+        past.notes.into_iter().try_for_each(|file| self.add_file(file))?;
         self.store_notes()?;
         // Those that are off the record come first, so that their turns are known in their forks.
         let mut transcripts = Vec::new();
@@ -221,13 +234,20 @@ impl<'a> Importer<'a> {
         );
         let mut indexes = markdown::Indexes::default();
         for file in &files {
-            match markdown::read(file, markdown::SOURCE, &mut indexes) {
-                Ok(notes) => notes.into_iter().try_for_each(|note| self.add_note(note))?,
+            match markdown::read(file, markdown::SOURCE, None, &mut indexes) {
+                Ok(notes) => self.add_file(notes)?,
                 Err(error) if file == path => return Err(error),
                 Err(error) => self.outcome.details.problems.push(unread(self.env, file, &error)),
             }
         }
         self.finish()
+    }
+
+    fn add_file(&mut self, FileNotes { file, source, mut notes }: FileNotes) -> Result<()> {
+        let all = notes.len();
+        self.earlier.follow(self.store, &file, &source, &mut notes)?;
+        self.outcome.tally.unchanged += all - notes.len();
+        notes.into_iter().try_for_each(|note| self.add_note(note))
     }
 
     fn add_note(&mut self, note: ImportedNote) -> Result<()> {
@@ -266,6 +286,11 @@ impl<'a> Importer<'a> {
 
     fn finish(mut self) -> Result<Imported> {
         self.store_notes()?;
+        let (dropped, change) = (self.earlier.dropped(self.store)?, self.change);
+        self.outcome.details.dropped = dropped.len();
+        if !self.dry_run {
+            self.pace.write_each(change, &dropped, |note| change.drop_note(note))?;
+        }
         self.store_turns()?;
         self.batch.count_sessions(&mut self.outcome.details);
         Ok(self.outcome)

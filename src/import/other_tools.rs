@@ -8,7 +8,7 @@ use rusqlite::Connection;
 use serde_json::{Map, Value};
 
 use super::batch::{PastSession, Said};
-use super::{Imported, Importer, ProjectFolders};
+use super::{Imported, Importer, ProjectFolders, engram};
 use crate::agent::spec::Tags;
 use crate::base::redact;
 use crate::base::text::{clip, squeeze};
@@ -68,23 +68,17 @@ impl Tool {
         let title = if title.trim().is_empty() { &redact::text(&content) } else { title };
         let category =
             if kind == MemoryKind::Summary { "session_summary" } else { row.get("type") };
-        Some(ImportedNote {
-            // Another machine's database uses the same numbers.
-            key: format!("{} {table} {} of {}", self.name(), row.get("id"), row.get("created_at")),
-            source: self.name().into(),
-            loaded_from: None,
-            session: None,
-            draft: Draft {
-                title: clip(&squeeze(&redact::text(title)), 200),
-                content,
-                category: category.into(),
-                tags: row.list("concepts"),
-                topic_key: Some(row.get("topic_key").into()),
-                ..Draft::default()
-            },
-            kind,
-            at: row.time(),
-        })
+        // Another machine's database uses the same numbers.
+        let key = format!("{} {table} {} of {}", self.name(), row.get("id"), row.get("created_at"));
+        let draft = Draft {
+            title: clip(&squeeze(&redact::text(title)), 200),
+            content,
+            category: category.into(),
+            tags: row.list("concepts"),
+            topic_key: Some(row.get("topic_key").into()),
+            ..Draft::default()
+        };
+        Some(ImportedNote::new(key, self.name(), draft, kind, row.time()))
     }
 }
 
@@ -153,7 +147,8 @@ fn paragraphs(texts: impl IntoIterator<Item = String>) -> String {
 
 /// Tells a project's rows from the others.
 struct Selection<'a> {
-    name: &'a str,
+    /// As the tool has it.
+    name: String,
     folders: Option<&'a ProjectFolders<'a>>,
     /// By each of their ids.
     sessions: HashMap<String, ToolSession>,
@@ -182,19 +177,22 @@ impl Selection<'_> {
         self.names_the_project(row, &session) && !self.folders.is_some_and(is_anothers)
     }
 
-    /// By its session's folder where the tool has one, and else by the project's exact name.
+    /// By the project's exact name, or by the session's folder if the row has no project.
     fn names_the_project(&self, row: &ToolRow, session: &ToolSession) -> bool {
-        if let Some(folders) = self.folders
-            && Path::new(&session.folder).has_root()
-        {
-            return folders.checkout_of(&session.folder).is_some();
+        match (project_of(row, session), self.folders) {
+            (project, Some(folders)) if project.is_empty() => {
+                folders.checkout_of(&session.folder).is_some()
+            }
+            (project, _) => project == self.name,
         }
-        let named = row.first(&["merged_into_project", "project"]);
-        let named = if named.is_empty() { &session.project } else { named };
-        // A worktree is called `parent/name`.
-        let project = named.split('/').next().unwrap_or(named);
-        project.to_lowercase() == self.name.to_lowercase()
     }
+}
+
+fn project_of(row: &ToolRow, session: &ToolSession) -> String {
+    let named = row.first(&["merged_into_project", "project"]);
+    let named = if named.is_empty() { &session.project } else { named };
+    // claude-mem calls a worktree `parent/name`.
+    engram::normalized(named.split('/').next().unwrap_or(named))
 }
 
 impl Importer<'_> {
@@ -205,8 +203,13 @@ impl Importer<'_> {
         name: Option<&str>,
         folders: Option<&ProjectFolders>,
     ) -> Result<Imported> {
-        let mut selection =
-            Selection { name: name.unwrap_or(""), folders, sessions: HashMap::new() };
+        let own_name = match folders {
+            Some(folders) if tool.maker == Maker::Engram => {
+                engram::project_name(&folders.project.place)
+            }
+            _ => engram::normalized(name.unwrap_or_default()),
+        };
+        let mut selection = Selection { name: own_name, folders, sessions: HashMap::new() };
         let table = if tool.maker == Maker::Engram { "sessions" } else { "sdk_sessions" };
         memory::each_row(&tool.db, table, |row| {
             let row = ToolRow::new(row);
@@ -225,13 +228,19 @@ impl Importer<'_> {
                 let row = ToolRow::new(row);
                 (self.progress)(row.0.values().map(|value| value.len() as u64).sum());
                 if name.is_some() && !selection.includes(&row) {
-                    self.outcome.details.other_projects += 1;
+                    let (details, project) =
+                        (&mut self.outcome.details, project_of(&row, &selection.session(&row)));
+                    details.other_projects += 1;
+                    if !project.is_empty() {
+                        details.other_project_names.insert(project);
+                    }
                     return Ok(());
                 }
                 let id = selection.session(&row).id;
                 if table == "user_prompts" {
                     let text = row.first(&["prompt_text", "content"]).into();
-                    let said = Said { role: Role::User, text, at: row.time(), row: None };
+                    let said =
+                        Said { role: Role::User, text, is_aside: false, at: row.time(), row: None };
                     prompts.entry(id).or_default().push(said);
                     return Ok(());
                 }

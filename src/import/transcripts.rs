@@ -1,5 +1,6 @@
 //! Finding a project's sessions among an agent's, and reading what was said in them.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -16,7 +17,7 @@ use crate::base::env::Env;
 use crate::memory::{self, Role, Time};
 use crate::project::{Fingerprint, Period};
 use crate::session;
-use crate::session::transcript::words_in;
+use crate::session::transcript::{MessageKind, RowKind, words_in};
 
 /// A file that has named no folder after so many rows is no session.
 const HEAD_ROWS: usize = 1000;
@@ -27,8 +28,8 @@ pub struct FoundSession<'a> {
     format: &'a Transcripts,
     pub session: PastSession,
     pub path: PathBuf,
-    /// With the session's id as it is written there.
-    database: Option<(Rc<Connection>, String)>,
+    /// With the query for its rows, and the session's id as it is written there.
+    database: Option<(Rc<Connection>, &'a str, String)>,
     /// Of a database, an equal share.
     pub bytes: u64,
     /// When its file last changed, or in a database when it began.
@@ -100,9 +101,28 @@ impl<'a> Finder<'a, '_> {
         Ok(Some(self.found(session.unwrap_or_else(name), (checkout, branch), path)?))
     }
 
-    fn in_database(&self, path: &Path, queries: &Queries) -> Result<Vec<FoundSession<'a>>> {
-        let Finder { env, format, folders, .. } = *self;
+    /// A database has the tables of either release, or of both.
+    fn in_database(&self, path: &Path, queries: &'a Queries) -> Result<Vec<FoundSession<'a>>> {
         let db = Rc::new(memory::read_foreign(path)?);
+        let has_tables = |queries: &&Queries| db.prepare(&queries.sessions).is_ok();
+        let Some(earlier) = self.format.earlier_queries.as_ref().filter(has_tables) else {
+            return self.in_tables(&db, path, queries);
+        };
+        let mut found =
+            if has_tables(&queries) { self.in_tables(&db, path, queries)? } else { Vec::new() };
+        let known = HashSet::<_>::from_iter(found.iter().map(|found| found.session.id.clone()));
+        let others = self.in_tables(&db, path, earlier)?.into_iter();
+        found.extend(others.filter(|other| !known.contains(&other.session.id)));
+        Ok(found)
+    }
+
+    fn in_tables(
+        &self,
+        db: &Rc<Connection>,
+        path: &Path,
+        queries: &'a Queries,
+    ) -> Result<Vec<FoundSession<'a>>> {
+        let Finder { env, format, folders, .. } = *self;
         let mut statement = db.prepare(&queries.sessions)?;
         let sessions = statement.query_map([], |row| <(String, Option<String>)>::try_from(row))?;
         let sessions = sessions.collect::<Result<Vec<_>, _>>()?;
@@ -111,7 +131,7 @@ impl<'a> Finder<'a, '_> {
             let checkout = folder.as_ref().and_then(|folder| folders.checkout_of(folder));
             let Some(checkout) = checkout else { continue };
             let mut began = None;
-            rows::of_query(&db, &queries.rows, id, |line| {
+            rows::of_query(db, &queries.rows, id, |line| {
                 began =
                     payload::parse(line).map_or(None, |row| time(&Payload::new(env, &row), format));
                 began.is_none()
@@ -120,7 +140,7 @@ impl<'a> Finder<'a, '_> {
                 let whole = self.found(id.clone(), (checkout, None), path)?;
                 let bytes = whole.bytes / sessions.len() as u64;
                 found.push(FoundSession {
-                    database: Some((db.clone(), id.clone())),
+                    database: Some((db.clone(), &queries.rows, id.clone())),
                     bytes,
                     at: began.unwrap_or_default(),
                     ..whole
@@ -167,9 +187,9 @@ impl Importer<'_> {
                 stored = reader.read(line, self);
                 stored.is_ok()
             };
-            let read = match (&transcript.database, &format.queries) {
-                (Some((db, id)), Some(queries)) => rows::of_query(db, &queries.rows, id, visit),
-                _ => rows::of_file(path, format, visit),
+            let read = match &transcript.database {
+                Some((db, query, id)) => rows::of_query(db, query, id, visit),
+                None => rows::of_file(path, format, visit),
             };
             stored?;
             if let Err(error) = read {
@@ -185,7 +205,7 @@ impl Importer<'_> {
 /// Reads the rows of one session.
 struct RowReader<'a> {
     format: &'a Transcripts,
-    kinds: Vec<(Role, &'a Rows)>,
+    kinds: Vec<RowKind<'a>>,
     /// A row that matters holds one of these, which is much quicker to tell than to parse it.
     keywords: Vec<String>,
     /// The latest that a row has named, and until then the file's date.
@@ -194,14 +214,14 @@ struct RowReader<'a> {
 
 impl<'a> RowReader<'a> {
     fn new(FoundSession { spec, format, path, .. }: &FoundSession<'a>) -> RowReader<'a> {
-        let of_hooks = spec.hooks.iter().flat_map(|hooks| &hooks.transcript);
-        let pairs = of_hooks.map(|format| (&format.user, &format.assistant));
-        let mut kinds = Vec::new();
-        for (user, assistant) in pairs.chain([(&format.user, &format.assistant)]) {
-            kinds.extend(user.iter().map(|rows| (Role::User, rows)));
-            kinds.extend(assistant.iter().map(|rows| (Role::Assistant, rows)));
-        }
-        let mut keywords: Vec<_> = kinds.iter().map(|(_, rows)| keyword(rows)).collect();
+        let of_hooks =
+            spec.hooks.iter().flat_map(|hooks| &hooks.transcript).flat_map(RowKind::all_of);
+        let mut kinds = Vec::from_iter(of_hooks.filter(|kind| kind.kind != MessageKind::Summary));
+        let Transcripts { user, assistant, plans, interjections, .. } = format;
+        kinds.extend(RowKind::list([user, assistant, &None], plans, interjections));
+        let mut keywords: Vec<_> = kinds.iter().map(|kind| keyword(kind.rows)).collect();
+        keywords.sort();
+        keywords.dedup();
         let rewinds = format.rewind.iter().flat_map(OneOrMore::list);
         keywords.extend(rewinds.filter_map(|pointer| pointer.rsplit('/').next()).map(String::from));
         RowReader { format, kinds, keywords, time: Time::of_file(path) }
@@ -221,13 +241,21 @@ impl<'a> RowReader<'a> {
         if let Some(id) = text(&row, &format.rewind) {
             importer.batch.rewind_to(&id);
         }
-        let Some((role, words)) = self.words(&row) else {
+        let said = if row.shows(&format.skip) { Vec::new() } else { words_in(&row, &self.kinds) };
+        if said.is_empty() {
             details.other_rows += 1;
             return Ok(());
-        };
+        }
         self.time = time(&row, format).unwrap_or(self.time);
-        let row = text(&row, &format.row_id);
-        importer.add_turn(Said { role, text: words, at: self.time, row })
+        let id = text(&row, &format.row_id);
+        for (number, (&RowKind { kind, is_aside, .. }, text)) in said.into_iter().enumerate() {
+            let role = if kind == MessageKind::Prompt { Role::User } else { Role::Assistant };
+            let row = id
+                .as_ref()
+                .map(|id| if number == 0 { id.clone() } else { format!("{id} {number}") });
+            importer.add_turn(Said { role, text, is_aside, at: self.time, row })?;
+        }
+        Ok(())
     }
 
     fn is_whole_and_wordless(&self, line: &[u8]) -> bool {
@@ -235,22 +263,15 @@ impl<'a> RowReader<'a> {
         let is_whole = line.starts_with('{') && line.ends_with('}');
         is_whole && !self.keywords.iter().any(|keyword| line.contains(keyword))
     }
-
-    fn words(&self, row: &Payload) -> Option<(Role, String)> {
-        if row.shows(&self.format.skip) {
-            return None;
-        }
-        let (role, rows) = self.kinds.iter().find(|(_, rows)| row.passes(&rows.when))?;
-        Some((*role, words_in(row, rows).filter(|words| !words.trim().is_empty())?))
-    }
 }
 
 /// The longest string that such a row must hold. Any row holds the empty one.
 fn keyword(rows: &Rows) -> String {
-    let values = rows.when.iter().filter_map(|(source, expected)| match expected {
-        Expected::Equal(value) if source.starts_with('/') => value.as_str(),
-        _ => None,
-    });
+    let values =
+        rows.when.iter().chain(&rows.with).filter_map(|(source, expected)| match expected {
+            Expected::Equal(value) if source.starts_with('/') => value.as_str(),
+            _ => None,
+        });
     // JSON has more than one way to write any other.
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
     let longest =

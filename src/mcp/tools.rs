@@ -113,6 +113,10 @@ pub fn update(ToolCall { args, by, .. }: &ToolCall, change: &Change) -> Result<S
     let hint = "pass a new title, content, type, tags, topic_key or files";
     ensure!(edit != Edit::default(), Problem::new(cause, hint));
     let (id, new) = (args.id()?, change.edit(args.id()?, edit, by)?);
+    if new.id != id && new.standing.corrects.is_none() {
+        let lead = format!("#{id} stays as it is for other branches until this one is merged.");
+        return Ok(format!("{lead} Here it is replaced by {}", heading(&new)));
+    }
     if new.id != id {
         let lead = format!("#{id} is the team's, and stays as it is until the user reviews this.");
         return Ok(format!("{lead} Saved your correction as {}", heading(&new)));

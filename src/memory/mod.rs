@@ -25,6 +25,7 @@ pub use change::forget_session::ForgottenSession;
 pub use change::review::Doubt;
 pub use change::save::{Draft, SaveStatus, Saved};
 use checkout::Checkout;
+pub use checkout::given::Outdated;
 pub use context::page::{Block, Budget};
 pub use context::projection;
 pub use search::lookup::Hit;
@@ -52,6 +53,7 @@ pub use store::types::{
 pub use transfer::bundle::{Bundle, IMPORT_LIMIT};
 pub use transfer::export::Extent;
 pub use transfer::import::{Conflict, Tally};
+pub use transfer::note_files::EarlierNotes;
 pub use transfer::notes::{ImportedNote, NoteOutcome};
 pub use transfer::same_repository;
 
@@ -120,9 +122,13 @@ impl ProjectMemory {
         self.project.as_ref().context("this needs a project")
     }
 
+    pub fn place(&self) -> Option<&Place> {
+        self.checkout.as_ref().map(|checkout| &checkout.place)
+    }
+
     /// The checkout's root.
     pub fn tree(&self) -> Option<&Path> {
-        self.checkout.as_ref().map(|checkout| &*checkout.place.tree)
+        self.place().map(|place| &*place.tree)
     }
 
     /// How many live memories it sees.

@@ -6,7 +6,6 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::vcs::layout;
 use super::vcs::refs::is_commit_id;
 use super::{Marker, Place};
 use crate::base::env::Env;
@@ -41,10 +40,7 @@ impl Fingerprint {
 
     /// What a few small files tell.
     fn at_a_glance(place: &Place) -> Fingerprint {
-        let git_dir = place.git_dir.as_ref();
-        let origin =
-            git_dir.and_then(|git_dir| layout::setting(git_dir, "remote \"origin\"", "url"));
-        Fingerprint::new(origin, place.head().commit)
+        Fingerprint::new(place.origin(), place.head().commit)
     }
 
     /// From the address of `origin`, and one commit.

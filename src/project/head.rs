@@ -1,8 +1,10 @@
-//! A checkout's branch and commit. This starts no process and reads no index.
+//! A checkout's branch and commit, and the branch that the others are merged into.
 
 use super::Place;
-use super::vcs::layout::GitDirs;
+use super::commits::Commits;
+use super::vcs::layout::{GitDirs, small_text};
 use super::vcs::refs::{Ref, is_commit_id, read_ref};
+use super::vcs::{index, jj, reflog};
 
 /// git follows no longer chain of refs.
 const CHAIN_LIMIT: usize = 5;
@@ -49,13 +51,43 @@ impl Place {
         head
     }
 
-    /// `origin`'s default branch, or else the first of the usual names that exists.
+    /// The branch that is being rebased, while `HEAD` is detached for that.
+    pub fn rebased_branch(&self) -> Option<String> {
+        let own = GitDirs::of(&self.tree)?.own;
+        let name = |folder: &&str| small_text(&own.join(folder).join("head-name"));
+        let name = ["rebase-merge", "rebase-apply"].iter().find_map(name)?;
+        name.trim().strip_prefix("refs/heads/").map(String::from)
+    }
+
+    /// What to call the branch of a detached `HEAD`. Under jj, which always detaches it, there is none.
+    pub fn branch_at(&self, commit: &str) -> Option<String> {
+        if jj::is_workspace(&self.tree) {
+            return None;
+        }
+        let named = Commits::of(self)?.branches().into_iter().find(|(_, tip)| tip == commit);
+        Some(named.map_or_else(|| format!("detached-{}", &commit[..7]), |(name, _)| name))
+    }
+
+    /// The sorted paths that a sparse checkout leaves off the disk. An index that cannot be read has none.
+    pub fn left_out(&self) -> Vec<String> {
+        GitDirs::of(&self.tree).and_then(|dirs| index::left_out(&dirs).ok()).unwrap_or_default()
+    }
+
+    /// In bytes, which is a measure of how long a look at every file takes.
+    pub fn index_size(&self) -> u64 {
+        let index = GitDirs::of(&self.tree).and_then(|dirs| dirs.own.join("index").metadata().ok());
+        index.map_or(0, |index| index.len())
+    }
+
+    /// `origin`'s default branch, or else the first of the usual names that exists, or else the
+    /// branch that the repository began with.
     pub fn trunk(&self) -> Option<Trunk> {
         let default = match read_ref(self.git_dir.as_ref()?, &format!("{ON_ORIGIN}HEAD")) {
             Some(Ref::Symbolic(name)) => name.strip_prefix(ON_ORIGIN).map(String::from),
             _ => None,
         };
-        let mut names = default.into_iter().chain(USUAL_TRUNKS.map(String::from));
+        let first = std::iter::once_with(|| self.first_branch()).flatten();
+        let mut names = default.into_iter().chain(USUAL_TRUNKS.map(String::from)).chain(first);
         names.find_map(|name| {
             let mut tips: Vec<_> = self.tips_of(&name).collect();
             tips.dedup();
@@ -63,12 +95,22 @@ impl Place {
         })
     }
 
-    /// A branch's commit here, or else on `origin`.
-    pub fn tip_of(&self, branch: &str) -> Option<String> {
-        self.tips_of(branch).next()
+    /// The oldest of those that were not made from another.
+    fn first_branch(&self) -> Option<String> {
+        let age = |(name, _): (String, String)| {
+            let first = reflog::of_branch(&self.tree, &name).into_iter().next();
+            (first.map(|first| (first.creates_branch(), first.at)), name)
+        };
+        Some(Commits::of(self)?.branches().into_iter().map(age).min()?.1)
     }
 
-    fn tips_of(&self, branch: &str) -> impl Iterator<Item = String> {
+    pub(super) fn is_on_origin(&self, branch: &str) -> bool {
+        let read = |git_dir| read_ref(git_dir, &format!("{ON_ORIGIN}{branch}"));
+        matches!(self.git_dir.as_deref().and_then(read), Some(Ref::Commit(_)))
+    }
+
+    /// A branch's commit here and on `origin`.
+    pub(super) fn tips_of(&self, branch: &str) -> impl Iterator<Item = String> {
         let git_dir = if branch.contains("..") { None } else { self.git_dir.as_ref() };
         ["refs/heads/", ON_ORIGIN].into_iter().filter_map(move |folder| {
             match read_ref(git_dir?, &format!("{folder}{branch}"))? {

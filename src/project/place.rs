@@ -111,6 +111,11 @@ impl Place {
         self.git_dir.is_some() && fs::resolve(path).is_ok_and(|real| git::is_tracked(&real))
     }
 
+    /// The address of the remote `origin`.
+    pub fn origin(&self) -> Option<String> {
+        layout::setting(self.git_dir.as_ref()?, "remote \"origin\"", "url")
+    }
+
     /// What `git rev-list` says of its repository.
     pub(super) fn rev_list<'a>(&self, args: impl Iterator<Item = &'a str>) -> Option<Vec<String>> {
         let git_dir = self.git_dir.as_ref()?;

@@ -245,7 +245,7 @@ impl Capture {
 
     fn keep_from_transcript(&mut self, mut messages: Vec<Message>, recording: Recording) {
         if self.turn.replies_in_events {
-            messages.retain(|message| message.kind != MessageKind::Response);
+            messages.retain(|message| message.kind != MessageKind::Response || message.is_aside);
         }
         self.keep(messages, recording);
     }
@@ -276,16 +276,14 @@ impl Capture {
 
     /// A prompt that comes again after another is kept again, since it is now the latest.
     fn holds(&self, message: &Message) -> bool {
-        match message.kind {
-            MessageKind::Prompt => {
-                prompts(&self.buffer).next_back().is_some_and(|at| self.buffer[at] == *message)
-            }
-            _ => self.buffer.contains(message),
+        if message.begins_turn() {
+            return prompts(&self.buffer).next_back().is_some_and(|at| self.buffer[at] == *message);
         }
+        self.buffer.contains(message)
     }
 }
 
-/// Where the user spoke.
+/// Where a turn begins.
 fn prompts(messages: &[Message]) -> impl DoubleEndedIterator<Item = usize> {
-    (0..messages.len()).filter(|&at| messages[at].kind == MessageKind::Prompt)
+    (0..messages.len()).filter(|&at| messages[at].begins_turn())
 }

@@ -25,6 +25,9 @@ pub struct Conversation {
     pub briefing: Briefing,
     /// The memories that it holds.
     pub shown: Vec<MemoryId>,
+    /// A hash of each memory that it was given, by which a later change is noticed.
+    #[serde(default)]
+    pub texts: Vec<(MemoryId, String)>,
     /// Those that prompts and files have recalled in this turn. Its end counts them as used.
     pub used: Vec<MemoryId>,
     /// Those that a file has brought up, whether or not they fitted.

@@ -15,7 +15,7 @@ pub mod transcript;
 mod unstored;
 mod version_1;
 
-pub use handover::{Handover, Newcomer};
+pub use handover::{Handover, Newcomer, Offer};
 pub use import_guard::is_in_a_turn;
 pub use sessions::{Sessions, Words};
 pub use unstored::{forget_all_unstored, forget_unstored};

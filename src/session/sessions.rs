@@ -135,11 +135,21 @@ impl<'a> Sessions<'a> {
         Ok(stored.or(waiting.map(|(_, text)| text.into())))
     }
 
-    pub fn last_words(&self, info: &SessionInfo, speaker: Role) -> Result<Option<String>> {
-        match self.waiting_words(info).filter(|(role, _)| *role == speaker).last() {
-            Some((_, text)) => Ok(Some(text.into())),
-            None => self.memory.store.last_words(&info.session(self.project), speaker),
+    /// Up to so many of each speaker's, oldest first. Words that were said again stand where they
+    /// were said last.
+    pub fn last_turns(&self, info: &SessionInfo, most: usize) -> Result<Vec<Words>> {
+        let stored = self
+            .memory
+            .store
+            .last_turns(&info.session(self.project), most, info.status.finished)?
+            .into_iter();
+        let mut turns =
+            Vec::from_iter(stored.map(|(at, role, content)| Words { at, role, content }));
+        for (role, text) in self.waiting_words(info) {
+            turns.retain(|turn| turn.role != role || turn.content != text);
+            turns.push(Words { at: info.status.active_at, role, content: text.into() });
         }
+        Ok(turns)
     }
 
     /// Oldest first, of one kind or of all.

@@ -92,6 +92,17 @@ pub struct Tags {
     pub summary: Option<String>,
     /// What is inside these is the agent's own, and is never captured.
     pub ignore: Vec<String>,
+    /// What the agent or an editor puts into a user's message without a tag.
+    pub inserted: Vec<Insertion>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Insertion {
+    /// Its first words, at the start of a line.
+    pub from: String,
+    /// Its last words, without which it is none. By default it runs to the end of the message.
+    pub to: Option<String>,
 }
 
 /// The most text that the agent takes from one hook.
@@ -104,8 +115,8 @@ pub enum Limit {
 }
 
 /// A transcript in JSON Lines, and which of its rows matter.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
 pub struct Transcript {
     /// Where it is, if the payload does not name the file. `{session}` is the conversation's id, and
     /// a relative path lies in the folder that the payload names. Of the files that fit a `*`, the
@@ -113,6 +124,10 @@ pub struct Transcript {
     pub file: Option<String>,
     pub user: Option<Rows>,
     pub assistant: Option<Rows>,
+    /// What the user said within a turn: in a refusal, an answer or a queued message.
+    pub interjections: Vec<Rows>,
+    /// The plans that the model put forward outside its replies.
+    pub plans: Vec<Rows>,
     /// Holds the summary that a compaction left.
     pub summary: Option<Rows>,
     /// Shows a compaction that no event announces. It is looked for at each prompt.
@@ -125,10 +140,18 @@ pub struct Transcript {
 #[serde(deny_unknown_fields)]
 pub struct Rows {
     pub when: When,
+    /// Points to a list. `text` then points into each of its members that passes `with`.
+    pub each: Option<String>,
+    #[serde(default)]
+    pub with: When,
     /// Points to a string, or to a list of parts that have a `text`.
     pub text: OneOrMore,
+    /// How the text must start. Only what follows counts.
+    pub starts: Option<OneOrMore>,
     /// The end of a preamble. Only what follows it counts, and a row without it does not.
-    pub after: Option<String>,
+    pub after: Option<OneOrMore>,
+    /// The start of what the agent may add at the end.
+    pub before: Option<OneOrMore>,
 }
 
 /// Another agent that runs this one's hooks too.

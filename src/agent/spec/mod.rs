@@ -28,10 +28,10 @@ use serde::Deserialize;
 
 pub use check::{Check, OneOrMore, Only, Status, Strategy};
 pub use deny::{DenyRules, RuleBlocks};
-pub use dialect::{Expected, Fields, Guest, Limit, Rows, Tags, Transcript, When};
+pub use dialect::{Expected, Fields, Guest, Insertion, Limit, Rows, Tags, Transcript, When};
 pub use hooks::{Deny, Event, Hooks, Moment, OnMissing, Reply, Shim};
 pub use parse::parse_file;
-pub use past::{Blocks, MemoryFiles, Queries, Transcripts};
+pub use past::{Blocks, Loaded, MemoryFiles, Queries, Transcripts};
 pub use paths::{Folder, Paths, files_matching};
 pub use prompts::{Commands, Counted, SubagentTools, Subagents};
 pub use registry::Registry;

@@ -16,6 +16,8 @@ pub struct Transcripts {
     pub files: Vec<String>,
     /// Makes the files SQLite databases.
     pub queries: Option<Queries>,
+    /// For the tables of an earlier release. A session that both find is read by `queries`.
+    pub earlier_queries: Option<Queries>,
     /// In a file that ends in `.json`, the list of its rows.
     pub list: Option<String>,
     /// The session's id, as hooks are told it. Without it, the file's name is.
@@ -39,6 +41,10 @@ pub struct Transcripts {
     pub assistant: Option<Rows>,
     /// The rows that record what a hook gave the model. Doctor looks for mnemo's block there.
     pub injected: Option<When>,
+    /// What the user said within a turn: in a refusal, an answer or a queued message.
+    pub interjections: Vec<Rows>,
+    /// The plans that the model put forward outside its replies.
+    pub plans: Vec<Rows>,
     /// Of the rows that have the same value here, the last one counts.
     pub row_id: Option<OneOrMore>,
     /// Holds the id of a row that is taken back, with all that follow it.
@@ -66,6 +72,8 @@ pub struct MemoryFiles {
     pub blocks: Option<Blocks>,
     /// A setting in `setting_files` that names another folder for them.
     pub moved_by: Option<String>,
+    /// What the agent loads of them unasked, and so need not be told.
+    pub loaded: Option<Loaded>,
     /// Settings in `setting_files` with which the agent no longer loads them.
     pub disabled_by: Object,
 }
@@ -77,4 +85,17 @@ pub struct Blocks {
     pub heading: String,
     /// The text before the path of the project that it is about.
     pub folder_after: String,
+    /// How the headings and the lines start that are bookkeeping.
+    #[serde(default)]
+    pub skip: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Loaded {
+    /// The file's name.
+    pub file: String,
+    /// It stops at whichever of these comes first.
+    pub lines: Option<usize>,
+    pub bytes: Option<usize>,
 }

@@ -15,7 +15,16 @@ impl<'a> FrontMatter<'a> {
         let mut end = first.len();
         for line in lines {
             if line.trim_end() == "---" {
-                return (FrontMatter(&text[first.len()..end]), &text[end + line.len()..]);
+                let front = &text[first.len()..end];
+                // Prose may stand between two rules.
+                if front
+                    .lines()
+                    .find(|line| !is_filler(line))
+                    .is_some_and(|line| !starts_field(line))
+                {
+                    break;
+                }
+                return (FrontMatter(front), &text[end + line.len()..]);
             }
             end += line.len();
         }
@@ -29,8 +38,15 @@ impl<'a> FrontMatter<'a> {
     /// A field's value on one line, unless it is blank.
     pub fn text(self, name: &str) -> Option<String> {
         let (value, below) = self.field(name)?;
-        let first = Some(value).filter(|value| !matches!(*value, ">" | ">-" | "|" | "|-"));
-        let value = unquoted(&Vec::from_iter(first.into_iter().chain(below)).join(" "));
+        let lines = |first| Vec::from_iter(Option::into_iter(first).chain(below.iter().copied()));
+        let is_block = matches!(without_comment(value), ">" | ">-" | ">+" | "|" | "|-" | "|+");
+        let value = if is_block {
+            lines(None).join(" ")
+        } else if value.starts_with(['"', '\'']) {
+            scalar(&lines(Some(value)).join(" "))
+        } else {
+            scalar(&Vec::from_iter(lines(Some(value)).into_iter().map(without_comment)).join(" "))
+        };
         if value.is_empty() { None } else { Some(value) }
     }
 
@@ -40,49 +56,95 @@ impl<'a> FrontMatter<'a> {
         let lines = below.into_iter().map(|line| line.strip_prefix("- ").unwrap_or(line));
         let all = Vec::from_iter([value].into_iter().chain(lines).map(without_comment)).join(",");
         let items = all.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(&all);
-        items.split(',').map(unquoted).filter(|item| !item.is_empty()).collect()
+        let (mut quote, mut depth, mut is_at_start) = (None, 0, true);
+        let between = |c: char| {
+            match (quote, c) {
+                (None, '"' | '\'') if is_at_start => quote = Some(c),
+                (None, '{' | '}') => depth += if c == '{' { 1 } else { -1 },
+                _ if quote == Some(c) => quote = None,
+                _ => {}
+            }
+            let ends_item = c == ',' && quote.is_none() && depth <= 0;
+            is_at_start = ends_item || (is_at_start && c == ' ');
+            ends_item
+        };
+        items.split(between).map(scalar).filter(|item| !item.is_empty()).collect()
     }
 
     /// The lines of all other fields.
     pub fn without(self, names: &[&str]) -> String {
         let mut is_named = false;
         let others = self.0.split_inclusive('\n').filter(|line| {
-            if !line.starts_with([' ', '\t', '-', ']']) {
+            if !line.starts_with([' ', '\t', '-', ']']) && !is_filler(line) {
                 is_named = names.iter().any(|name| value_of(line, name).is_some());
             }
-            !is_named
+            !is_named || line.starts_with('#')
         });
         others.collect()
     }
 
-    /// What follows a name at any depth, on its line and below it. The outermost counts.
+    /// What follows a name on its line and below it: at the top level, or else under `metadata`.
     fn field(self, name: &str) -> Option<(&'a str, Vec<&'a str>)> {
-        let depth = |line: &str| line.len() - line.trim_start().len();
-        let named = self
-            .0
-            .lines()
-            .enumerate()
-            .filter_map(|(number, line)| Some((depth(line), number, value_of(line, name)?)));
-        let (own_depth, number, value) = named.min()?;
-        let below = self.0.lines().skip(number + 1);
-        let below =
-            below.take_while(|line| depth(line) > own_depth || line.starts_with(['-', ']']));
-        Some((value, below.map(str::trim).collect()))
+        let lines = Vec::from_iter(self.0.lines().filter(|line| !line.trim().is_empty()));
+        let (value, below) = outermost(&lines, name)
+            .or_else(|| outermost(outermost(&lines, "metadata")?.1, name))?;
+        Some((
+            value,
+            below.iter().filter(|line| !line.starts_with('#')).map(|line| line.trim()).collect(),
+        ))
     }
+}
+
+/// The value of a name among the least indented lines, and the lines that belong to it.
+fn outermost<'a, 'b>(lines: &'b [&'a str], name: &str) -> Option<(&'a str, &'b [&'a str])> {
+    let depth = |line: &str| line.len() - line.trim_start().len();
+    let top = lines.iter().filter(|line| !is_filler(line)).map(|line| depth(line)).min()?;
+    let mut fields = lines.iter().enumerate().filter(|(_, line)| depth(line) == top);
+    let (at, value) = fields.find_map(|(at, line)| Some((at, value_of(line, name)?)))?;
+    let belongs =
+        |line: &&&str| depth(line) > top || line.trim_start().starts_with(['-', ']', '#']);
+    let below = &lines[at + 1..];
+    Some((value, &below[..below.iter().take_while(belongs).count()]))
+}
+
+/// A blank line or a comment.
+fn is_filler(line: &str) -> bool {
+    line.trim().is_empty() || line.trim_start().starts_with('#')
+}
+
+fn starts_field(line: &str) -> bool {
+    let is_name = |key: &str| key.chars().all(|c| c.is_alphanumeric() || "_-.$\"'".contains(c));
+    line.split_once(':').is_some_and(|(key, value)| is_name(key.trim()) && !value.starts_with("//"))
 }
 
 fn value_of<'a>(line: &'a str, name: &str) -> Option<&'a str> {
     let (key, value) = line.split_once(':')?;
-    if key.trim().eq_ignore_ascii_case(name) { Some(value.trim()) } else { None }
+    if key.trim().trim_matches(['"', '\'']).eq_ignore_ascii_case(name) {
+        Some(value.trim())
+    } else {
+        None
+    }
 }
 
 /// `#` counts only with a space after it, since people also write `#tag` and `C#`.
-pub fn without_comment(line: &str) -> &str {
+fn without_comment(line: &str) -> &str {
     if line.starts_with("# ") { "" } else { line.split(" # ").next().unwrap_or(line).trim_end() }
 }
 
-fn unquoted(value: &str) -> String {
-    let value = value.trim();
+/// A value without its quotes and the comment after them. Null is empty.
+fn scalar(value: &str) -> String {
+    let mut value = value.trim();
+    if ["null", "Null", "NULL", "~"].contains(&value) {
+        return String::new();
+    }
+    if let Some(quote) = value.chars().next().filter(|c| ['"', '\''].contains(c)) {
+        let is_closed = |start: &&str| {
+            let quotes = start.replace("\\\\", "").replace("\\\"", "").matches(quote).count();
+            start.ends_with(quote) && quotes.is_multiple_of(2)
+        };
+        let mut starts = value.match_indices(" #").map(|(at, _)| value[..at].trim_end());
+        value = starts.find(is_closed).unwrap_or(value);
+    }
     let within = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
     match (within('"'), within('\'')) {
         (Some(inner), _) => serde_json::from_str(value).unwrap_or_else(|_| inner.into()),
@@ -108,6 +170,7 @@ fn a_list_is_read_in_each_spelling() {
         "files:\n  - a.rs\n  - \"[id]/b.rs\"",
         "files: [a.rs, '[id]/b.rs'] # both",
         "files: # both\n  - a.rs # one\n  # and\n  - '[id]/b.rs'",
+        "files:\n  - a.rs\n\n  - '[id]/b.rs'\n",
         "files: [\n  a.rs,\n  '[id]/b.rs',\n]",
     ];
     for field in spellings {

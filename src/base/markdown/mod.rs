@@ -7,7 +7,7 @@ use std::path::Path;
 
 use pulldown_cmark::{Event, Parser, Tag};
 
-pub use front_matter::{FrontMatter, quoted, without_comment};
+pub use front_matter::{FrontMatter, quoted};
 
 pub fn is_markdown(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
@@ -39,16 +39,74 @@ pub fn prose(text: &str) -> Vec<Range<usize>> {
         match event {
             Event::Start(Tag::CodeBlock(_)) | Event::Code(_) => hidden.push(range),
             Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
-                let mut at = range.start;
-                while let Some(start) = text[at..range.end].find("<!--").map(|found| at + found) {
-                    at =
-                        text[start..range.end].find("-->").map_or(range.end, |end| start + end + 3);
-                    hidden.push(start..at);
-                }
+                hidden.extend(comments(text, range))
             }
             _ => {}
         }
     }
+    around(&hidden, text)
+}
+
+/// A text as a preview shows it, and what that leaves out: HTML comments, and definitions that no
+/// link uses.
+pub fn shown_and_hidden(text: &str) -> (String, Vec<&str>) {
+    if !text.contains("<!--") && !text.contains("]:") {
+        return (text.into(), Vec::new());
+    }
+    let (mut hidden, mut used, mut covered) = (Vec::new(), Vec::new(), Vec::<Range<usize>>::new());
+    for (event, range) in Parser::new(text).into_offset_iter() {
+        match &event {
+            Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
+                hidden.extend(comments(text, range.clone()))
+            }
+            Event::Start(Tag::Link { id, .. } | Tag::Image { id, .. }) => {
+                used.push(format!("[{}]:", id.to_lowercase()))
+            }
+            _ => {}
+        }
+        let is_container = matches!(
+            event,
+            Event::End(_) | Event::Start(Tag::List(_) | Tag::Item | Tag::BlockQuote(_))
+        );
+        if !is_container && covered.last().is_none_or(|last| last.end <= range.start) {
+            covered.push(range);
+        }
+    }
+    // A definition is the one thing for which the parser has no event.
+    for gap in around(&covered, text) {
+        let starts = text[gap.clone()].match_indices('[').map(|(at, _)| gap.start + at);
+        let opens_line = |&at: &usize| {
+            at == gap.start || text[..at].trim_end_matches([' ', '>', '-', '*']).ends_with('\n')
+        };
+        let starts = Vec::from_iter(starts.filter(opens_line));
+        for (&start, &end) in starts.iter().zip(starts.iter().skip(1).chain([&gap.end])) {
+            let definition = text[start..end].to_lowercase();
+            // A footnote, which GitHub shows, looks like one too.
+            let is_shown = definition.starts_with("[^")
+                || used.iter().any(|label| definition.starts_with(label));
+            if definition.contains("]:") && !is_shown {
+                hidden
+                    .push(start..start + text[start..end].trim_end_matches([' ', '\n', '-']).len());
+            }
+        }
+    }
+    hidden.sort_by_key(|range| range.start);
+    let shown = around(&hidden, text).into_iter().map(|range| &text[range]).collect();
+    (shown, hidden.into_iter().map(|range| &text[range]).collect())
+}
+
+/// The comments in a stretch of HTML. One that is not closed runs to its end.
+fn comments(text: &str, html: Range<usize>) -> Vec<Range<usize>> {
+    let (mut found, mut at) = (Vec::new(), html.start);
+    while let Some(start) = text[at..html.end].find("<!--").map(|offset| at + offset) {
+        at = text[start..html.end].find("-->").map_or(html.end, |end| start + end + 3);
+        found.push(start..at);
+    }
+    found
+}
+
+/// What these sorted ranges leave of a text.
+fn around(hidden: &[Range<usize>], text: &str) -> Vec<Range<usize>> {
     let starts = [0].into_iter().chain(hidden.iter().map(|range| range.end));
     let ends = hidden.iter().map(|range| range.start).chain([text.len()]);
     starts.zip(ends).map(|(start, end)| start..end).filter(|range| !range.is_empty()).collect()

@@ -9,7 +9,7 @@ use crate::agent::spec::Registry;
 use crate::base::config::Config;
 use crate::base::env::Env;
 use crate::base::problem;
-use crate::base::text::{count, one_line};
+use crate::base::text::{clip, count, one_line};
 use crate::cli::{choose, model, prompt, ui};
 use crate::import::{Details, Gain, Imported, Importer, Past, ProjectFolders, Tool};
 use crate::memory::{ProjectMemory, Store};
@@ -95,14 +95,22 @@ impl Run<'_> {
         let days = Config::load(self.env)?.history_days;
         let expired = format!("Left out, as older than `history.days` ({days})");
         let copies = "Left out, as copies of what is forgotten, off the record or expired";
+        let names =
+            Vec::from_iter(details.other_project_names.iter().map(String::as_str)).join(", ");
+        let of_which =
+            if names.is_empty() { names } else { format!(", of {}", clip(&one_line(&names), 500)) };
         let lines = [
             ("Changed since the last import", vec![memories(tally.updated)]),
+            ("Forgotten, as no longer in their files", vec![memories(details.dropped)]),
             ("Already here", vec![memories(tally.unchanged), turns(known)]),
             (&expired, vec![sessions(details.expired_sessions), turns(tally.expired)]),
             ("Left out, as forgotten or said while mnemo was off", vec![sessions(off_the_record)]),
             (copies, vec![turns(withheld)]),
             ("Left out, since `history.enabled` is false", vec![sessions(history_off)]),
-            ("Left out, as of other projects (--here takes them)", vec![rows(other_projects)]),
+            (
+                "Left out, as of other projects (--here takes them)",
+                vec![rows(other_projects).map(|rows| rows + &of_which)],
+            ),
             ("Skipped, as torn or unreadable", vec![unreadable]),
             ("Skipped, as tool calls or of other kinds", vec![rows(details.other_rows)]),
         ];

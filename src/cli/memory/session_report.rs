@@ -121,6 +121,7 @@ impl Given {
         let subject = self.subject.as_ref().map(|text| squeeze(text::first_bytes(text, 1000)));
         match (self.why, subject) {
             (EntryKind::Handover, Some(id)) => format!("Hand-over from {id}"),
+            (EntryKind::Correction, _) => "Corrections of what it was given".into(),
             (EntryKind::Handover, None) => "A line for each recent session".into(),
             (EntryKind::Prompt, Some(prompt)) => format!("For the prompt \"{prompt}\""),
             (EntryKind::Prompt, None) => "For a prompt".into(),

@@ -5,14 +5,15 @@ use super::arguments::agent_names;
 use super::display::fit;
 use super::project_store::{Common, Intent};
 use super::session_report::SessionReport;
+use crate::base::config::Config;
 use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::base::text;
 use crate::cli::ui::{self, ACCENT, DIM, paint};
-use crate::memory::SessionInfo;
-use crate::session::Sessions;
+use crate::memory::{SessionInfo, Time};
+use crate::session::{Handover, Offer, Sessions};
 
-/// List the agents' sessions, or show what mnemo did in one
+/// List the agents' sessions, show what mnemo did in one, or hand one over
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]
 #[command(after_help = "Examples:\n  mnemo sessions --agent codex\n  mnemo sessions show")]
@@ -39,11 +40,20 @@ enum Action {
         #[command(flatten)]
         common: Common,
     },
+    /// Print a session's hand-over, and give it to the next session in this checkout
+    #[command(after_help = "Example:\n  mnemo sessions handover 01a2ab27")]
+    Handover {
+        /// The session's id, or its start [default: this checkout's last session with any words]
+        id: Option<String>,
+        #[command(flatten)]
+        common: Common,
+    },
 }
 
 pub fn run(env: &Env, args: Args) -> Result<()> {
     match &args.command {
         Some(Action::Show { id, common }) => show(env, id.as_deref(), common),
+        Some(Action::Handover { id, common }) => hand_over(env, id.as_deref(), common),
         None => list(env, &args),
     }
 }
@@ -62,6 +72,46 @@ fn show(env: &Env, id: Option<&str>, common: &Common) -> Result<()> {
         return ui::json(&report);
     }
     report.say(env);
+    Ok(())
+}
+
+fn hand_over(env: &Env, id: Option<&str>, common: &Common) -> Result<()> {
+    let project = common.open(env, Intent::Read)?;
+    let sessions = Sessions::read(env, &project)?;
+    let spoken = sessions.with_turns(Time(project.store.history_cutoff()?), usize::MAX)?;
+    let chosen = match id.map(|id| sessions.find(id)).transpose()? {
+        Some(named) => spoken.iter().find(|info| info.id == named.id),
+        None => project
+            .tree()
+            .and_then(|tree| spoken.iter().find(|info| info.ran_in(tree)))
+            .or(spoken.first()),
+    };
+    let info = chosen.with_context(|| {
+        Problem::new(
+            "there are no words to hand over",
+            "find a session with turns with `mnemo sessions`",
+        )
+    })?;
+    let (text, config) = (Handover::of(env, &sessions, info, project.place())?, Config::load(env)?);
+    let is_on = config.handover && config.history_enabled;
+    let checkout = if is_on { project.tree() } else { None };
+    checkout.map_or(Ok(()), |checkout| Offer::make(env, checkout, info))?;
+    if common.json {
+        return ui::json(
+            &json!({"agent": info.agent, "id": info.id, "text": text, "given_in": checkout}),
+        );
+    }
+    say!("{}", text.trim_end());
+    match checkout {
+        Some(checkout) => remark!(
+            "The next session that starts in {} within a day gets this.",
+            env.show(checkout)
+        ),
+        None if is_on => remark!("No checkout of this project is known, so no session gets this."),
+        None => {
+            remark!("No session gets this while `context.handover` or `history.enabled` is false.")
+        }
+    }
     Ok(())
 }
 

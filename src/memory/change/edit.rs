@@ -35,7 +35,8 @@ impl Edit {
 }
 
 impl Change<'_> {
-    /// Changes a memory under its id, and keeps its earlier text. Returns it as it now is.
+    /// Changes a memory under its id, and keeps its earlier text. Returns it as it now is, which is
+    /// another memory after a model's edit of the team's, or on an unmerged branch.
     pub fn edit(&self, id: MemoryId, edit: Edit, by: &Origin) -> Result<Memory> {
         self.commit(|| {
             let old = self.get_live(id)?;
@@ -43,6 +44,12 @@ impl Change<'_> {
                 return self.edit_shared(&old, edit, by);
             }
             permit(&old, by)?;
+            let branch = if by.is_person() { None } else { self.other_branch_for(&old) };
+            if let Some(here) = &branch
+                && let Some(version) = self.version_on(here, &old)?
+            {
+                return self.edit(version.id, edit, by);
+            }
             let mut new = edit.applied_to(&old);
             new.anchor.files = self.files_after(&old, &new, &edit)?;
             let mut new = new.checked()?;
@@ -50,6 +57,13 @@ impl Change<'_> {
                 return Ok(old);
             }
             self.refuse_repeat(&new, &format!("forget #{id} instead"))?;
+            let says_the_same =
+                (&new.title, &new.content, &new.anchor) == (&old.title, &old.content, &old.anchor);
+            if let Some(here) = branch
+                && !says_the_same
+            {
+                return self.add_version(here, &old, new, by);
+            }
             if self.store.keep_earlier_text(&old, &new)? {
                 (new.updated_at, new.origin) = (self.store.now(), by.clone());
             }

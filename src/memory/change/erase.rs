@@ -16,7 +16,9 @@ impl Change<'_> {
         let mut seen: HashSet<_> = due.iter().map(|memory| memory.id).collect();
         while let Some(memory) = due.pop() {
             permit(&memory, by)?;
-            for version in self.versions_next_to(&memory)? {
+            for version in
+                [self.versions_next_to(&memory)?, self.versions_on_branches(&memory)?].concat()
+            {
                 let version = self.with_standing(version)?;
                 // A file in this checkout is its own memory, and only a person touches the others.
                 let stays = version.kind == MemoryKind::Shared

@@ -1,5 +1,6 @@
 //! The one way to change memory.
 
+mod branch_edit;
 pub mod edit;
 mod erase;
 pub mod forget_session;

@@ -216,7 +216,10 @@ fn folds_into(new: &Memory, old: &Memory) -> bool {
     let same_title = old.kind == MemoryKind::Captured || old.title == new.title;
     let two_topics = new.topic_key.is_some() && old.topic_key.is_some();
     let rival_topics = two_topics && new.topic_key != old.topic_key;
-    new.kind == MemoryKind::Captured || (old.is_live() && same_title && !rival_topics)
+    // Either branch may be merged without the other.
+    let branches = old.anchor.unmerged_branch().zip(new.anchor.unmerged_branch());
+    let is_apart = rival_topics || branches.is_some_and(|(old, new)| old != new);
+    new.kind == MemoryKind::Captured || (old.is_live() && same_title && !is_apart)
 }
 
 /// The old memory, with whatever a repeated save adds to it.
@@ -234,9 +237,9 @@ pub fn fold(old: &Memory, new: Memory) -> Memory {
     folded
 }
 
-/// What is saved again on another branch does not depend on the first.
+/// What is saved again on the main branch no longer depends on another.
 fn fold_anchors(old: Anchor, new: Anchor) -> Anchor {
-    let is_bound = old.unmerged_branch() == new.unmerged_branch();
+    let is_bound = new.unmerged_branch().is_some();
     let files = [&old.files[..], &new.files].concat();
     let forked_at = if is_bound { old.forked_at.clone() } else { None };
     Anchor { files, forked_at, ..old.clone() }.cleaned().unwrap_or(old)

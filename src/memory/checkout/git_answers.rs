@@ -1,16 +1,18 @@
-//! The questions that take git's history to answer: which files were renamed or deleted, and which
-//! branches were merged. They are asked once for each commit that is checked out.
+//! The questions that take git's history to answer: which files were renamed or deleted, which
+//! branches were merged, and who wrote the team's files. They are asked once for each commit that is checked out.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, LazyCell, RefCell};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::Checkout;
 use crate::memory::store::{background, time_left};
-use crate::memory::{Anchor, Memory, MemoryId, ProjectMemory, Store};
-use crate::project::{Commits, Head, Place, ProjectId, Removal};
+use crate::memory::team::index::TeamIndex;
+use crate::memory::{Anchor, Memory, MemoryId, ProjectMemory, Store, team};
+use crate::project::{Authorship, BranchPoint, Commits, Head, Merges, Place, ProjectId, Removal};
 
 /// What a command leaves undone after this long is taken up by the next run.
 const BUDGET: Duration = Duration::from_secs(1);
@@ -18,39 +20,50 @@ const BUDGET: Duration = Duration::from_secs(1);
 const DEPTH: usize = 500;
 /// How many memories of unmerged branches one run asks about.
 const MOST_MERGES: usize = 200;
-/// How many removed files a hook has time to store.
+/// How many removed files, or authors, a hook has time to store.
 const MOST_IN_A_HOOK: usize = 2000;
 /// How many answers a project keeps, so that worktrees and switches find theirs.
 const KEPT: i64 = 32;
 
 #[derive(Default)]
 pub struct GitAnswers {
-    /// The memories of branches that this checkout has merged, although the main one has not.
-    pub merged_here: Vec<MemoryId>,
+    pub branches: BranchMemories,
     /// What a busy or read-only store could not take.
     pub unstored: RefCell<Vec<Removal>>,
     has_seen_work_tree: Cell<bool>,
-    commits: OnceCell<Option<Commits>>,
+}
+
+/// The memories of unmerged branches for which the name of the checkout's branch does not decide.
+#[derive(Default, Serialize, Deserialize)]
+pub struct BranchMemories {
+    /// This checkout has merged their branch, although the main one has not.
+    pub merged_here: Vec<MemoryId>,
+    /// Theirs was an earlier branch of this one's name.
+    pub abandoned: Vec<MemoryId>,
 }
 
 enum Question {
     /// What did this commit remove?
     Commit(String),
-    /// Was this memory's branch merged? It has that tip.
-    Merge { id: MemoryId, anchor: Anchor, tip: Option<String> },
+    /// Was the work merged that this memory was saved beside?
+    Merge(MemoryId, BranchPoint),
+    /// Who last changed these files of the team's?
+    Authors(Vec<String>),
 }
 
 enum Answer {
     Commit(String, Vec<Removal>),
-    Merge { id: MemoryId, in_trunk: bool, is_here: bool },
+    Merge { id: MemoryId, in_trunk: bool, is_here: bool, has_lost_its_name: bool },
+    Authors(Vec<Authorship>),
 }
 
 #[derive(Default)]
 struct Findings {
     in_trunk: Vec<MemoryId>,
-    merged_here: Vec<MemoryId>,
+    branches: BranchMemories,
     commits: Vec<String>,
     removals: Vec<Removal>,
+    authors: Vec<Authorship>,
     /// Unless all is answered: the memories below this id are still to be asked about.
     resume_below: Option<i64>,
 }
@@ -61,10 +74,17 @@ struct Inquiry<'a> {
     /// The project's.
     key: i64,
     place: &'a Place,
+    team: &'a TeamIndex,
 }
 
 impl GitAnswers {
-    pub fn of(store: &Store, project: &ProjectId, place: &Place, head: &Head) -> Result<Self> {
+    pub fn of(
+        store: &Store,
+        project: &ProjectId,
+        place: &Place,
+        head: &Head,
+        team: &TeamIndex,
+    ) -> Result<Self> {
         let Some(commit) = &head.commit else { return Ok(GitAnswers::default()) };
         let branch = head.branch.as_deref().unwrap_or_default();
         let sql = "SELECT key, merged_here, resume_below FROM projects p LEFT JOIN surveys
@@ -72,25 +92,32 @@ impl GitAnswers {
         let known = store.read(|| store.row(sql, (project, branch, commit)))?;
         let Some((key, ids, resume_below)) = known else { return Ok(Self::default()) };
         let mut findings = Findings { resume_below: Some(i64::MAX), ..Findings::default() };
-        if let Some::<String>(ids) = ids {
-            findings.merged_here = serde_json::from_str(&ids).unwrap_or_default();
+        // What an earlier release has stored is asked anew.
+        if let Some::<String>(ids) = ids
+            && let Ok(branches) = serde_json::from_str(&ids)
+        {
+            findings.branches = branches;
             findings.resume_below = resume_below;
         }
         let is_late = time_left(store.deadline.get()).is_zero();
         if findings.resume_below.is_none() || is_late {
-            return Ok(GitAnswers { merged_here: findings.merged_here, ..GitAnswers::default() });
+            return Ok(GitAnswers { branches: findings.branches, ..GitAnswers::default() });
         }
 
-        let inquiry = Inquiry { store, key, place };
+        let inquiry = Inquiry { store, key, place, team };
         match Commits::of(place) {
             Some(commits) => inquiry.ask_git(commit, commits, &mut findings)?,
             None => findings.resume_below = None,
         }
         if store.write_if_free(|| inquiry.keep_findings(branch, commit, &findings)).is_ok() {
-            return Ok(GitAnswers { merged_here: findings.merged_here, ..GitAnswers::default() });
+            return Ok(GitAnswers { branches: findings.branches, ..GitAnswers::default() });
         }
-        let merged_here = [findings.merged_here, findings.in_trunk].concat();
-        Ok(GitAnswers { merged_here, unstored: findings.removals.into(), ..GitAnswers::default() })
+        findings.branches.merged_here.extend(findings.in_trunk);
+        Ok(GitAnswers {
+            branches: findings.branches,
+            unstored: findings.removals.into(),
+            ..GitAnswers::default()
+        })
     }
 }
 
@@ -103,34 +130,41 @@ impl Inquiry<'_> {
         let merges = self.store.read(|| self.open_merges(below))?;
         let is_all = merges.len() < MOST_MERGES;
         questions.extend(merges);
+        let unsigned = self.store.read(|| self.team.files_without_author())?;
+        if !unsigned.is_empty() {
+            questions.push(Question::Authors(unsigned));
+        }
         let asked = questions.len();
 
-        let trunk_tips = self.place.trunk().map(|trunk| trunk.tips).unwrap_or_default();
-        let (head, (sender, answers)) = (head.to_owned(), mpsc::channel());
+        let (place, head, (sender, answers)) =
+            (self.place.clone(), head.to_owned(), mpsc::channel());
         std::thread::Builder::new().spawn(move || {
-            let mut answers =
-                questions.into_iter().map(|asked| answer(asked, &commits, &head, &trunk_tips));
             // It ends once nobody listens.
-            answers.try_for_each(|answer| sender.send(answer).ok())
+            answer(questions, &place, &commits, &head)
+                .try_for_each(|answer| sender.send(answer).ok())
         })?;
         for answered in 0..asked {
             if deadline.is_none() && answered > 0 && start.elapsed() > BUDGET {
                 return Ok(());
             }
             let next = answers.recv_timeout(time_left(deadline));
-            let is_too_much = |removals: &[Removal]| {
-                deadline.is_some() && findings.removals.len() + removals.len() > MOST_IN_A_HOOK
-            };
+            let is_too_much =
+                |rows: usize| deadline.is_some() && findings.removals.len() + rows > MOST_IN_A_HOOK;
             match next {
-                Ok(Answer::Commit(commit, removals)) if !is_too_much(&removals) => {
+                Ok(Answer::Commit(commit, removals)) if !is_too_much(removals.len()) => {
                     findings.commits.push(commit);
                     findings.removals.extend(removals);
                 }
-                Ok(Answer::Merge { id, in_trunk, is_here }) => {
+                Ok(Answer::Authors(authors)) if !is_too_much(authors.len()) => {
+                    findings.authors = authors
+                }
+                Ok(Answer::Merge { id, in_trunk, is_here, has_lost_its_name }) => {
                     if in_trunk {
                         findings.in_trunk.push(id);
                     } else if is_here {
-                        findings.merged_here.push(id);
+                        findings.branches.merged_here.push(id);
+                    } else if has_lost_its_name {
+                        findings.branches.abandoned.push(id);
                     }
                     findings.resume_below = Some(id.0);
                 }
@@ -153,22 +187,20 @@ impl Inquiry<'_> {
     fn open_merges(&self, below: i64) -> Result<Vec<Question>> {
         let unmerged = "m.id IN (SELECT memory FROM unmerged WHERE project = ?1 AND memory < ?2)
                         ORDER BY 1 DESC LIMIT ?3";
-        let question = |memory: Memory| {
-            let tip = self.tip_of_branch(&memory)?;
-            Ok(Question::Merge { id: memory.id, anchor: memory.anchor, tip })
-        };
-        let memories = self.store.select(unmerged, [self.key, below, MOST_MERGES as i64])?;
-        memories.into_iter().map(question).collect()
-    }
-
-    /// A branch that was deleted stands where it was last seen.
-    fn tip_of_branch(&self, memory: &Memory) -> Result<Option<String>> {
-        let branch = memory.anchor.branch.as_deref().unwrap_or_default();
-        if let Some(tip) = self.place.tip_of(branch) {
-            return Ok(Some(tip));
+        let mut questions = Vec::new();
+        for memory in self.store.select(unmerged, [self.key, below, MOST_MERGES as i64])? {
+            let Memory { id, anchor: Anchor { branch, commit, forked_at, .. }, created_at, .. } =
+                memory;
+            let [branch, commit, fork] = [branch, commit, forked_at].map(Option::unwrap_or_default);
+            let sql =
+                "SELECT head FROM surveys WHERE project = ?1 AND branch = ?2 ORDER BY id DESC";
+            let last_seen = self.store.value(sql, (self.key, &branch))?;
+            questions.push(Question::Merge(
+                id,
+                BranchPoint { branch, commit, fork, at: created_at.0, last_seen },
+            ));
         }
-        let sql = "SELECT head FROM surveys WHERE project = ?1 AND branch = ?2 ORDER BY id DESC";
-        self.store.value(sql, (self.key, branch))
+        Ok(questions)
     }
 
     /// The oldest first, so that a commit which was read has no unread one behind it.
@@ -191,12 +223,13 @@ impl Inquiry<'_> {
                 .run("INSERT OR IGNORE INTO read_commits VALUES (?1, ?2)", (self.key, commit))?;
         }
         keep_removals(self.store, self.key, &findings.removals)?;
+        findings.authors.iter().try_for_each(|author| self.team.credit(author))?;
         for &id in findings.in_trunk.iter().rev() {
             self.store.count_as_merged(id)?;
         }
         let sql = "REPLACE INTO surveys (project, branch, head, merged_here, resume_below)
                    VALUES (?, ?, ?, ?, ?)";
-        let merged_here = serde_json::to_string(&findings.merged_here)?;
+        let merged_here = serde_json::to_string(&findings.branches)?;
         self.store.run(sql, (self.key, branch, head, merged_here, findings.resume_below))?;
         let sql = "DELETE FROM surveys WHERE project = ?1
                    AND id NOT IN (SELECT id FROM surveys WHERE project = ?1 ORDER BY id DESC LIMIT ?2)
@@ -210,12 +243,11 @@ impl ProjectMemory {
     /// Looks for renames that are not committed yet, if this missing file could be one. That reads
     /// git's whole index, so a hook goes by what commands and tools have found.
     pub(super) fn find_uncommitted_renames(&self, checkout: &Checkout, missing: &str) {
-        let Checkout { place, head, git, .. } = checkout;
+        let Checkout { head, git, .. } = checkout;
         if self.store.deadline.get().is_some() || git.has_seen_work_tree.get() {
             return;
         }
-        let commits = git.commits.get_or_init(|| Commits::of(place));
-        let (Some(head), Some(commits)) = (&head.commit, commits) else { return };
+        let (Some(head), Some(commits)) = (&head.commit, checkout.commits()) else { return };
         if !commits.has_file(head, missing) {
             return;
         }
@@ -236,26 +268,26 @@ fn keep_removals(store: &Store, key: i64, removals: &[Removal]) -> Result<()> {
     Ok(())
 }
 
-fn answer(question: Question, commits: &Commits, head: &str, trunk_tips: &[String]) -> Answer {
-    match question {
+fn answer<'a>(
+    questions: Vec<Question>,
+    place: &'a Place,
+    commits: &'a Commits,
+    head: &'a str,
+) -> impl Iterator<Item = Answer> + 'a {
+    let mut merges = LazyCell::new(|| Merges::new(place, commits));
+    let trunk_tips = LazyCell::new(|| place.trunk().map(|trunk| trunk.tips).unwrap_or_default());
+    questions.into_iter().map(move |question| match question {
         Question::Commit(commit) => {
             let removals = commits.removals(&commit);
             Answer::Commit(commit, removals)
         }
-        Question::Merge { id, anchor, tip } => {
-            let is_in = |head: &str| is_merged(commits, &anchor, tip.as_deref(), head);
-            let in_trunk = trunk_tips.iter().any(|trunk| is_in(trunk));
-            let is_here = !in_trunk && !trunk_tips.iter().any(|trunk| trunk == head) && is_in(head);
-            Answer::Merge { id, in_trunk, is_here }
+        Question::Merge(id, point) => {
+            let work = merges.work_since(&point);
+            let in_trunk = trunk_tips.iter().any(|trunk| merges.has_reached(&work, trunk));
+            let is_trunk = trunk_tips.iter().any(|trunk| trunk == head);
+            let is_here = !in_trunk && !is_trunk && merges.has_reached(&work, head);
+            Answer::Merge { id, in_trunk, is_here, has_lost_its_name: work.has_lost_its_name }
         }
-    }
-}
-
-/// Whether `head` holds the work that a memory was saved beside, by its commits or by its files.
-fn is_merged(commits: &Commits, anchor: &Anchor, tip: Option<&str>, head: &str) -> bool {
-    let (Some(fork), Some(commit)) = (&anchor.forked_at, &anchor.commit) else { return false };
-    let tip = tip.unwrap_or(commit);
-    // A memory often comes before its branch's first commit, and every branch holds the fork.
-    let holds = |work: &str| work != fork && commits.contains(head, work);
-    holds(commit) || holds(tip) || commits.took_in(head, fork, tip, &anchor.files)
+        Question::Authors(paths) => Answer::Authors(commits.authors(head, team::FOLDER, paths)),
+    })
 }

@@ -2,9 +2,10 @@
 
 mod citations;
 mod git_answers;
+pub mod given;
 mod standing;
 
-use std::cell::LazyCell;
+use std::cell::OnceCell;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
@@ -15,8 +16,9 @@ use crate::base::{fs, text};
 use crate::memory::store::{MOST_FILES, is_plain_path};
 use crate::memory::team::index::TeamIndex;
 use crate::memory::{Anchor, Memory, MemoryId, MemoryKind, ProjectMemory, Store};
+use crate::project::vcs::git;
 use crate::project::{Commits, Head, Place, ProjectId};
-use git_answers::GitAnswers;
+use git_answers::{BranchMemories, GitAnswers};
 
 pub(super) struct Checkout {
     pub place: Place,
@@ -27,6 +29,9 @@ pub(super) struct Checkout {
     pub team: TeamIndex,
     /// The memories whose topic key a memory of an unmerged branch holds here.
     pub overruled: Vec<MemoryId>,
+    commits: OnceCell<Option<Commits>>,
+    /// What a sparse checkout has off the disk.
+    left_out: OnceCell<Vec<String>>,
 }
 
 impl ProjectMemory {
@@ -41,15 +46,16 @@ impl ProjectMemory {
             return Anchor::default();
         };
         let Checkout { place, head, folder, .. } = checkout;
-        let fork = || {
-            let trunk = place.trunk().filter(|trunk| Some(&trunk.name) != head.branch.as_ref())?;
-            Commits::of(place)?.fork(head.commit.as_ref()?, &trunk.tips)
-        };
-        let branch = head.branch.clone().filter(|branch| is_plain_path(branch));
+        let mut branch = head.branch.clone();
         // A summary says what happened, which is so on every branch.
-        let is_bound = branch.is_some() && memory.kind != MemoryKind::Summary;
+        let commit = if memory.kind == MemoryKind::Summary { None } else { head.commit.as_deref() };
+        let forked_at = commit.and_then(|commit| place.fork_of(branch.as_deref(), commit));
+        if branch.is_none() && forked_at.is_some() {
+            branch = commit.and_then(|commit| place.branch_at(commit));
+        }
+        let branch = branch.filter(|branch| is_plain_path(branch));
         Anchor {
-            forked_at: if is_bound { fork() } else { None },
+            forked_at: branch.as_ref().and(forked_at),
             branch,
             commit: head.commit.clone(),
             folder: folder.clone(),
@@ -88,9 +94,11 @@ impl ProjectMemory {
             return Vec::new();
         }
         let paths = memory.named_paths().into_iter().filter_map(|path| checkout.locate(&path));
-        let commits = LazyCell::new(|| Commits::of(&checkout.place));
-        let head = checkout.head.commit.as_deref();
-        let is_ignored = |path: &str| commits.as_ref().is_some_and(|git| git.ignores(head, path));
+        let is_ignored = |path: &str| {
+            checkout.place.git_dir.is_some()
+                && !checkout.is_committed(path)
+                && git::is_ignored(&checkout.place.tree, path.as_ref())
+        };
         paths.filter(|path| checkout.place.tree.join(path).is_file() && !is_ignored(path)).collect()
     }
 }
@@ -104,10 +112,13 @@ impl Checkout {
         place: &Place,
         folders: &[PathBuf],
     ) -> Result<Checkout> {
-        let (team, head) = (TeamIndex::open(store, project, &place.tree)?, place.head());
-        let git = GitAnswers::of(store, project, place, &head)?;
+        let (team, mut head) = (TeamIndex::open(store, project, &place.tree)?, place.head());
+        head.branch = head.branch.or_else(|| place.rebased_branch());
+        let git = GitAnswers::of(store, project, place, &head, &team)?;
+        let (folder, overruled, commits, left_out) = Default::default();
+        let place = place.clone();
         let mut checkout =
-            Checkout { place: place.clone(), head, folder: None, git, team, overruled: Vec::new() };
+            Checkout { place, head, folder, git, team, overruled, commits, left_out };
         let folder = folders.iter().find_map(|folder| checkout.relative(folder));
         checkout.folder = folder.filter(|folder| is_plain_path(folder));
         checkout.overruled = store.read(|| checkout.find_overruled(store, project))?;
@@ -138,11 +149,36 @@ impl Checkout {
 
     /// Whether a memory of this unmerged branch is at home here.
     pub fn holds(&self, id: MemoryId, branch: &str) -> bool {
-        self.head.branch.as_deref() == Some(branch) || self.git.merged_here.contains(&id)
+        let BranchMemories { merged_here, abandoned } = &self.git.branches;
+        (self.head.branch.as_deref() == Some(branch) && !abandoned.contains(&id))
+            || merged_here.contains(&id)
     }
 
     pub fn has(&self, path: &str) -> bool {
-        self.place.tree.join(path).symlink_metadata().is_ok()
+        self.place.tree.join(path).symlink_metadata().is_ok() || self.leaves_out(path)
+    }
+
+    /// Whether it is off the disk only because the checkout is sparse.
+    fn leaves_out(&self, path: &str) -> bool {
+        let left_out = self.left_out.get_or_init(|| self.place.left_out());
+        let from =
+            |start: &str| left_out.get(left_out.partition_point(|entry| entry.as_str() < start));
+        let is_listed = |name: &str| from(name).is_some_and(|entry| entry == name);
+        let as_folder = format!("{path}/");
+        is_listed(path)
+            || from(&as_folder).is_some_and(|entry| entry.starts_with(&as_folder))
+            || (path.match_indices('/').any(|(at, _)| is_listed(&path[..=at]))
+                && self.is_committed(path))
+    }
+
+    fn commits(&self) -> Option<&Commits> {
+        self.commits.get_or_init(|| Commits::of(&self.place)).as_ref()
+    }
+
+    fn is_committed(&self, path: &str) -> bool {
+        self.commits()
+            .zip(self.head.commit.as_ref())
+            .is_some_and(|(git, head)| git.has_file(head, path))
     }
 
     /// The way from the root to an absolute path in this checkout, or in the main one.

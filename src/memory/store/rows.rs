@@ -1,4 +1,4 @@
-//! Memories as rows. `put` and `remove` are the only writers, so the index and the counts keep step.
+//! Memories as rows. Only `put` and `remove` add or change a text, so the index and the counts keep step.
 
 use anyhow::Result;
 use rusqlite::{Params, Row, params};
@@ -140,13 +140,23 @@ impl Store {
             if let Some(branch) = memory.anchor.unmerged_branch() {
                 let row = (project_key, id, branch, memory.topic_key.is_some());
                 self.run("INSERT INTO unmerged VALUES (?, ?, ?, ?)", row)?;
-                // git has not been asked about it yet.
-                let sql = "UPDATE surveys SET merged_here = NULL WHERE project = ?1";
-                self.run(sql, [project_key])?;
+                self.ask_git_again(project_key)?;
             }
             self.run("UPDATE projects SET live = live + 1 WHERE key = ?1", [project_key])?;
         }
         Ok(id)
+    }
+
+    /// For a memory about which git has not been asked yet.
+    pub(in crate::memory) fn ask_git_again(&self, project_key: i64) -> Result<()> {
+        self.run("UPDATE surveys SET merged_here = NULL WHERE project = ?1", [project_key])
+    }
+
+    pub(in crate::memory) fn set_author(&self, id: MemoryId, by: &Origin, at: Time) -> Result<()> {
+        let sql =
+            "UPDATE memories SET origin = ?2, updated_at = ?3, created_at = min(created_at, ?3)
+                   WHERE id = ?1";
+        self.run(sql, (id, self.origin_key(by)?, at.0))
     }
 
     pub(in crate::memory) fn remove(&self, id: MemoryId) -> Result<()> {

@@ -10,13 +10,17 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::note::TeamNote;
-use crate::base::text;
+use crate::base::{globs, redact, text};
 use crate::memory::store::{MOST_FILES, is_plain_path};
 use crate::memory::{Anchor, Memory, MemoryId, MemoryKind, Origin, Source, Store, Time};
-use crate::project::ProjectId;
+use crate::project::{Authorship, ProjectId};
 
 /// In bytes. A longer type would push the label `team` out of what a model is shown.
 const LONGEST_TYPE: usize = 40;
+/// In characters.
+const LONGEST_AUTHOR: usize = 60;
+/// Stands for the author of a text that no commit is known to have.
+const NO_AUTHOR: &str = "team";
 
 /// The team's memories as one checkout has them.
 pub struct TeamIndex {
@@ -62,6 +66,7 @@ impl TeamIndex {
             };
             let new_id = self.put_in_place_of(earlier, new, digest, own)?;
             self.store.tie_to_file(new_id, path, digest)?;
+            self.store.ask_git_again(project_key)?;
             id = Some(new_id);
         }
         if own.is_some() {
@@ -140,6 +145,24 @@ impl TeamIndex {
         self.store.rows(sql, [self.folder.get()])
     }
 
+    pub fn files_without_author(&self) -> Result<Vec<String>> {
+        let Some(folder) = self.folder.get() else { return Ok(Vec::new()) };
+        let sql = "SELECT path FROM team_files CROSS JOIN memories m ON m.id = memory
+                   CROSS JOIN origins o ON o.key = m.origin WHERE folder = ?1 AND agent = ?2";
+        self.store.values(sql, (folder, NO_AUTHOR))
+    }
+
+    /// Gives a file's memory the author and the date of its commit.
+    pub fn credit(&self, Authorship { path, author, at }: &Authorship) -> Result<()> {
+        let sql = "SELECT memory FROM team_files WHERE folder = ?1 AND path = ?2";
+        let Some(id) = self.store.value(sql, (self.folder.get(), path))?.flatten() else {
+            return Ok(());
+        };
+        let name = text::squeeze(&redact::text(&text::visible(author)));
+        let by = Origin::new(&text::clip(&name, LONGEST_AUTHOR), Source::File);
+        self.store.set_author(id, &by, Time((*at).max(0)).min(self.store.now()))
+    }
+
     pub fn count(&self) -> Result<usize> {
         let Some(folder) = self.folder.get() else { return Ok(0) };
         let sql = "SELECT count(memory) FROM team_files WHERE folder = ?1";
@@ -154,10 +177,10 @@ pub fn digest_of(TeamNote { title, category, tags, files, content, .. }: &TeamNo
 }
 
 fn memory_of(project: &ProjectId, note: TeamNote, changed_at: Time) -> Result<Memory> {
-    let files = note.files.iter().map(|file| file.replace('\\', "/"));
-    let files = files.map(|file| file.trim_start_matches("./").trim_matches('/').to_owned());
+    let files = note.files.iter().flat_map(|file| globs::choices(&file.replace('\\', "/")));
+    let files = files.map(|file| cited_path(&file).to_owned());
     let files = files.filter(|file| is_plain_path(file)).take(2 * MOST_FILES).collect();
-    let by = Origin::new("team", Source::File);
+    let by = Origin::new(NO_AUTHOR, Source::File);
     Memory {
         title: note.title,
         content: note.content,
@@ -167,4 +190,20 @@ fn memory_of(project: &ProjectId, note: TeamNote, changed_at: Time) -> Result<Me
         ..Memory::blank(Some(project), MemoryKind::Shared, changed_at, by)
     }
     .cleaned()
+}
+
+/// Without a line number or a name after it. A pattern stands for the folder that it starts in.
+fn cited_path(mut file: &str) -> &str {
+    if let Some(wildcard) = file.find(['*', '?']) {
+        file = file[..wildcard].rsplit_once('/').map_or("", |(folder, _)| folder);
+    }
+    let name = file.rfind('/').map_or(0, |slash| slash + 1);
+    let is_suffix = |&(at, _): &(usize, &str)| {
+        file[name..name + at].contains('.') || file[name + at..].starts_with(':')
+    };
+    let end = file[name..]
+        .match_indices([':', '#'])
+        .find(is_suffix)
+        .map_or(file.len(), |(at, _)| name + at);
+    file[..end].trim_start_matches("./").trim_matches('/')
 }

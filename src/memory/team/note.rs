@@ -25,6 +25,7 @@ pub struct TeamNote {
     pub content: String,
     /// What a rewrite of the file must keep.
     other_fields: String,
+    comments: String,
     has_crlf: bool,
 }
 
@@ -50,6 +51,7 @@ impl TeamNote {
         // An escape between quotes can spell a hidden character.
         let field = |name| front.text(name).map(|value| visible(&value));
         let list = |name| Vec::from_iter(front.list(name).iter().map(|item| visible(item)));
+        let (body, comments) = markdown::shown_and_hidden(body);
         let body = body.trim_end().trim_start_matches('\n');
         let (title, content) = match field("title") {
             Some(title) => (Some(title), body),
@@ -65,10 +67,11 @@ impl TeamNote {
         Ok(TeamNote {
             content: if content.is_empty() { title.clone() } else { content.into() },
             title,
-            category: markdown::without_comment(&field("type").unwrap_or_default()).into(),
+            category: field("type").unwrap_or_default(),
             tags: list("tags"),
             files: list("files"),
             other_fields: front.without(&["title", "type", "tags", "files"]),
+            comments: comments.iter().flat_map(|comment| ["\n", comment, "\n"]).collect(),
             has_crlf,
         })
     }
@@ -103,13 +106,14 @@ impl TeamNote {
         };
         let category = if self.category.is_empty() { "note" } else { &self.category };
         let text = visible(&format!(
-            "---\ntitle: {}\ntype: {}\n{}{}{}---\n\n{}\n",
+            "---\ntitle: {}\ntype: {}\n{}{}{}---\n\n{}\n{}",
             markdown::quoted(&text::squeeze(&self.title)),
             markdown::quoted(category),
             list("files", &self.files),
             list("tags", &self.tags),
             self.other_fields,
             self.content.trim_end(),
+            self.comments,
         ));
         TeamNote::parse(&text, "")?;
         let text = if self.has_crlf { text.replace('\n', "\r\n") } else { text };

@@ -5,6 +5,7 @@ pub mod export;
 mod go;
 pub mod import;
 mod merge;
+pub mod note_files;
 pub mod notes;
 pub mod same_repository;
 

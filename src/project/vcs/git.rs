@@ -74,6 +74,13 @@ pub fn commits<'a>(folder: &Path, args: impl Iterator<Item = &'a str>) -> Option
     Some(String::from_utf8_lossy(&listed).lines().map(String::from).collect())
 }
 
+/// A ref's log, newest first, as lines of `COMMIT REF@{TIME} MESSAGE`. It is empty if git cannot tell.
+pub(super) fn reflog(tree: &Path, name: &str) -> String {
+    let args =
+        ["log", "-g", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", name, "--"];
+    run(tree, args).map(|output| String::from_utf8_lossy(&output.stdout).into()).unwrap_or_default()
+}
+
 /// Whether git tracks a file of this name in a folder below the root, hidden ones aside. This reads
 /// the whole index.
 pub fn tracks_below(tree: &Path, name: &str) -> bool {

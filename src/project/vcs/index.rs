@@ -23,8 +23,45 @@ pub fn mode_of(dirs: &GitDirs, path: &[u8]) -> io::Result<Option<u32>> {
     Ok(None)
 }
 
-/// The format is that of `man gitformat-index`, versions 2 to 4.
+/// The files that a sparse checkout leaves off the disk, sorted. A folder, which ends in `/`, may
+/// stand for all below it.
+pub fn left_out(dirs: &GitDirs) -> io::Result<Vec<String>> {
+    let mut paths = Vec::new();
+    if dirs.own.join("info/sparse-checkout").exists() {
+        each_entry(&dirs.own.join("index"), dirs.hash_length(), |entry| {
+            if entry.is_left_out {
+                paths.push(String::from_utf8_lossy(entry.name).into());
+            }
+            None::<()>
+        })?;
+    }
+    Ok(paths)
+}
+
 fn scan(file: &Path, hash_length: usize, path: &[u8]) -> io::Result<Option<u32>> {
+    let found = each_entry(file, hash_length, |Entry { name, mode, .. }| {
+        // A sparse index has one entry for a whole folder.
+        if name.ends_with(b"/") && path.starts_with(name) {
+            return Some(Err(ErrorKind::Unsupported.into()));
+        }
+        if name < path { None } else { Some(Ok(if name == path { Some(mode) } else { None })) }
+    });
+    found?.unwrap_or(Ok(None))
+}
+
+struct Entry<'a> {
+    name: &'a [u8],
+    mode: u32,
+    is_left_out: bool,
+}
+
+/// Reads until `visit` has an answer. The format is that of `man gitformat-index`, versions 2 to 4.
+fn each_entry<T>(
+    file: &Path,
+    hash_length: usize,
+    mut visit: impl FnMut(Entry) -> Option<T>,
+) -> io::Result<Option<T>> {
+    const SKIP_WORKTREE: u16 = 0x4000;
     const BEFORE_MODE: usize = 24;
     const AFTER_MODE: usize = 12;
     const EXTENDED: u16 = 0x4000;
@@ -42,7 +79,8 @@ fn scan(file: &Path, hash_length: usize, path: &[u8]) -> io::Result<Option<u32>>
         reader.seek_relative((AFTER_MODE + hash_length) as i64)?;
         let flags = u16::from_be_bytes(array(&mut reader)?);
         let more_flags = if flags & EXTENDED == 0 { 0 } else { 2 };
-        reader.seek_relative(more_flags as i64)?;
+        let is_left_out =
+            more_flags > 0 && u16::from_be_bytes(array(&mut reader)?) & SKIP_WORKTREE != 0;
         // Version 4 says how much of the previous name to drop, and pads nothing.
         let dropped = if version == 4 { binary::git_number(&mut reader)? } else { name.len() };
         name.truncate(name.len().checked_sub(dropped).ok_or(ErrorKind::InvalidData)?);
@@ -56,12 +94,8 @@ fn scan(file: &Path, hash_length: usize, path: &[u8]) -> io::Result<Option<u32>>
             let length = BEFORE_MODE + 4 + AFTER_MODE + hash_length + 2 + more_flags + name.len();
             reader.seek_relative((7 - length % 8) as i64)?;
         }
-        // A sparse index has one entry for a whole folder.
-        if name.ends_with(b"/") && path.starts_with(&name) {
-            return Err(ErrorKind::Unsupported.into());
-        }
-        if name.as_slice() >= path {
-            return Ok(if name == path { Some(mode) } else { None });
+        if let Some(answer) = visit(Entry { name: &name, mode, is_left_out }) {
+            return Ok(Some(answer));
         }
     }
     Ok(None)

@@ -3,7 +3,8 @@
 mod binary;
 
 pub mod git;
-mod index;
+pub(super) mod index;
 pub(super) mod jj;
 pub(super) mod layout;
+pub(super) mod reflog;
 pub(super) mod refs;

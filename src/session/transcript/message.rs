@@ -45,6 +45,9 @@ pub struct Message {
     /// It is a copy of something that must not be kept.
     #[serde(skip)]
     pub is_withheld: bool,
+    /// It was said within a turn, beside the prompt and the replies: an interjection or a plan.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_aside: bool,
     /// Those that the user typed in it.
     #[serde(skip)]
     secrets: KnownSecrets,
@@ -59,7 +62,22 @@ impl PartialEq for Message {
 impl Message {
     pub fn of_redacted(kind: MessageKind, text: String) -> Message {
         let secrets = KnownSecrets::default();
-        Message { kind, text, had_private_part: false, is_withheld: false, secrets }
+        Message {
+            kind,
+            text,
+            had_private_part: false,
+            is_withheld: false,
+            is_aside: false,
+            secrets,
+        }
+    }
+
+    pub fn with_aside(self, is_aside: bool) -> Message {
+        Message { is_aside, ..self }
+    }
+
+    pub fn begins_turn(&self) -> bool {
+        self.kind == MessageKind::Prompt && !self.is_aside
     }
 
     pub fn new(kind: MessageKind, text: &str, tags: &Tags) -> Option<Message> {
@@ -67,6 +85,12 @@ impl Message {
         if kind == MessageKind::Prompt && notices::is_command_output(text) {
             return None;
         }
+        let typed = if kind == MessageKind::Prompt {
+            Some(notices::as_typed(text, &tags.inserted))
+        } else {
+            None
+        };
+        let text = typed.as_deref().unwrap_or(text);
         let common = OWN_TAGS.into_iter().chain(notices::COMMON_TAGS);
         let text = notices::without(text, common.chain(tags.ignore.iter().map(String::as_str)));
         let wrapper = match kind {
@@ -74,7 +98,7 @@ impl Message {
             MessageKind::Response | MessageKind::Learnings => None,
             MessageKind::Summary => tags.summary.as_deref(),
         };
-        let words = wrapper.and_then(|tag| inside(&text, tag)).unwrap_or(&text).trim();
+        let words = wrapper.and_then(|tag| notices::inside(&text, tag)).unwrap_or(&text).trim();
         let words = if kind == MessageKind::Prompt { notices::users_words(words) } else { words };
         // Redacting a pasted log would outlast a prompt's deadline, and only a reply's end can matter.
         let text =
@@ -133,18 +157,13 @@ pub fn fingerprints<'a>(messages: impl IntoIterator<Item = &'a Message>) -> Vec<
     messages.into_iter().filter_map(Message::fingerprint).collect()
 }
 
-fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
-    let (_, rest) = text.split_once(&format!("<{tag}>"))?;
-    Some(rest.rsplit_once(&format!("</{tag}>"))?.0)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn only_the_speakers_words_remain() {
-        let tags = Tags { prompt: Some("q".into()), summary: None, ignore: vec!["x".into()] };
+        let tags = Tags { prompt: Some("q".into()), ignore: vec!["x".into()], ..Tags::default() };
         let said =
             |text| Message::new(MessageKind::Prompt, text, &tags).map(|message| message.text);
         assert_eq!(said("<x>a</x>time <q>\nfix <x>b</x>it\n</q>").unwrap(), "fix it");

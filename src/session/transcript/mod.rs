@@ -3,6 +3,7 @@
 mod learnings;
 mod message;
 mod notices;
+mod rows;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
@@ -11,11 +12,12 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::agent::payload::{self, PAYLOAD_LIMIT, Payload};
-use crate::agent::spec::{Hooks, Rows, Tags, Transcript};
+use crate::agent::spec::{Hooks, Tags, Transcript};
 use crate::base::env::Env;
 use crate::base::text;
 
 pub use message::{Message, MessageKind, fingerprints};
+pub use rows::{RowKind, words_in};
 
 /// How many bytes before a bookmark must be as they were. Some agents rewrite the file.
 const LANDMARK: u64 = 256;
@@ -84,7 +86,8 @@ impl<'a> Reader<'a> {
         let is_intact = landmark(&file, since.offset).is_ok_and(|found| found == since.landmark);
         let from = if is_intact { since.offset.max(oldest) } else { oldest };
         let mut delta = Delta { rewritten: !is_intact && since.offset > 0, ..Delta::default() };
-        let offset = self.stream(&file, from, |row| self.add_row(row, &mut delta))?;
+        let kinds = RowKind::all_of(self.format);
+        let offset = self.stream(&file, from, |row| self.add_row(row, &kinds, &mut delta))?;
         delta.bookmark = Bookmark { path: path.into(), offset, landmark: landmark(&file, offset)? };
         Ok(delta)
     }
@@ -115,16 +118,10 @@ impl<'a> Reader<'a> {
         Ok(offset)
     }
 
-    fn add_row(&self, row: &Payload, delta: &mut Delta) {
-        let kinds = [
-            (MessageKind::Prompt, &self.format.user),
-            (MessageKind::Response, &self.format.assistant),
-            (MessageKind::Summary, &self.format.summary),
-        ];
-        let mut kinds = kinds.into_iter().filter_map(|(kind, rows)| Some((kind, rows.as_ref()?)));
-        if let Some((kind, rows)) = kinds.find(|(_, rows)| row.passes(&rows.when)) {
-            let words = words_in(row, rows);
-            delta.messages.extend(words.and_then(|words| Message::new(kind, &words, self.tags)));
+    fn add_row(&self, row: &Payload, kinds: &[RowKind], delta: &mut Delta) {
+        for (kind, words) in words_in(row, kinds) {
+            let message = Message::new(kind.kind, &words, self.tags);
+            delta.messages.extend(message.map(|message| message.with_aside(kind.is_aside)));
             // What showed the end of an earlier turn says nothing of this one.
             delta.caught_up = false;
         }
@@ -137,13 +134,6 @@ impl<'a> Reader<'a> {
 pub fn whole(env: &Env, hooks: &Hooks, path: Option<&Path>, window: u64) -> Vec<Message> {
     let Some((reader, path)) = Reader::of(env, hooks).zip(path) else { return Vec::new() };
     reader.read_on(path, &Bookmark::default(), window).messages
-}
-
-/// What was said in a row of this kind, still with the agent's tags.
-pub fn words_in(row: &Payload, rows: &Rows) -> Option<String> {
-    let text = row.text(&rows.text)?;
-    let (_, words) = text.split_once(rows.after.as_deref().unwrap_or_default())?;
-    Some(words.into())
 }
 
 /// A pipe or a device is an error, not a wait.

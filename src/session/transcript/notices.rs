@@ -1,5 +1,9 @@
 //! Text in a message that no one said: command output, and what an agent's harness adds.
 
+use std::borrow::Cow;
+
+use crate::agent::spec::Insertion;
+
 /// Agents copy these from one another and run each other's hooks, so they count for all. A spec
 /// adds its own.
 pub const COMMON_TAGS: [&str; 18] = [
@@ -44,7 +48,8 @@ const HEADINGS: [&str; 7] = [
 /// Tags of one word that are a harness's when they have attributes.
 const PLAIN_TAGS: [&str; 5] = ["channel", "notification", "reminder", "system", "tick"];
 /// Such a note stands beside the user's words.
-const ASIDES: [&str; 3] = ["[Request interrupted", "[Image: ", "[Tool use interrupted"];
+const REMARKS: [&str; 4] =
+    ["[Request interrupted", "[User message received", "[Image: ", "[Tool use interrupted"];
 
 /// The text without the elements of these names. A tag that is never closed is only being talked
 /// about, and stays.
@@ -66,6 +71,58 @@ fn without_one(text: String, tag: &str) -> String {
     kept
 }
 
+/// A prompt without what was inserted into it, and a slash command as it was typed.
+pub fn as_typed<'a>(prompt: &'a str, inserted: &[Insertion]) -> Cow<'a, str> {
+    if let Some(command) = slash_command(prompt.trim_start()) {
+        return command.into();
+    }
+    let mut prompt = Cow::from(prompt);
+    for insertion in inserted {
+        if prompt.contains(&insertion.from) {
+            prompt = without_insertion(&prompt, insertion).into();
+        }
+    }
+    prompt
+}
+
+fn without_insertion(mut rest: &str, Insertion { from, to }: &Insertion) -> String {
+    let start_in = |text: &str| {
+        let mut starts = text.match_indices(from).map(|(at, _)| at);
+        starts.find(|&at| at == 0 || text[..at].ends_with('\n'))
+    };
+    let mut kept = String::new();
+    while let Some(start) = start_in(rest) {
+        let after = match to {
+            Some(to) => rest[start..].split_once(to).map(|(_, after)| after),
+            None => Some(""),
+        };
+        let Some(after) = after.filter(|after| after.len() < rest.len()) else { break };
+        kept += &rest[..start];
+        rest = after;
+    }
+    kept + rest
+}
+
+/// One of the agent's own commands, which has its name first, says nothing without arguments.
+fn slash_command(prompt: &str) -> Option<String> {
+    if !prompt.starts_with("<command-") {
+        return None;
+    }
+    let (name, arguments) =
+        (inside(prompt, "command-name")?, inside(prompt, "command-args").unwrap_or_default());
+    let is_mute = prompt.starts_with("<command-name>") && arguments.trim().is_empty();
+    Some(if is_mute {
+        String::new()
+    } else {
+        format!("/{} {arguments}", name.trim_start_matches('/'))
+    })
+}
+
+pub fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
+    let (_, rest) = text.split_once(&format!("<{tag}>"))?;
+    Some(rest.rsplit_once(&format!("</{tag}>"))?.0)
+}
+
 pub fn is_command_output(prompt: &str) -> bool {
     OUTPUT_OPENINGS.iter().any(|opening| prompt.trim_start().starts_with(opening))
 }
@@ -83,8 +140,8 @@ fn after_notice(text: &str) -> Option<&str> {
     if HEADINGS.iter().any(|heading| start.starts_with(heading)) {
         return Some("");
     }
-    if ASIDES.iter().any(|aside| text.starts_with(aside)) {
-        return Some(text.split_once(']')?.1);
+    if REMARKS.iter().any(|remark| text.starts_with(remark)) {
+        return Some(text.split_once(']')?.1.trim_start_matches(':'));
     }
     // Pasted HTML and XML have names of one word, and people's own tags have no attributes.
     let (tag, rest) = text.strip_prefix('<')?.split_once('>')?;

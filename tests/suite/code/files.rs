@@ -206,3 +206,34 @@ fn a_save_names_the_memory_that_it_may_contradict() {
     let saved = shop.run("save --json Backups").stdin("They go to the bucket daily.").ok().json();
     assert_eq!(saved["alike"], json!([{ "id": 2, "title": "Backups" }]));
 }
+
+#[test]
+fn a_file_outside_a_sparse_checkout_is_not_gone() {
+    for index in ["--no-sparse-index", "--sparse-index"] {
+        let shop = shop_with_files(&["api/a.rs", "web/src/b.ts"]);
+        let files = ["web/src/b.ts", "web", "api/a.rs", "web/never.ts"];
+        for file in files {
+            shop.save(file, "Keep it small.", &format!("--files {file}"));
+        }
+        shop.0.shell("shop", &format!("git sparse-checkout set {index} api; rm api/a.rs"));
+        let list = shop.run("list").ok().stdout;
+        let is_stale = |file: &str| list.contains(&format!("stale: {file} is gone"));
+        assert_eq!(files.map(is_stale), [false, false, true, true], "{index}: {list}");
+    }
+}
+
+#[cfg(feature = "reftable")]
+#[test]
+fn a_reftable_repository_is_like_any_other() {
+    let shop = shop_with_files(&["src/a.rs"]);
+    shop.git(
+        "git reflog expire --expire=all --all; rm -r .git/logs; git refs migrate --ref-format=reftable
+         echo out.js > .gitignore; echo x > out.js; git add -A; commit more; git switch -qc try",
+    );
+    shop.save("Built", "src/a.rs becomes out.js.", "");
+    shop.0.shell("shop", "git mv src/a.rs src/b.rs; rm out.js");
+    assert_eq!(shop.show(1)["files"], json!(["src/b.rs"]));
+    assert!(!shop.run("list").ok().stdout.contains("stale"));
+    shop.git("commit moved; git switch -q main; git merge -q try; git branch -qd try");
+    assert!(!shop.run("list").ok().stdout.contains("from branch"));
+}

@@ -15,6 +15,13 @@ use serde_json::{Value, json};
 
 use crate::support::shop::Shop;
 
+impl Shop {
+    /// Runs a script in the checkout, with git's reflog on the shop's clock.
+    fn git(&self, script: &str) {
+        self.0.shell("shop", &format!("export GIT_COMMITTER_DATE='@1800000000 +0000'\n{script}"));
+    }
+}
+
 /// A shop with these files committed, each with thirty lines of its own.
 fn shop_with_files(files: &[&str]) -> Shop {
     let shop = Shop::new();

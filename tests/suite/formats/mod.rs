@@ -7,6 +7,7 @@ mod folders_3;
 mod following_3;
 #[cfg(unix)]
 mod guarding_3;
+mod handover_1;
 mod sessions_3;
 mod store_2;
 mod store_3;

@@ -155,7 +155,7 @@ fn the_last_session_is_the_last_to_speak_and_a_repeated_request_is_the_latest() 
 
     let note = chat.note_for("codex", "second");
 
-    assert!(note.contains("Latest request: Continue.\nLast reply: Half done.\n"), "{note}");
+    assert!(note.contains("User: Continue.\nLast reply: Half done.\n"), "{note}");
     assert!(note.contains(": Fix the typo.\n") && !note.contains("Fixed."), "{note}");
 }
 
@@ -182,7 +182,7 @@ fn long_and_hostile_words_stay_within_the_frame_and_the_limit() {
 
     let note = chat.note_for("codex", "second");
 
-    assert!((1300..=1500).contains(&note.chars().count()), "{note}");
+    assert!((3500..=4000).contains(&note.len()), "{note}");
     assert!(["Alpha", "Bravo", "Charlie", "-11.rs"].iter().all(|it| note.contains(it)), "{note}");
     assert_eq!(note.matches(END).count(), 1);
     assert!(!note.contains('\u{1b}') && !chat.keeps(&token));
@@ -236,4 +236,46 @@ fn it_comes_while_the_store_is_locked() {
     let other = chat.store();
     other.execute_batch("BEGIN IMMEDIATE").unwrap();
     assert!(chat.note_for("codex", "second").contains(TASK));
+}
+
+#[test]
+fn after_a_yes_and_much_work_it_has_the_constraints_the_plan_and_what_git_shows() {
+    let mut chat = interrupted();
+    let filler = "It goes on. ".repeat(150);
+    chat.turn(
+        &format!("Plan a fix. {filler} Add no packages."),
+        &format!("1. Add a cents type 2. Use it. {filler}"),
+    );
+    for step in 0..12 {
+        chat.turn(["yes", "go on"][step % 2], &format!("Step {step} is done. {filler}"));
+    }
+    chat.sandbox.write("app/made_by_a_script.rs", "");
+
+    let note = chat.note_for("codex", "second");
+
+    for wanted in
+        [TASK, "Add no packages.", "Add a cents type", "Last reply: Step 11", "made_by_a_script.rs"]
+    {
+        assert!(note.contains(wanted) && note.len() <= 4000, "{wanted}: {note}");
+    }
+}
+
+#[test]
+fn a_chosen_session_goes_to_the_next_one_alone_unless_it_is_erased() {
+    let mut chat = interrupted();
+    chat.send("stop");
+    chat.set("MNEMO_TEST_NOW", NOON + 3 * 86_400);
+    chat.switch("claudecode", "later");
+    chat.turn("Fix the typo.", "Fixed.");
+    chat.mnemo("sessions handover").ok().says("First request: Fix the typo.");
+    chat.mnemo("sessions handover nope").exits(1).says("no session");
+
+    let printed = chat.mnemo("sessions handover fir").ok().stdout;
+
+    let in_full = format!("{IN_FULL}{TASK}");
+    assert!(printed.contains(&in_full) && chat.note_for("claudecode", "second").contains(&in_full));
+    assert!(!chat.note_for("claudecode", "third").contains(TASK));
+    chat.mnemo("sessions handover first").ok();
+    chat.mnemo("forget --session first --hard").ok();
+    assert!(!chat.note_for("claudecode", "fourth").contains(TASK) && !chat.keeps(TASK));
 }

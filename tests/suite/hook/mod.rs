@@ -5,6 +5,7 @@
 mod capture;
 mod cited;
 mod context;
+mod corrections;
 mod failures;
 mod forks;
 mod fuzz;

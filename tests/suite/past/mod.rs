@@ -1,5 +1,7 @@
 //! `mnemo import` of what other programs wrote: transcripts, memory files and databases.
 
+mod changed_notes;
+mod meaning;
 mod notes;
 mod page;
 mod privacy;

@@ -29,7 +29,8 @@ fn each_agents_memory_files_of_this_project_become_memories() {
         shop.0.write(format!(".gemini/tmp/{name}/.project_root"), folder.to_str().unwrap());
         shop.0.write(format!(".gemini/tmp/{name}/memory/MEMORY.md"), text);
     }
-    let blocks = "# Task Group: Deploys\napplies_to: cwd=~/shop; always\nUse the script.\n\
+    let blocks = "# Task Group: Deploys\napplies_to: cwd=~/shop; always\n## Task 1: Ship\n\
+        ### keywords\n- ship, deploy\n## Lessons\n- Use the script. [Task 1][Task 2]\n\
         # Task Group: Far\napplies_to: cwd=~/shop-old\nElsewhere\n# Task Group: Any\napplies_to: cwd=any shop\nElsewhere";
     shop.0.write(".codex/memories/MEMORY.md", blocks);
     shop.0.write("shop/.serena/memories/deep/code_style.md", "Tabs.");
@@ -42,10 +43,10 @@ fn each_agents_memory_files_of_this_project_become_memories() {
         shop.memories(),
         [
             "Serena, note, code style: Tabs.",
-            "claudecode, note, Run make first, or it fails.: Run make first,\n  or it fails.",
-            "claudecode, note, Tags are signed.: Tags are signed.",
+            "claudecode, note, Build: Run make first, or it fails.: Build: Run make first,\n  or it fails.",
+            "claudecode, note, Build: Tags are signed.: Build: Tags are signed.",
             "claudecode, preference, Staging port: Staging listens on 7341.",
-            "codex, note, Deploys: applies_to: cwd=~/shop; always\nUse the script.",
+            "codex, note, Deploys: Lessons: Use the script.: Deploys: Lessons: Use the script.",
             "gemini, note, Amounts are cents.: Amounts are cents.",
             "qwen, reference, The database: It is Postgres.",
         ]
@@ -86,14 +87,15 @@ fn a_changed_file_updates_its_memory_but_an_erased_one_stays_erased() {
 #[test]
 fn an_agent_is_not_given_a_note_while_it_loads_the_file_itself() {
     let shop = Shop::new();
-    let file = claude_note(&shop);
+    let file = claude_note(&shop).replace("port.md", "MEMORY.md");
+    shop.0.write(&file, format!("- Tags are signed{}- Amounts are cents", "\n".repeat(200)));
     shop.import_past();
     let is_given = |agent: &str, id: &str| {
         let start =
             shop.event(&format!("{agent} session-start"), id, json!({"source": "startup"})).ok();
-        let prompt = json!({"prompt": "Where staging is: which port staging listens on, 7341?"});
-        let recalled = shop.event(&format!("{agent} prompt"), id, prompt).ok();
-        (start.stdout + &recalled.stdout).contains("Staging listens on 7341")
+        // No agent loads a topic file, or what lies past its limit.
+        start.says("Staging listens on 7341").says("Amounts are cents");
+        start.stdout.contains("Tags are signed")
     };
 
     assert!(is_given("codex", "a") && !is_given("claudecode", "b"));

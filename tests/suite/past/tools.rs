@@ -42,7 +42,7 @@ fn claude_mem_gives_this_projects_rows_as_captured() {
 }
 
 #[test]
-fn engram_goes_by_the_sessions_folder_before_the_name() {
+fn engram_goes_by_its_own_name_for_the_project_and_else_by_the_folder() {
     let shop = Shop::new();
     let sql = "
         CREATE TABLE sessions (id, project, directory, summary);
@@ -50,16 +50,17 @@ fn engram_goes_by_the_sessions_folder_before_the_name() {
           created_at DEFAULT '2026-05-01 10:00:00', deleted_at);
         CREATE TABLE user_prompts (session_id, content, created_at);
         INSERT INTO sessions VALUES
-          ('a', 'renamed', '$HOME/shop/src', NULL), ('b', 'shop', '/far/shop', NULL), ('c', 'shop', '', NULL);
+          ('a', '', '$HOME/shop/src', NULL), ('b', 'shop', '$HOME/shop', NULL), ('c', 'store', '$HOME', NULL);
         INSERT INTO observations (id, session_id, type, title, content, project, topic_key, deleted_at) VALUES
-          (1, 'a', 'decision', 'Cents', 'Use i64', 'renamed', 'money', NULL),
-          (2, 'a', 'decision', 'Gone', 'Zebra', 'renamed', NULL, '2026-06-01 10:00:00'),
+          (1, 'a', 'decision', 'Cents', 'Use i64', NULL, 'money', NULL),
+          (2, 'a', 'decision', 'Gone', 'Zebra', 'store', NULL, '2026-06-01 10:00:00'),
           (3, 'b', 'decision', 'Far', 'Zebra', 'shop', NULL, NULL),
-          (4, 'c', 'manual', 'Tabs', 'Not spaces', 'shop', NULL, NULL);
+          (4, 'c', 'manual', 'Tabs', 'Not spaces', 'store', NULL, NULL);
         INSERT INTO user_prompts VALUES ('a', 'Ask', '2027-01-10 08:00:00'), ('b', 'Zebra', '2027-01-10 08:00:00');";
     drop(shop.sqlite("engram.db", sql));
 
-    shop.run("import ../engram.db").ok();
+    shop.0.git("shop", "remote add origin git@example.com:acme/Store.git");
+    shop.run("import ../engram.db").ok().says("2 rows, of shop.");
 
     assert_eq!(
         shop.memories(),
@@ -70,4 +71,6 @@ fn engram_goes_by_the_sessions_folder_before_the_name() {
         ["money", "2026-05-01T10:00:00Z"]
     );
     assert_eq!(shop.turns(), ["engram a user: Ask"]);
+    shop.0.write("shop/.engram/config.json", r#"{"project_name": "Shop"}"#);
+    shop.run("import ../engram.db").ok().says("Imported 1 memory").says("rows, of store.");
 }

@@ -28,6 +28,8 @@ pub fn validate(hooks: &Hooks) -> Result<(), Fault> {
         [&transcript.user, &transcript.assistant, &transcript.summary]
             .into_iter()
             .flatten()
+            .chain(&transcript.interjections)
+            .chain(&transcript.plans)
             .try_for_each(rows)?;
         transcript.compacted.iter().chain(&transcript.caught_up).try_for_each(test)?;
     }
@@ -90,6 +92,10 @@ fn carrier(reply: &Reply) -> Result<(), Fault> {
 
 pub fn rows(rows: &Rows) -> Result<(), Fault> {
     sources(&rows.text)?;
+    rows.each.iter().try_for_each(|list| sources(&OneOrMore::One(list.clone())))?;
+    if !rows.with.is_empty() {
+        test(&rows.with)?;
+    }
     test(&rows.when)
 }
 

@@ -67,7 +67,8 @@ fn past(spec: &AgentSpec) -> Result<(), Fault> {
         let pointers = places.into_iter().chain([&past.time, &past.row_id, &past.rewind]);
         pointers.flatten().try_for_each(dialect::sources)?;
         past.skip.iter().try_for_each(dialect::test)?;
-        past.user.iter().chain(&past.assistant).try_for_each(dialect::rows)?;
+        let asides = past.interjections.iter().chain(&past.plans);
+        past.user.iter().chain(&past.assistant).chain(asides).try_for_each(dialect::rows)?;
         let has_folder =
             past.folder.is_some() || past.folder_file.is_some() || past.queries.is_some();
         require(has_folder || past.files.iter().all(names_project), "[transcripts", || {

@@ -176,26 +176,45 @@ impl Store {
     }
 
     pub fn first_request(&self, session: &Session) -> Result<Option<String>> {
-        self.outermost_turn(session, Role::User, false)
-    }
-
-    /// The last thing that the user, or the model, said.
-    pub fn last_words(&self, session: &Session, role: Role) -> Result<Option<String>> {
-        self.outermost_turn(session, role, true)
-    }
-
-    /// One statement serves both ends, since a session's start has little time to compile them.
-    fn outermost_turn(&self, session: &Session, role: Role, last: bool) -> Result<Option<String>> {
         // The inner query sorts without reading any text.
         let sql = "SELECT content FROM turns WHERE id = (
-              SELECT t.id FROM turns t JOIN sessions s ON s.key = t.session
-              WHERE session = ?1 AND role = ?2 AND at >= ?3
-              ORDER BY ?4 AND (digest IS last_request OR digest IS last_reply) DESC,
-                       iif(?4, -at, at), iif(?4, -t.id, t.id))";
-        self.read(|| {
-            let key = (self.known_session_key(session)?, role.name(), self.history_cutoff()?, last);
-            self.value(sql, key)
-        })
+              SELECT id FROM turns WHERE session = ?1 AND role = 'user' AND at >= ?2 ORDER BY at, id)";
+        self.read(|| self.value(sql, (self.known_session_key(session)?, self.history_cutoff()?)))
+    }
+
+    /// Up to so many of each speaker's, oldest first. Words that are said again add no turn, so the
+    /// last request and the last reply are moved to the end. A finished turn ends with its reply.
+    pub fn last_turns(
+        &self,
+        session: &Session,
+        most: usize,
+        is_finished: bool,
+    ) -> Result<Vec<(Time, Role, String)>> {
+        let sql = "SELECT at, id, is_last, (SELECT content FROM turns WHERE id = last.id) FROM (
+              SELECT at, t.id, digest IS last_request OR digest IS last_reply AS is_last
+              FROM turns t JOIN sessions s ON s.key = t.session WHERE session = ?1 AND role = ?2 AND at >= ?3
+              ORDER BY is_last DESC, at DESC, t.id DESC LIMIT ?4) last";
+        let mut turns = Vec::new();
+        for role in [Role::User, Role::Assistant] {
+            let rows: Vec<(i64, i64, bool, String)> = self.read(|| {
+                let key = self.known_session_key(session)?;
+                self.rows(sql, (key, role.name(), self.history_cutoff()?, most as i64))
+            })?;
+            let newest = rows.iter().map(|&(at, id, ..)| (at, id)).max();
+            for (at, id, is_last, text) in rows {
+                let is_repeat = is_last && Some((at, id)) != newest;
+                turns.push(((at, id), is_repeat, role, text));
+            }
+        }
+        turns.sort_by_key(|&(place, is_repeat, ..)| (is_repeat, place));
+        let ends_with_repeat = turns.last().is_some_and(|turn| turn.1);
+        if is_finished
+            && ends_with_repeat
+            && let Some(last) = turns.iter().rposition(|turn| turn.2 == Role::Assistant)
+        {
+            turns[last..].rotate_left(1);
+        }
+        Ok(turns.into_iter().map(|((at, _), _, role, text)| (Time(at), role, text)).collect())
     }
 
     pub(super) fn known_session_key(&self, session: &Session) -> Result<Option<i64>> {

@@ -21,11 +21,11 @@ pub struct HeldTurns {
 
 impl HeldTurns {
     /// Whether a turn is new. Call it for each turn in order.
-    pub fn admit(&mut self, turn: &PreparedTurn) -> bool {
+    pub fn admit(&mut self, turn: &PreparedTurn, is_aside: bool) -> bool {
         let is_stored = self.stored.contains(&turn.digest);
-        if turn.role == Role::User {
+        if turn.role == Role::User && !is_aside {
             (self.prompt_is_stored, self.joined) = (is_stored, None);
-        } else if self.prompt_is_stored && self.is_part_of_a_reply(&turn.text) {
+        } else if !is_aside && self.prompt_is_stored && self.is_part_of_a_reply(&turn.text) {
             return false;
         }
         !is_stored && self.admitted.insert(turn.digest.clone())

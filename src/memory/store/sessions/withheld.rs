@@ -37,7 +37,7 @@ pub struct Comparison {
     /// A prompt has come that is none of them.
     has_own_prompt: bool,
     has_copy: bool,
-    /// The last prompt was erased or off the record, and so are the replies to it.
+    /// The last prompt was erased or off the record, and so is the rest of its turn.
     in_erased_turn: bool,
 }
 
@@ -52,6 +52,7 @@ impl Withheld {
         store: &Store,
         so_far: &mut Comparison,
         role: Role,
+        is_aside: bool,
         text: &str,
     ) -> Result<bool> {
         let digest = turn_digest(role, first_bytes(text, TEXT_LIMIT));
@@ -62,7 +63,7 @@ impl Withheld {
         let is_erased = may_be_copy && self.erased.contains(&digest[..ERASED_DIGITS]);
         let is_copy = is_erased || (may_be_copy && self.has_expired(store, &digest)?);
         so_far.has_copy |= is_copy;
-        if role == Role::User {
+        if role == Role::User && !is_aside {
             so_far.has_own_prompt |= !is_copy && !is_commonplace(text);
             so_far.in_erased_turn = is_erased;
         }

@@ -238,6 +238,8 @@ named!(
         /// The subject is the name of a rule that a file brought.
         Rule,
         Reminder,
+        /// Memories that it held had changed.
+        Correction,
         /// The subject is a file that the agent edited.
         Edit,
         Save,

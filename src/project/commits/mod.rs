@@ -1,19 +1,23 @@
-//! What a repository's commits say about files and branches. This starts no process.
+//! What a repository's commits say about files and branches.
+
+mod authors;
+mod squash;
+mod work_tree;
 
 use std::collections::HashMap;
 use std::path::Path;
 
 use git2::{
-    Commit, Delta, Diff, DiffFindOptions, DiffOptions, ObjectType, Odb, Oid, Repository, Tree,
+    BranchType, Commit, Delta, Diff, DiffFindOptions, DiffOptions, ObjectType, Odb, Oid,
+    Repository, Tree, TreeEntry,
 };
 
 use super::vcs::layout::GitDirs;
 use crate::project::Place;
+pub use authors::Authorship;
 
 /// Files are compared by likeness only in a commit that leaves at most so many pairs to try.
 const MOST_PAIRS: usize = 2500;
-/// How far back a squashed branch's files are looked for, in commits.
-const SQUASH_DEPTH: usize = 100;
 
 /// A file that a commit deleted or renamed.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +27,13 @@ pub struct Removal {
 }
 
 pub struct Commits(Repository);
+
+/// A file that two trees do not have alike, with the id of its content in each that has it.
+struct Difference {
+    path: String,
+    before: Option<Oid>,
+    after: Option<Oid>,
+}
 
 /// Files by path, each with the id of its content.
 type Files = Vec<(String, Oid)>;
@@ -35,7 +46,9 @@ impl Commits {
         let objects_only = || {
             let objects = Odb::new().ok()?;
             objects.add_disk_alternate(dirs.common.join("objects").to_str()?).ok()?;
-            Repository::from_odb(objects).ok()
+            let repository = Repository::from_odb(objects).ok()?;
+            repository.set_workdir(&place.tree, false).ok()?;
+            Some(repository)
         };
         Repository::open(&place.tree).ok().or_else(objects_only).map(Commits)
     }
@@ -56,24 +69,13 @@ impl Commits {
         self.fork(id, &[head.into()]).is_some_and(|fork| fork == id)
     }
 
-    /// Whether a branch changed any of these files between `fork` and `tip`, and `head` took all of
-    /// those changes in, as it does in a squash. A file that is new since the fork only has to be there.
-    pub fn took_in(&self, head: &str, fork: &str, tip: &str, paths: &[String]) -> bool {
-        let (Some(fork), Some(tip)) = (self.commit(fork), self.commit(tip)) else { return false };
-        let content = |commit: &Commit, path: &String| {
-            Some(commit.tree().ok()?.get_path(Path::new(path)).ok()?.id())
+    /// The local branches, each with its commit. In a reftable repository, none.
+    pub fn branches(&self) -> Vec<(String, String)> {
+        let named = |(branch, _): (git2::Branch, _)| {
+            Some((branch.name().ok()??.to_owned(), branch.get().target()?.to_string()))
         };
-        let versions = paths.iter().map(|path| (path, content(&fork, path), content(&tip, path)));
-        let changed: Vec<_> =
-            versions.filter(|(_, before, after)| before.is_none() || before != after).collect();
-        let has_them = |commit: Commit| {
-            changed.iter().all(|&(path, before, after)| match before {
-                None => content(&commit, path).is_some(),
-                Some(_) => content(&commit, path) == after,
-            })
-        };
-        let since_fork = self.first_parents(head).take_while(|commit| commit.id() != fork.id());
-        !changed.is_empty() && since_fork.take(SQUASH_DEPTH).any(has_them)
+        let branches = self.0.branches(Some(BranchType::Local)).into_iter().flatten();
+        branches.flatten().filter_map(named).collect()
     }
 
     /// What a commit removed from its first parent. One that cannot be read removed nothing.
@@ -84,9 +86,12 @@ impl Commits {
             return Vec::new();
         };
         let (mut removed, mut added) = (Files::new(), Files::new());
-        self.only_in(&before, Some(&after), "", &mut removed);
-        if !removed.is_empty() {
-            self.only_in(&after, Some(&before), "", &mut added);
+        for Difference { path, before, after } in self.differences(&before, &after) {
+            match (before, after) {
+                (Some(id), None) => removed.push((path, id)),
+                (None, Some(id)) => added.push((path, id)),
+                _ => {}
+            }
         }
         let mut renames = HashMap::new();
         pair_by(&mut removed, &mut added, &mut renames, |file| file.1.to_string());
@@ -109,21 +114,6 @@ impl Commits {
         tree.is_some_and(|tree| tree.get_path(Path::new(path)).is_ok())
     }
 
-    /// Whether git leaves this file out of every commit.
-    pub fn ignores(&self, head: Option<&str>, path: &str) -> bool {
-        self.0.is_path_ignored(path).unwrap_or(false)
-            && !head.is_some_and(|id| self.has_file(id, path))
-    }
-
-    /// The renames since a commit, staged or not. Only this reads the index and the work tree.
-    pub fn uncommitted_renames(&self, id: &str) -> Option<Vec<Removal>> {
-        let (tree, mut options) = (self.commit(id)?.tree().ok()?, DiffOptions::new());
-        options.include_untracked(true).recurse_untracked_dirs(true).ignore_submodules(true);
-        let diff = self.0.diff_tree_to_workdir_with_index(Some(&tree), Some(&mut options));
-        let renames = renames_in(diff.ok()?)?.into_iter();
-        Some(renames.map(|(path, to)| Removal { path, renamed_to: Some(to) }).collect())
-    }
-
     fn commit(&self, id: &str) -> Option<Commit<'_>> {
         self.0.find_commit(id.parse().ok()?).ok()
     }
@@ -133,22 +123,36 @@ impl Commits {
         std::iter::successors(self.commit(id), parent)
     }
 
-    /// Collects the files that the other tree lacks. Unlike git2's diff, it skips equal folders.
-    fn only_in(&self, tree: &Tree, other: Option<&Tree>, folder: &str, files: &mut Files) {
-        for entry in tree {
-            let theirs = other.and_then(|other| other.get_name_bytes(entry.name_bytes()));
-            let theirs = theirs.map(|theirs| theirs.id());
-            if theirs == Some(entry.id()) {
+    /// Unlike git2's diff, this skips equal folders.
+    fn differences(&self, before: &Tree, after: &Tree) -> Vec<Difference> {
+        let mut found = Vec::new();
+        self.compare([Some(before), Some(after)], "", &mut found);
+        found
+    }
+
+    fn compare(&self, trees: [Option<&Tree>; 2], folder: &str, found: &mut Vec<Difference>) {
+        let [before, after] = trees;
+        let is_new = |entry: &TreeEntry| {
+            before.is_none_or(|tree| tree.get_name_bytes(entry.name_bytes()).is_none())
+        };
+        for entry in before.into_iter().flatten().chain(after.into_iter().flatten().filter(is_new))
+        {
+            let sides = trees.map(|tree| {
+                let side = tree?.get_name_bytes(entry.name_bytes())?;
+                Some((side.id(), side.kind() == Some(ObjectType::Tree)))
+            });
+            if sides[0] == sides[1] {
                 continue;
             }
             let path = format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes()));
-            if entry.kind() != Some(ObjectType::Tree) {
-                if theirs.is_none() {
-                    files.push((path, entry.id()));
-                }
-            } else if let Ok(below) = self.0.find_tree(entry.id()) {
-                let theirs = theirs.and_then(|id| self.0.find_tree(id).ok());
-                self.only_in(&below, theirs.as_ref(), &format!("{path}/"), files);
+            let ids =
+                |of_folders| sides.map(|side| Some(side.filter(|side| side.1 == of_folders)?.0));
+            let folders = ids(true).map(|id| self.0.find_tree(id?).ok());
+            self.compare(folders.each_ref().map(Option::as_ref), &format!("{path}/"), found);
+            if let [before, after] = ids(false)
+                && before != after
+            {
+                found.push(Difference { path, before, after });
             }
         }
     }
