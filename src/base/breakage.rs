@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use super::env::Env;
-use super::{record, redact, text};
+use super::{problem, record, redact, text};
 
 const FILE: &str = "breakages.json";
 const VERSION: u32 = 1;
@@ -26,21 +26,46 @@ struct Breakage {
     told: bool,
 }
 
+impl Breakage {
+    fn is_of(&self, command: &str, checkout: Option<&Path>) -> bool {
+        self.command == command && self.checkout.as_deref().map(Path::new) == checkout
+    }
+}
+
 /// Notes why some work failed, or with no cause that it works again. The work is known by the
 /// `command` that the user should run, such as `sync`, and by the `checkout` if it concerns only one.
 pub fn note(env: &Env, command: &str, checkout: Option<&Path>, cause: Option<&str>) -> Result<()> {
-    let checkout = checkout.map(|tree| tree.to_string_lossy().into_owned());
     let cause = cause.map(tidy);
     change(env, |all| {
-        let is_it = |known: &Breakage| known.command == command && known.checkout == checkout;
+        let is_it = |known: &Breakage| known.is_of(command, checkout);
         all.retain(|known| !is_it(known) || Some(&known.cause) == cause.as_ref());
         if let Some(cause) = cause.clone()
             && !all.iter().any(is_it)
         {
-            let (command, checkout) = (command.into(), checkout.clone());
-            all.push(Breakage { command, checkout, cause, told: false });
+            let checkout = checkout.map(|tree| tree.to_string_lossy().into_owned());
+            all.push(Breakage { command: command.into(), checkout, cause, told: false });
         }
     })
+}
+
+/// For a command that ran in the background. Its success leaves what it has noted itself.
+pub fn note_exit(
+    env: &Env,
+    command: &str,
+    checkout: Option<&Path>,
+    error: Option<&Error>,
+) -> Result<()> {
+    const FAILED: &str = "work in the background failed";
+    match error {
+        Some(error) => {
+            note(env, command, checkout, Some(&format!("{FAILED}: {}", problem::explain(error))))
+        }
+        None => change(env, |all| {
+            all.retain(|known| {
+                !(known.is_of(command, checkout) && known.cause.starts_with(FAILED))
+            });
+        }),
+    }
 }
 
 /// A line for each that the user has yet to hear of, in this checkout. They then count as told.

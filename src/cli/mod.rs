@@ -36,7 +36,7 @@ use clap::{Parser, Subcommand};
 
 use crate::agent::command::Arguments;
 use crate::base::env::{Env, Overrides};
-use crate::base::{breakage, problem, process};
+use crate::base::{breakage, process};
 use memory::{
     backup, context, edit, export, forget, import, list, pin, projects, restore, review, save,
     search, sessions, share, show,
@@ -121,13 +121,12 @@ fn dispatch(cli: Cli) -> Result<()> {
     let checkout = cli.folders.path.clone();
     let result = execute(&env, cli);
     let Some(command) = env.var(process::IN_BACKGROUND) else { return result };
-    let cause = match &result {
-        Ok(()) => None,
-        // The command has noted the cause, which this error does not hold.
-        Err(error) if matches!(error.downcast_ref(), Some(ui::Exit::Reported)) => return result,
-        Err(error) => Some(format!("work in the background failed: {}", problem::explain(error))),
-    };
-    breakage::note(&env, command, checkout.as_deref(), cause.as_deref()).and(result)
+    let error = result.as_ref().err();
+    // The command has noted the cause, which this error does not hold.
+    if error.is_some_and(|error| matches!(error.downcast_ref(), Some(ui::Exit::Reported))) {
+        return result;
+    }
+    breakage::note_exit(&env, command, checkout.as_deref(), error).and(result)
 }
 
 fn execute(env: &Env, cli: Cli) -> Result<()> {

@@ -12,14 +12,15 @@ use crate::agent::planted::{Channel, Planted};
 use crate::agent::spec::AgentSpec;
 use crate::base::env::Env;
 use crate::base::problem::Problem;
-use crate::base::{process, record, text};
+use crate::base::{fs, process, record, text};
 use crate::memory::Time;
 
 const FILE: &str = "verified.json";
 const VERSION: u32 = 1;
 /// The id of the finding for an agent that has no result.
 pub const NOT_VERIFIED: &str = "verify.none";
-const VERSION_TIMEOUT: Duration = Duration::from_secs(10);
+/// A large Node program starts slowly on a busy machine.
+const VERSION_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Default, Serialize, Deserialize)]
 struct Results {
@@ -32,6 +33,9 @@ pub struct Verified {
     /// The agent's program, if one told its version.
     program: Option<String>,
     pub version: Option<String>,
+    /// While this is the same, so is the version.
+    #[serde(default)]
+    stamp: Option<String>,
     pub missing: Vec<Channel>,
 }
 
@@ -44,7 +48,8 @@ impl Verified {
     ) -> Verified {
         let told = |program: &String| Some((program.clone(), version_of(env, program)?));
         let (program, version) = programs.find_map(told).unzip();
-        Verified { at: Time(env.now()), program, version, missing }
+        let stamp = program.as_ref().and_then(|program| stamp_of(env, program));
+        Verified { at: Time(env.now()), program, version, stamp, missing }
     }
 
     /// The caller holds the plan's lock.
@@ -53,6 +58,17 @@ impl Verified {
         results.agents.insert(agent.into(), self.clone());
         record::save(env, FILE, VERSION, &results)
     }
+}
+
+/// Only of what npm installed, which is slow to ask and written anew by an upgrade. Any other file
+/// may be a launcher that stays the same.
+fn stamp_of(env: &Env, program: &str) -> Option<String> {
+    let file = fs::real(&process::find(env, program)?);
+    if !file.iter().any(|name| name == "node_modules") {
+        return None;
+    }
+    let changed = fs::modified(file.parent()?).max(fs::modified(&file));
+    Some(format!("{} {}", file.display(), String::from(Time::of(changed))))
 }
 
 /// The first number with a dot in what the program says of itself.
@@ -89,7 +105,11 @@ impl<'a> Proof<'a> {
         Ok(live::side_by_side(specs, |spec| {
             let last = results.agents.get(&spec.id).cloned();
             let new_version = last.as_ref().and_then(|last| {
-                let today = version_of(env, last.program.as_ref()?)?;
+                let program = last.program.as_ref()?;
+                if last.stamp.is_some() && last.stamp == stamp_of(env, program) {
+                    return None;
+                }
+                let today = version_of(env, program)?;
                 if Some(&today) == last.version.as_ref() { None } else { Some(today) }
             });
             Proof { spec, last, new_version }

@@ -78,7 +78,15 @@ impl Plan {
             let refusal = step.failure()?;
             Some(format!("{}: {}", step.place(env, refusal.line), refusal.explain()))
         });
-        self.problems.iter().map(|problem| problem.explain()).chain(failures).next()
+        // A part that was never passed on has not stopped working.
+        let stuck = self.goals.iter().flat_map(|goal| {
+            let was_passed_on = |name: &str| goal.frozen.iter().any(|piece| piece.name == name);
+            goal.remarks
+                .iter()
+                .filter(move |remark| remark.is_unusable && was_passed_on(&remark.name))
+        });
+        let unread = self.problems.iter().chain(stuck.map(|remark| &remark.reason));
+        unread.map(|problem| problem.explain()).chain(failures).next()
     }
 
     /// Applies the plan with no record, for files that are handed over to the user.

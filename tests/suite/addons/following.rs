@@ -142,6 +142,7 @@ fn a_change_that_an_agent_could_not_take_is_tried_again_at_the_next_start() {
 #[test]
 fn what_stops_the_agents_from_staying_in_step_is_told_once_with_the_command() {
     for (file, name) in [
+        (SHIP, "ship.md"),
         (".claude.json", ".claude.json"),
         (".gemini/settings.json", "settings.json"),
         (".local/share/mnemo/installs.json", "installs.json"),
@@ -150,7 +151,7 @@ fn what_stops_the_agents_from_staying_in_step_is_told_once_with_the_command() {
         sandbox.project("app");
         sandbox.repo("unmarked");
         sandbox.write(SHIP, "Ship the pelican.");
-        sandbox.write(file, "{");
+        sandbox.write(file, b"{\xff");
         assert!(!start_session(&sandbox, "app").contains("Run `mnemo"));
         wait_until(|| sandbox.data_dir().join("breakages.json").exists());
         assert_eq!(start_session(&sandbox, "unmarked"), "");
@@ -160,7 +161,7 @@ fn what_stops_the_agents_from_staying_in_step_is_told_once_with_the_command() {
         let line = reply["systemMessage"].as_str().unwrap();
         assert!(line.contains(name) && line.ends_with("Run `mnemo setup refresh`."), "{line}");
         assert_eq!(line.lines().count(), 1);
-        sandbox.mnemo("setup refresh").exits(1);
+        sandbox.mnemo("setup refresh").output().says(name);
         assert!(!start_session(&sandbox, "app").contains("Run `mnemo"));
     }
 }

@@ -276,6 +276,21 @@ fn a_run_is_kept_with_the_version_and_an_upgrade_is_noticed() {
 
 #[cfg(unix)]
 #[test]
+fn an_agent_from_npm_is_asked_for_its_version_only_when_its_file_has_changed() {
+    let (machine, program) = (Machine::with("claudecode"), "lib/node_modules/claude/cli");
+    machine.script(program, AGENT);
+    machine.link(program, "bin/claude");
+    machine.write("version", "2.1.9\n");
+    machine.ok("verify claude --run");
+    machine.write("version", "2.2.0\n");
+    assert_eq!(machine.statuses("verify.ok"), ["ok"]);
+    let later = std::time::SystemTime::now() + std::time::Duration::from_secs(5);
+    crate::support::system::set_modified(&machine.path(program), later);
+    assert_eq!(machine.statuses("verify.outdated"), ["skipped"]);
+}
+
+#[cfg(unix)]
+#[test]
 fn on_a_terminal_it_waits_for_a_pasted_reply() {
     let machine = Machine::with("claudecode");
     for (count, verdict) in [(4, "is verified"), (3, "is not verified")] {
