@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use crate::base::checkout::Checkout;
 use anyhow::{Context, Result, ensure};
 use directories::BaseDirs;
 
@@ -91,6 +93,8 @@ pub struct Env {
     pub data_dir: PathBuf,
     pub config_dir: PathBuf,
     pub vars: BTreeMap<String, String>,
+    /// Set while parts are read from a repository, and not from the user's own files.
+    pub checkout: Option<Arc<Checkout>>,
     /// Set by `--home`: no variable may lead outside the home folder.
     confined: bool,
 }
@@ -100,7 +104,16 @@ impl Env {
     pub fn bare(os: Os, home: &Path) -> Env {
         let [data_dir, config_dir] = os.own_folders(os.usual_bases(home));
         let (home, cwd) = (home.into(), home.into());
-        Env { os, home, cwd, data_dir, config_dir, vars: BTreeMap::new(), confined: false }
+        Env {
+            os,
+            home,
+            cwd,
+            data_dir,
+            config_dir,
+            vars: BTreeMap::new(),
+            checkout: None,
+            confined: false,
+        }
     }
 
     pub fn detect(overrides: &Overrides) -> Result<Env> {
@@ -197,8 +210,11 @@ impl Env {
         })
     }
 
-    /// A path as people read it: with `~` and forward slashes, and safe to print.
+    /// A path as people read it: with `~` and forward slashes, and safe to print. A checkout's counts from its root.
     pub fn show(&self, path: &Path) -> String {
+        if let Some(file) = self.checkout.as_ref().and_then(|checkout| checkout.relative(path)) {
+            return crate::base::text::one_line(&file);
+        }
         let shown = match path.strip_prefix(&self.home) {
             Ok(rest) if rest.as_os_str().is_empty() => "~".into(),
             Ok(rest) => Path::new("~").join(rest),
@@ -207,8 +223,28 @@ impl Env {
         crate::base::text::one_line(&fs::slashed(&shown))
     }
 
-    /// A path that means the same in another home folder.
+    /// The same machine, for reading a repository's parts.
+    pub fn within(&self, checkout: Checkout) -> Env {
+        Env { checkout: Some(Arc::new(checkout)), ..self.clone() }
+    }
+
+    /// Whether a part may be made from this file.
+    pub fn may_read(&self, path: &Path) -> bool {
+        self.checkout
+            .as_ref()
+            .is_none_or(|checkout| checkout.holds(path) && !checkout.ignores(path))
+    }
+
+    /// Whether the files that are being made are to be committed.
+    pub fn is_sharing(&self) -> bool {
+        self.checkout.as_ref().is_some_and(|checkout| checkout.unignored.is_some())
+    }
+
+    /// A path that means the same in another home folder, or in another checkout.
     pub fn portable(&self, path: &Path) -> String {
+        if let Some(rest) = self.checkout.as_ref().and_then(|checkout| checkout.relative(path)) {
+            return format!("./{rest}");
+        }
         match path.strip_prefix(&self.home) {
             Ok(rest) => {
                 rest.iter().fold("~".into(), |all, name| format!("{all}/{}", name.display()))

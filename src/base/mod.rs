@@ -1,6 +1,7 @@
 //! What every other folder builds on: text, files, errors and the machine.
 
 pub mod breakage;
+pub mod checkout;
 pub mod config;
 pub mod env;
 pub mod fs;

@@ -50,7 +50,7 @@ pub fn run(command: Command, input: &str, timeout: Duration) -> Result<Ended> {
 
 /// Starts this program again, with the same folders, for work that outlives a hook. If that ends
 /// with an error, it is noted as a breakage of the command that the words before the first flag name.
-pub fn start_in_background(env: &Env, args: &[&OsStr]) -> io::Result<()> {
+pub fn start_in_background(env: &Env, args: &[&OsStr]) -> io::Result<std::process::Child> {
     let mut command = Command::new(std::env::current_exe()?);
     command.args(args).current_dir(&env.data_dir);
     let words = args.iter().map_while(|arg| arg.to_str().filter(|word| !word.starts_with('-')));
@@ -63,7 +63,7 @@ pub fn start_in_background(env: &Env, args: &[&OsStr]) -> io::Result<()> {
     // An agent may end a hook's whole process group.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    command.spawn().map(drop)
+    command.spawn()
 }
 
 /// It ends when this is dropped.

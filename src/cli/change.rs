@@ -9,6 +9,7 @@ use super::{prompt, ui};
 use crate::agent::spec::Registry;
 use crate::base::env::Env;
 use crate::wiring::plan::{self, Plan, Record, Request};
+use crate::wiring::sync;
 
 /// Every command that changes something takes this, even one that never asks, so that a script
 /// need not know which do.
@@ -52,7 +53,11 @@ impl<'a> Change<'a> {
             bar.inc(1);
         });
         bar.finish_and_clear();
-        applied.map(|()| report(plan))
+        applied?;
+        if plan.changes_personal_servers() {
+            sync::everywhere(self.env, plan.record(), &lock)?;
+        }
+        Ok(report(plan))
     }
 
     /// What `run` would do now.

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result};
 
 use super::change::Change;
@@ -7,8 +9,9 @@ use crate::base::env::Env;
 use crate::project::{self, Place, Project};
 use crate::wiring::install::{Rules, Setup};
 use crate::wiring::plan::Scope;
+use crate::wiring::sync;
 
-/// Undo `init`; the project's memories stay
+/// Undo `init` and `sync`; the project's memories stay
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  mnemo deinit --dry-run")]
 pub struct Args {
@@ -28,9 +31,15 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
         let setup = Setup::new(env, &registry, Scope::Project(place.tree.clone()), record);
         // In the home folder, the user's files would pass for a project's.
         has_wiring = !place.is_too_wide(env) && !setup.installed()?.is_empty();
-        Ok(Rules::removal(env, &registry, record, &place))
+        let mut request = sync::removal(env, record, &place.checkouts());
+        request.goals.extend(Rules::removal(env, &registry, record, &place).goals);
+        Ok(request)
     })?;
     if !args.mode.dry_run && env.data_dir.is_dir() {
+        let ids = report.plan.goals.iter().filter_map(|goal| goal.install.project.as_ref());
+        for id in BTreeSet::from_iter(ids.filter(|id| !id.is_empty())) {
+            super::sync::forget(env, &place, id, &report.plan)?;
+        }
         project::opt_out(env, &place, project.as_ref().map(|project| &**project.id()))?;
     }
     report.notes.push(if report.plan.steps.is_empty() {

@@ -6,8 +6,9 @@ use clap::{Command, CommandFactory, Parser};
 use super::Cli;
 use super::ui::{BOLD, hang, paint};
 
-const GROUPS: [(&str, &str); 7] = [
+const GROUPS: [(&str, &str); 8] = [
     ("Getting started", "demo setup init status doctor verify deinit"),
+    ("A repository's setup", "sync trust"),
     ("Memories", "save search list show edit pin forget restore review share unshare context"),
     ("Sessions and data", "sessions projects import export backup model"),
     ("Add-ons, given to every agent", "follow add remove adopt addons"),

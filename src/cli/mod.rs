@@ -26,6 +26,7 @@ mod report;
 mod same_repository;
 mod setup;
 mod status;
+mod sync;
 mod verify;
 mod wrap;
 
@@ -63,6 +64,8 @@ enum Command {
     Setup(setup::Args),
     Init(init::Args),
     Deinit(deinit::Args),
+    Sync(sync::Args),
+    Trust(sync::trust::Args),
     Status(status::Args),
     Doctor(doctor::Args),
     Verify(verify::Args),
@@ -135,6 +138,8 @@ fn execute(env: &Env, cli: Cli) -> Result<()> {
         Command::Setup(args) => setup::run(env, args),
         Command::Init(args) => init::run(env, args, cli.folders.path.is_some()),
         Command::Deinit(args) => deinit::run(env, args),
+        Command::Sync(args) => sync::run(env, args),
+        Command::Trust(args) => sync::trust::run(env, args),
         Command::Doctor(args) => doctor::run(env, args),
         Command::Verify(args) => verify::run(env, args),
         Command::Add(args) => addons::add::run(env, args),
@@ -164,6 +169,7 @@ fn execute(env: &Env, cli: Cli) -> Result<()> {
         Command::Model(args) => model::run(env, args),
         // `run` takes every hook call before clap sees it, and the demo is taken above.
         Command::Hook(_) | Command::Run(_) | Command::Demo(_) => Ok(()),
+        Command::Serve(args) if args.project => crate::mcp::serve_from_repository(env, &args.name),
         Command::Serve(args) => crate::mcp::serve_addon(env, &args.name),
         Command::Mcp(args) => mcp::run(env, args),
         Command::Man(args) => man::run(args),

@@ -13,7 +13,8 @@ use crate::memory::Store;
 use crate::package::{AddonFile, Addons, Part};
 use crate::project::{Project, Unmarked};
 use crate::wiring::install::{ChoiceFlags, Setup};
-use crate::wiring::plan::{Plan, Record, Scope};
+use crate::wiring::plan::{Plan, Record, Scope, State};
+use crate::wiring::sync::{Repository, names_in};
 
 /// Show your agents, add-ons and project, and the next step
 #[derive(Default, clap::Args)]
@@ -36,6 +37,9 @@ struct Overview<'a> {
     proofs: Vec<Proof<'a>>,
     /// `setup refresh` would change a file.
     is_stale: bool,
+    /// `sync` would.
+    needs_sync: bool,
+    needs_trust: bool,
     addons: Addons,
     project: Result<Project, Unmarked>,
 }
@@ -76,10 +80,26 @@ impl<'a> Overview<'a> {
         let setup = Setup::new(env, registry, Scope::User, &record);
         let addons = setup.addons().clone();
         let refresh = setup.refresh(None, &ChoiceFlags::default())?;
+        // Doctor says why a repository cannot be read.
+        let sync = project
+            .iter()
+            .find_map(|project| Repository::preview(env, registry, &record, project).ok());
+        let needs_sync = sync.iter().any(|(_, plan)| plan.changes().next().is_some());
+        let needs_trust = sync.iter().any(|(_, plan)| names_in(plan, State::Untrusted).is_some());
         let plan = Plan::new(record, refresh);
         let is_stale = plan.changes().next().is_some() || plan.has_failures();
         let proofs = Proof::of(env, &set_up)?;
-        Ok(Overview { env, set_up, waiting, proofs, is_stale, addons, project })
+        Ok(Overview {
+            env,
+            set_up,
+            waiting,
+            proofs,
+            is_stale,
+            needs_sync,
+            needs_trust,
+            addons,
+            project,
+        })
     }
 
     fn agents(&self) -> String {
@@ -152,6 +172,12 @@ impl<'a> Overview<'a> {
             }
             Err(Unmarked::NoMarker) => "`mnemo init`, in a project, gives it a memory",
             Err(_) => "`mnemo doctor` says why this project does not count",
+            Ok(_) if self.needs_sync => {
+                "`mnemo sync` gives your agents what this repository has for others"
+            }
+            Ok(_) if self.needs_trust => {
+                "`mnemo trust` shows what this repository would run, for you to approve"
+            }
             Ok(_) => "`mnemo doctor` checks the setup; `mnemo list` shows what is remembered",
         };
         step.into()

@@ -23,7 +23,7 @@ fn ids(surface: Surface) -> Option<[&'static str; 3]> {
         Surface::Rules => ["rules.ok", "rules.missing", "rules.stale"],
         Surface::Ignore => ["ignore.ok", "ignore.missing", "ignore.stale"],
         Surface::Projection => ["projection.ok", "projection.missing", "projection.stale"],
-        Surface::Marker | Surface::Leftover | Surface::Kind(_) => return None,
+        Surface::Marker | Surface::Lock | Surface::Leftover | Surface::Kind(_) => return None,
     })
 }
 

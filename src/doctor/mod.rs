@@ -15,6 +15,7 @@ mod model;
 mod programs;
 mod project;
 mod reach;
+mod repository;
 mod scratch;
 mod servers;
 mod sessions;
@@ -60,6 +61,7 @@ pub fn examine(inventory: &Inventory) -> Vec<Finding> {
     let plan = inventory.plan();
     let mut all = agents::examine(inventory);
     all.extend(project::examine(inventory, &plan));
+    all.extend(repository::examine(inventory));
     all.extend(model::examine(inventory.env));
     all.extend(of_wiring(inventory, &plan, &Vec::from_iter(inventory.wirings())));
     all.extend(addons::examine(inventory, &plan));

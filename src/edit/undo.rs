@@ -64,6 +64,15 @@ impl UndoInfo {
         both
     }
 
+    /// For an item that was written elsewhere, along with the tables that hold it.
+    pub fn note_as_ours(&mut self, item: &Item) {
+        let slot = item.slot();
+        (1..=slot.len()).for_each(|depth| self.note(&slot[..depth], Note::Ours));
+        if let Item::Setting { .. } = item {
+            self.note(&slot, Note::SetAmong(0));
+        }
+    }
+
     pub(super) fn noted(&self, path: &[String]) -> Option<&Note> {
         self.notes.get(path)
     }

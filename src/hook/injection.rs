@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::event::HookEvent;
+use super::sources::{self, Rules};
 use super::{own_notes, watchdog};
 use crate::agent::planted::{Channel, Planted};
 use crate::agent::spec::{Limit, Registry};
@@ -41,7 +42,7 @@ impl<'a> Injection<'a> {
     }
 
     /// The hand-over, the protocol and the block, unless the conversation holds them. If it does,
-    /// what has changed in the memories that it was given.
+    /// what has changed in the memories that it was given. Then those of the repository's instructions that it lacks.
     pub fn add_memory(&mut self, state: &mut Conversation) -> Result<()> {
         own_notes::withhold(self.event, self.memory)?;
         if state.briefing.is_missing() {
@@ -54,9 +55,11 @@ impl<'a> Injection<'a> {
             state.rules.clear();
             state.texts.clear();
             state.briefing = state.briefing.given(self.event.dialect.event.transient);
-            return Ok(());
+        } else {
+            self.add_corrections(state)?;
         }
-        self.add_corrections(state)
+        self.add_rules(sources::instructions(self.event)?, state);
+        Ok(())
     }
 
     fn add_corrections(&mut self, state: &mut Conversation) -> Result<()> {
@@ -94,6 +97,7 @@ impl<'a> Injection<'a> {
     pub fn for_subagent(mut self) -> Result<Option<String>> {
         own_notes::withhold(self.event, self.memory)?;
         self.add_block(SUBAGENT, self.event.config.context_budget.min(SUBAGENT_BUDGET))?;
+        self.add_rules(sources::instructions(self.event)?, &mut Conversation::default());
         Ok(self.reply())
     }
 
@@ -121,10 +125,19 @@ impl<'a> Injection<'a> {
         Ok(())
     }
 
-    /// Each once in a conversation. One that does not fit comes with the next file.
-    pub fn add_rules(&mut self, rules: Vec<(String, ScopedRule)>, state: &mut Conversation) {
-        for (name, ScopedRule { paths, text }) in rules {
-            let note = format!("The user's rule for {}:\n\n{text}\n\n", paths.join(", "));
+    /// Each once in a conversation. One that does not fit comes with the next file or prompt.
+    pub fn add_rules(&mut self, rules: Rules, state: &mut Conversation) {
+        for (name, ScopedRule { paths, text, file, folder, .. }) in rules {
+            let scope = Vec::from_iter(paths.into_iter().chain(folder.map(|folder| folder + "/")))
+                .join(", ");
+            let title = match file {
+                None => format!("The user's rule for {scope}"),
+                Some(file) if scope.is_empty() => {
+                    format!("This repository's instructions in {file}")
+                }
+                Some(file) => format!("This repository's instructions in {file}, for {scope}"),
+            };
+            let note = format!("{title}:\n\n{text}\n\n");
             if !state.rules.contains(&name)
                 && self.add_note(EntryKind::Rule, Some(name.clone()), &note)
             {

@@ -207,12 +207,11 @@ fn handle(
             session,
             spoken,
         };
-        let outcome = lifecycle::run(&event, answer);
-        if moment == Moment::SessionStart {
-            outcome.and(sources::catch_up(&event))
-        } else {
-            outcome
+        if moment != Moment::SessionStart {
+            return lifecycle::run(&event, answer);
         }
+        let synced = sources::catch_up_with_repository(&event);
+        lifecycle::run(&event, answer).and(synced).and(sources::catch_up(&event))
     });
     let is_answered = watchdog.owed().answered;
     if let Err(error) = &outcome

@@ -1,16 +1,21 @@
-//! What hooks do for the user's parts. They read what the last plan left for them, and never a source.
+//! What hooks do for the user's parts and the repository's. They read what the last plan left for them.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use wait_timeout::ChildExt;
 
 use super::event::HookEvent;
+use super::watchdog;
 use crate::base::{fs, globs, process};
-use crate::package::Stamps;
 use crate::package::served::{ScopedRule, Served};
+use crate::package::{Stamps, repository};
 
-/// Has the agents brought up to date if a source has changed.
+/// Each with a name that tells it from the others.
+pub type Rules = Vec<(String, ScopedRule)>;
+
+/// Has the agents brought up to date if one of the user's sources has changed.
 pub fn catch_up(event: &HookEvent) -> Result<()> {
     if event.config.auto_sync && Stamps::load(event.env)?.are_outdated() {
         let args = ["setup", "refresh", "--only-addons"].map(OsStr::new);
@@ -19,15 +24,70 @@ pub fn catch_up(event: &HookEvent) -> Result<()> {
     Ok(())
 }
 
-/// The rules for these files that the agent cannot keep to them itself, each with its name.
-pub fn rules_for(event: &HookEvent, files: &[PathBuf]) -> Result<Vec<(String, ScopedRule)>> {
-    let tree = &event.project.place.tree;
-    let within = |file: &Path| Some(file.strip_prefix(tree).ok()?.to_owned());
-    let applies = |rule: &ScopedRule| {
-        let mut paths =
-            files.iter().filter_map(|file| within(file).or_else(|| within(&fs::real(file))));
-        paths.any(|path| globs::matches(&rule.paths, &path))
+/// The same for the repository's, and for a new worktree of a project that is synced.
+pub fn catch_up_with_repository(event: &HookEvent) -> Result<()> {
+    let HookEvent { env, config, project, .. } = event;
+    if !config.auto_sync || !Stamps::exist_in_project(env, &project.id().0) {
+        return Ok(());
+    }
+    let within = repository::within(env, project);
+    // Stamps that cannot be read are replaced by a sync.
+    let is_due = if Stamps::exist(&within) {
+        Stamps::load(&within).map_or(true, |stamps| stamps.are_outdated())
+    } else {
+        !project.marker.no_rules
     };
-    let rules = Served::load(event.env, event.dialect.agent)?.table::<ScopedRule>("rules")?;
-    Ok(rules.into_iter().filter(|(_, rule)| applies(rule)).collect())
+    if is_due {
+        let args = [OsStr::new("sync"), OsStr::new("--path"), project.place.tree.as_os_str()];
+        let mut sync = process::start_in_background(env, &args)?;
+        // It is mostly done by then, so that the session is not given another branch's instructions.
+        watchdog::off_the_clock(|| sync.wait_timeout(2 * watchdog::timeout(Some(event.moment))))?;
+    }
+    Ok(())
+}
+
+/// The repository's instructions that the agent would not read where it was started.
+pub fn instructions(event: &HookEvent) -> Result<Rules> {
+    let mut rules = of_repository(event, "instructions")?;
+    let tree = &event.project.place.tree;
+    let folders = event.payload.paths(&event.dialect.hooks.payload.folder);
+    if !folders.contains(tree) {
+        let mut below = of_repository(event, "rules")?;
+        below.retain(|(_, rule)| is_started_within(event, rule) && !rule.is_read_from_within);
+        rules.extend(below);
+    }
+    Ok(rules)
+}
+
+/// The rules for these files that the agent cannot keep to them itself.
+pub fn rules_for(event: &HookEvent, files: &[PathBuf]) -> Result<Rules> {
+    let applies = |rule: &ScopedRule| {
+        let mut paths = files.iter().filter_map(|file| within(event, file));
+        match &rule.folder {
+            Some(_) if rule.is_read_from_within && is_started_within(event, rule) => false,
+            Some(folder) => paths.any(|path| path.starts_with(folder)),
+            None => paths.any(|path| globs::matches(&rule.paths, &path)),
+        }
+    };
+    let users = Served::load(event.env, event.dialect.agent)?.table::<ScopedRule>("rules")?;
+    let all = users.into_iter().chain(of_repository(event, "rules")?);
+    Ok(all.filter(|(_, rule)| applies(rule)).collect())
+}
+
+fn of_repository(event: &HookEvent, table: &str) -> Result<Rules> {
+    let rules =
+        repository::served::<ScopedRule>(event.env, event.project, event.dialect.agent, table)?;
+    Ok(rules.into_iter().map(|(name, rule)| (rule.file.clone().unwrap_or(name), rule)).collect())
+}
+
+fn is_started_within(event: &HookEvent, rule: &ScopedRule) -> bool {
+    let start = event.payload.paths(&event.dialect.hooks.payload.folder).into_iter().next();
+    let start = start.and_then(|start| within(event, &start));
+    start.zip(rule.folder.as_ref()).is_some_and(|(start, folder)| start.starts_with(folder))
+}
+
+/// From the checkout's root.
+fn within(event: &HookEvent, path: &Path) -> Option<PathBuf> {
+    let inside = |path: &Path| Some(path.strip_prefix(&event.project.place.tree).ok()?.to_owned());
+    inside(&fs::without_dots(path)).or_else(|| inside(&fs::real(path)))
 }

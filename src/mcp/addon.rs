@@ -2,15 +2,17 @@
 
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rmcp::ServerHandler;
 use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
 
 use crate::base::env::Env;
 use crate::base::problem::Problem;
-use crate::package::Addons;
+use crate::package::approvals::Approvals;
 use crate::package::kinds::server::{SERVER, followed};
 use crate::package::launch::PROJECT;
+use crate::package::served::ALL_AGENTS;
+use crate::package::{Addons, repository};
 use crate::project::Project;
 
 /// Stands in for a server that this project has not chosen.
@@ -45,6 +47,32 @@ pub fn serve_addon(env: &Env, name: &str) -> Result<()> {
     if launch.cwd.is_none() && launch.needs_the_project() {
         command.current_dir(project);
     }
+    become_program(command).with_context(|| format!("cannot start `{name}`"))
+}
+
+/// It starts only while it is just what the user approved.
+pub fn serve_from_repository(env: &Env, name: &str) -> Result<()> {
+    let project = Project::find(env, &env.cwd).map_err(|why| why.problem(env))?;
+    let (mut env, tree) = (repository::within(env, &project), &project.place.tree);
+    let source = repository::served(&env, &project, ALL_AGENTS, "servers")?.remove(name);
+    let part = source
+        .map(|source| repository::read_again(&env, &SERVER, name, &source))
+        .transpose()?
+        .flatten();
+    let part = part.with_context(|| {
+        Problem::new(format!("this repository has no server `{name}` now"), "run `mnemo sync`")
+    })?;
+    let cause = format!("this repository's server `{name}` is not as you approved it");
+    ensure!(
+        repository::is_approved(&env, &Approvals::load(&env)?, &part),
+        Problem::new(cause, "run `mnemo trust`")
+    );
+    let launch = part.body.launch().with_context(|| {
+        Problem::new(format!("`{name}` is a remote server now"), "run `mnemo sync`")
+    })?;
+    env.vars.insert(PROJECT.into(), tree.to_string_lossy().into());
+    let mut command = launch.command(&env).with_context(|| format!("cannot start `{name}`"))?;
+    command.env("CLAUDE_PROJECT_DIR", tree);
     become_program(command).with_context(|| format!("cannot start `{name}`"))
 }
 

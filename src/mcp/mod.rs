@@ -31,7 +31,7 @@ use crate::base::config;
 use crate::base::env::Env;
 use crate::base::problem::{self, Problem};
 use crate::memory::{Origin, ProjectMemory, Source, Store, defuse};
-pub use addon::serve_addon;
+pub use addon::{serve_addon, serve_from_repository};
 use arguments::ToolArguments;
 use call::ToolCall;
 use catalog::{Effect, ToolDefinition};

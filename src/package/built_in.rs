@@ -17,14 +17,7 @@ pub const SKILL_NAME: &str = "mnemo-memory";
 
 pub fn own_parts() -> &'static [Part] {
     static PARTS: LazyLock<Vec<Part>> = LazyLock::new(|| {
-        let part = |kind, body: Arc<dyn Body>| Part {
-            name: MNEMO.into(),
-            kind,
-            origin: Origin::BuiltIn,
-            agents: None,
-            may_weaken: false,
-            body,
-        };
+        let part = |kind, body: Arc<dyn Body>| Part::new(MNEMO, kind, Origin::BuiltIn, body);
         vec![
             part(&SERVER, Arc::new(MemoryServer)),
             part(&HOOK, Arc::new(MemoryHooks)),

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use crate::agent::spec::{MNEMO, Object};
 use crate::base::env::Env;
-use crate::base::fs;
 use crate::base::problem::Problem;
+use crate::base::{fs, text};
 use crate::edit::Format;
 use crate::edit::config_file::{format_of, read_value};
 
@@ -35,15 +35,15 @@ pub struct Found {
     pub left_behind: Vec<String>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Holder {
     /// It is the agent's own, and the agent loads it.
     #[default]
     Own,
-    /// It is another agent's, which this one reads too.
-    Borrowed,
     /// It is the agent's own, but the agent does not load it everywhere.
     Unloaded,
+    /// It is another agent's, which this one reads too.
+    Borrowed,
 }
 
 /// All of one kind in one agent.
@@ -81,7 +81,7 @@ impl<'a> Findings<'a> {
     /// Notes the look, and says whether there can be anything to read.
     pub fn look_at(&mut self, env: &Env, path: &Path) -> bool {
         self.looked_at.push(path.into());
-        let Err(error) = path.metadata() else { return true };
+        let Err(error) = path.metadata() else { return self.admits(env, path) };
         let nearest = path.ancestors().find(|path| path.symlink_metadata().is_ok()).unwrap_or(path);
         if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {
             self.fault(env, nearest, &error.to_string());
@@ -89,6 +89,21 @@ impl<'a> Findings<'a> {
             self.fault(env, nearest, "it is a link that leads nowhere");
         }
         false
+    }
+
+    /// What leads out of a repository is accounted for, and never opened.
+    fn admits(&mut self, env: &Env, path: &Path) -> bool {
+        let Some(checkout) = &env.checkout else { return true };
+        if checkout.ignores(path) {
+            return false;
+        }
+        let is_inside = checkout.holds(path);
+        if !is_inside {
+            let name = checkout.relative(path).unwrap_or_default();
+            let obstacle = Some(format!("{} leads out of the repository", text::one_line(&name)));
+            self.found.push(Found { obstacle, ..Found::new(&name, path, Object::new()) });
+        }
+        is_inside
     }
 
     pub fn fault(&mut self, env: &Env, path: &Path, cause: &str) {
@@ -133,7 +148,9 @@ impl<'a> Findings<'a> {
         let is_hidden = |path: &Path| {
             path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
         };
-        paths.retain(|path| !is_hidden(path) && !(self.is_ours)(path, &[]));
+        paths.retain(|path| {
+            !is_hidden(path) && self.admits(env, path) && !(self.is_ours)(path, &[])
+        });
         paths
     }
 
@@ -174,19 +191,13 @@ pub fn plain_name(name: &str) -> String {
         return plain.into();
     }
     // What was left out may be all that tells two names apart.
-    format!("{plain:.55}-{:.8}", crate::base::text::sha256(name.as_bytes()))
-        .trim_start_matches('-')
-        .into()
+    format!("{plain:.55}-{:.8}", text::sha256(name.as_bytes())).trim_start_matches('-').into()
 }
 
 /// For what has no name of its own: some of its words, and a digest that tells it from its like.
 pub fn name_from(words: &str, whole: &str) -> String {
     let words = words.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let words = format!("{:.40}", Vec::from_iter(words).join("-").to_lowercase());
-    let name = format!(
-        "{}-{:.5}",
-        words.trim_end_matches('-'),
-        crate::base::text::sha256(whole.as_bytes())
-    );
+    let name = format!("{}-{:.5}", words.trim_end_matches('-'), text::sha256(whole.as_bytes()));
     name.trim_start_matches('-').into()
 }

@@ -83,6 +83,11 @@ pub trait Body: Any + Send + Sync {
         Vec::new()
     }
 
+    /// A line for all that it would run, connect to or set. From a repository, that needs approval.
+    fn programs(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The program that it runs, which doctor looks for.
     fn launch(&self) -> Option<&Launch> {
         None
@@ -122,6 +127,11 @@ impl Body for Unusable {
 }
 
 impl Part {
+    /// For every agent.
+    pub fn new(name: &str, kind: &'static Kind, origin: Origin, body: Arc<dyn Body>) -> Part {
+        Part { name: name.into(), kind, origin, agents: None, may_weaken: false, body }
+    }
+
     /// Whether one of these is its `NAME` or `KIND:NAME`.
     pub fn is_among(&self, labels: &[String]) -> bool {
         let is_label = |label: &String| match label.split_once(':') {
@@ -129,6 +139,11 @@ impl Part {
             _ => plain_name(label) == self.name,
         };
         labels.iter().any(is_label)
+    }
+
+    /// `KIND:NAME`.
+    pub fn label(&self) -> String {
+        format!("{}:{}", self.kind.noun, self.name)
     }
 
     pub fn is_for(&self, agent: &str) -> bool {

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::placing::{Piece, Surface};
+use super::placing::{Origin, Piece, Surface};
 use crate::agent::spec::Object;
 use crate::base::env::Env;
 use crate::base::record;
@@ -26,10 +26,28 @@ pub struct Served<'a> {
     tables: Object,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Default, Deserialize, Serialize)]
 pub struct ScopedRule {
+    /// Empty for a repository's instructions, which always apply or go by `folder`.
     pub paths: Vec<String>,
     pub text: String,
+    /// The repository's file that it comes from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// The subfolder that it is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
+    /// The agent reads it by itself when it is started in that folder.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_read_from_within: bool,
+}
+
+/// Where a repository's program is read again before it runs.
+#[derive(Default, Deserialize, Serialize)]
+pub struct Source {
+    /// The agent in whose files it stands. `None` for `addons.toml`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
 }
 
 /// Where the original entry stands.
@@ -40,9 +58,32 @@ pub struct FollowedServer {
     pub key: Vec<String>,
 }
 
+impl Source {
+    pub fn of(origin: &Origin) -> Source {
+        Source { agent: origin.agent().map(String::from) }
+    }
+}
+
 impl<'a> Served<'a> {
     pub fn load(env: &'a Env, agent: &str) -> Result<Served<'a>> {
-        let file = file_of(agent);
+        Served::read(env, file_of(env, agent, ""))
+    }
+
+    /// One table of the checkout that `env` has.
+    pub fn of_checkout<T: DeserializeOwned>(
+        env: &Env,
+        agent: &str,
+        table: &str,
+    ) -> Result<BTreeMap<String, T>> {
+        Served::read(env, file_of(env, agent, table))?.table(table)
+    }
+
+    /// A quick way to learn that no project need be looked for.
+    pub fn any_checkout_has(env: &Env, agent: &str, table: &str) -> bool {
+        env.data_dir.join(folder_of(agent, table)).exists()
+    }
+
+    fn read(env: &'a Env, file: String) -> Result<Served<'a>> {
         Ok(Served { env, tables: record::load(env, &file, VERSION)?, file })
     }
 
@@ -59,10 +100,19 @@ impl<'a> Served<'a> {
             Item::Setting { path: vec!["version".into()], value: VERSION.into() },
             Item::Entry { path, fields, defaults: Default::default(), yields: false },
         ];
-        items.map(|item| Piece::new(env.data_dir.join(file_of(agent)), Surface::Hooks, item)).into()
+        let file = env.data_dir.join(file_of(env, agent, key[0]));
+        items.map(|item| Piece::new(file.clone(), Surface::Hooks, item)).into()
     }
 }
 
-fn file_of(agent: &str) -> String {
-    format!("served/{agent}.json")
+/// A checkout has a file for each table, since its instructions can be long.
+fn file_of(env: &Env, agent: &str, table: &str) -> String {
+    match &env.checkout {
+        Some(checkout) => format!("{}/{}.json", folder_of(agent, table), checkout.key()),
+        None => format!("served/{agent}.json"),
+    }
+}
+
+fn folder_of(agent: &str, table: &str) -> String {
+    format!("served/{agent}.{table}")
 }

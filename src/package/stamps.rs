@@ -1,7 +1,7 @@
 //! How the sources stood when the agents were last brought up to date. A session start compares this
 //! with the disk, without opening any source.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 use crate::base::env::Env;
 use crate::base::record;
 
-const FILE: &str = "sources.json";
 const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -41,7 +40,7 @@ impl Stamps {
     }
 
     pub fn load(env: &Env) -> Result<Stamps> {
-        record::load(env, FILE, VERSION)
+        record::load(env, &file(env), VERSION)
     }
 
     pub fn save(&self, env: &Env) -> Result<()> {
@@ -49,13 +48,55 @@ impl Stamps {
         if Stamps::load(env).is_ok_and(|saved| saved == *self) {
             Ok(())
         } else {
-            record::save(env, FILE, VERSION, self)
+            let file = file(env);
+            std::fs::create_dir_all(env.data_dir.join(&file).with_file_name(""))?;
+            record::save(env, &file, VERSION, self)
         }
+    }
+
+    /// Takes those of these files and the folders above them anew, since mnemo itself has written there.
+    pub fn after_writing<'p>(mut self, files: impl Iterator<Item = &'p Path>) -> Stamps {
+        for path in BTreeSet::from_iter(files.flat_map(Path::ancestors)) {
+            if let Some(known) = self.sources.get_mut(&*path.to_string_lossy()) {
+                *known = stamp(path);
+            }
+        }
+        self
+    }
+
+    /// Whether any were saved. For a checkout, that says that it is synced.
+    pub fn exist(env: &Env) -> bool {
+        env.data_dir.join(file(env)).exists()
+    }
+
+    pub fn exist_in_project(env: &Env, project: &str) -> bool {
+        env.data_dir.join(folder_of(project)).exists()
+    }
+
+    pub fn remove(env: &Env) -> std::io::Result<()> {
+        let path = env.data_dir.join(file(env));
+        if path.exists() {
+            std::fs::remove_file(&path)?;
+            // The project's folder stays while another checkout has a file there.
+            let _ = std::fs::remove_dir(path.with_file_name(""));
+        }
+        Ok(())
     }
 
     pub fn are_outdated(&self) -> bool {
         self.sources.iter().any(|(path, then)| stamp(path.as_ref()) != *then)
     }
+}
+
+fn file(env: &Env) -> String {
+    match &env.checkout {
+        Some(checkout) => format!("{}/{}.json", folder_of(&checkout.project), checkout.key()),
+        None => "sources.json".into(),
+    }
+}
+
+fn folder_of(project: &str) -> String {
+    format!("sources/of-{project}")
 }
 
 fn stamp(path: &Path) -> Stamp {

@@ -30,7 +30,13 @@ pub struct Table<'a> {
 pub fn declare_path(env: &Env, path: &Path, name: fn(&Path) -> Option<&OsStr>) -> (String, Value) {
     let path = env.whole_path(path);
     let name = plain_name(&name(&path).unwrap_or_default().to_string_lossy());
-    (name, json!({ "path": env.portable(&path) }))
+    let spelt = match &env.checkout {
+        Some(checkout) => {
+            fs::slashed(&fs::relative(&checkout.root.join(".agents"), &fs::real(&path)))
+        }
+        None => env.portable(&path),
+    };
+    (name, json!({ "path": spelt }))
 }
 
 /// Where `~` and a relative path in a file lead. The file may be a link into a dotfiles folder.
@@ -42,8 +48,14 @@ pub fn resolve(env: &Env, file: &Path, path: &str) -> PathBuf {
 }
 
 impl Table<'_> {
+    /// In a repository, a path that is not beside `addons.toml` counts from the root.
     pub fn resolve(&self, path: &str) -> PathBuf {
-        resolve(self.env, self.file, path)
+        let beside = resolve(self.env, self.file, path);
+        let Some(checkout) = &self.env.checkout else { return beside };
+        let [beside, from_root] =
+            [beside, checkout.root.join(path)].map(|path| fs::without_dots(&path));
+        let is_beside = path.starts_with('~') || (self.found.is_none() && beside.exists());
+        if is_beside { beside } else { from_root }
     }
 
     /// Lets `read` see a find as a table, with the values that `addons.toml` may not hold.
@@ -63,7 +75,17 @@ impl Table<'_> {
     /// The file or folder of a part that has no fields but these.
     pub fn path(&self, noun: &str, others: &[&str]) -> Result<PathBuf, Problem> {
         self.allow_only(noun, &[&["path"], others, &["agents"]].concat())?;
-        Ok(self.resolve(&self.required("path", self.text("path")?)?).components().collect())
+        let path = self.resolve(&self.required("path", self.text("path")?)?);
+        self.require_readable(noun, &path)?;
+        Ok(path.components().collect())
+    }
+
+    pub fn require_readable(&self, noun: &str, path: &Path) -> Result<(), Problem> {
+        if !path.exists() || self.env.may_read(path) {
+            return Ok(());
+        }
+        let cause = "it lies outside the repository, or git ignores it";
+        Err(self.unfit(noun, path, cause, "keep it among the repository's files"))
     }
 
     /// The agent in whose format the file is written, if one is named.

@@ -2,7 +2,6 @@
 
 use serde_json::json;
 
-use super::holdings::{Held, Holdings};
 use super::install::Wiring;
 use super::install::follow::with_followed;
 use super::plan::Record;
@@ -11,7 +10,7 @@ use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::package::kinds::KINDS;
 use crate::package::launch::secrets::variable_for;
-use crate::package::{Addons, Declaration, Found, Holder, Kind};
+use crate::package::{Addons, Declaration, Found, Held, Holder, Kind};
 
 /// One thing of the user's, with the agents that have it just so.
 #[derive(Clone)]
@@ -62,7 +61,7 @@ pub fn candidates(
     for (kind, wiring) in
         KINDS.into_iter().flat_map(|kind| sources.iter().map(move |wiring| (kind, wiring)))
     {
-        let (id, holdings) = (&wiring.spec.id, Holdings::of(&wiring.target(), record, kind));
+        let (id, holdings) = (&wiring.spec.id, wiring.holdings(record, kind));
         faults.extend(holdings.faults.into_iter().map(|fault| Problem::new(fault.cause, "")));
         for Held { found, content, part } in holdings.held {
             if found.holder == Holder::Borrowed

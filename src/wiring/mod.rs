@@ -2,6 +2,6 @@
 
 pub mod accounts;
 pub mod adopt;
-mod holdings;
 pub mod install;
 pub mod plan;
+pub mod sync;

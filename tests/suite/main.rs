@@ -25,4 +25,5 @@ mod setup;
 mod store;
 mod structure;
 mod support;
+mod sync;
 mod transfer;

@@ -43,9 +43,10 @@ pub enum Job {
         agent: String,
         trigger: Trigger,
     },
-    /// A server of the user's.
+    /// A server of the user's, or of the repository.
     Serve {
         addon: String,
+        from_project: bool,
     },
 }
 
@@ -58,7 +59,7 @@ impl Job {
             Job::Run { addon, agent, trigger } => {
                 vec!["run".into(), addon.clone(), agent.clone(), trigger.name()]
             }
-            Job::Serve { addon } => vec!["serve".into(), addon.clone()],
+            Job::Serve { addon, .. } => vec!["serve".into(), addon.clone()],
         }
     }
 }
@@ -83,7 +84,9 @@ impl Invocation {
                 flags.extend(agent.iter().flat_map(|id| ["--agent".into(), id.clone()]));
                 flags.extend(tools.iter().map(|tools| format!("--tools={tools}")));
             }
-            Job::Hook { from_project: true, .. } => flags.push("--project".into()),
+            Job::Hook { from_project: true, .. } | Job::Serve { from_project: true, .. } => {
+                flags.push("--project".into())
+            }
             _ => {}
         }
         flags
@@ -135,7 +138,8 @@ mod tests {
     fn invocations() -> impl Strategy<Value = Invocation> {
         let moments = select(Moment::value_variants());
         let job = prop_oneof![
-            ID.prop_map(|addon| Job::Serve { addon }),
+            (ID, any::<bool>())
+                .prop_map(|(addon, from_project)| Job::Serve { addon, from_project }),
             (ID, ID, select(Trigger::value_variants()))
                 .prop_map(|(addon, agent, trigger)| Job::Run { addon, agent, trigger }),
             (option::of(ID), option::of("all|agent"))

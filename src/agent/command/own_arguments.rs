@@ -57,7 +57,9 @@ impl Arguments {
                 Some(Job::Mcp { agent: agent.clone(), tools: tools.clone() })
             }
             _ if has_server_flag => None,
-            ["serve", addon] if !from_project => Some(Job::Serve { addon: addon.into() }),
+            ["serve", addon] => {
+                Some(Job::Serve { addon: addon.into(), from_project: *from_project })
+            }
             ["run", addon, agent, trigger] if !from_project => Some(Job::Run {
                 addon: addon.into(),
                 agent: agent.into(),

@@ -13,6 +13,7 @@ mod past;
 mod paths;
 mod prompts;
 mod registry;
+mod repository;
 mod shorthand;
 mod surfaces;
 pub mod template;
@@ -32,9 +33,10 @@ pub use dialect::{Expected, Fields, Guest, Insertion, Limit, Rows, Tags, Transcr
 pub use hooks::{Deny, Event, Hooks, Moment, OnMissing, Reply, Shim};
 pub use parse::parse_file;
 pub use past::{Blocks, Loaded, MemoryFiles, Queries, Transcripts};
-pub use paths::{Folder, Paths, files_matching};
+pub use paths::{Folder, Paths, files_matching, stays_inside};
 pub use prompts::{Commands, Counted, SubagentTools, Subagents};
 pub use registry::Registry;
+pub use repository::{Consent, InstructionList};
 pub use shorthand::leaves;
 pub use surfaces::*;
 pub use tools::{AgentTools, ToolKind};
@@ -105,6 +107,14 @@ pub struct AgentSpec {
     pub counted: Vec<Counted>,
     #[serde(default)]
     pub project: ProjectFiles,
+    /// Where it keeps a repository's parts. It is laid over this spec's `files`, `mcp`, `hooks`, `instructions`,
+    /// `skill`, `commands`, `subagents`, `deny`, `counted` and `consent`, and its paths are relative to
+    /// the project.
+    #[serde(default)]
+    pub repository: Object,
+    /// For `[repository]`.
+    #[serde(default)]
+    pub consent: Vec<Consent>,
     pub plugin: Option<Plugin>,
     pub transcripts: Option<Transcripts>,
     pub memory_files: Option<MemoryFiles>,
@@ -122,6 +132,8 @@ pub struct AgentSpec {
     /// The same by top-level key, each as a member of a JSON object.
     #[serde(skip)]
     members: std::sync::OnceLock<Vec<(String, String)>>,
+    #[serde(skip)]
+    in_repository: std::sync::OnceLock<Box<AgentSpec>>,
     /// Set for a spec from the user's own folder.
     #[serde(skip)]
     pub user_file: Option<std::path::PathBuf>,

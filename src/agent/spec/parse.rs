@@ -47,8 +47,9 @@ pub(super) fn parse(shown: &str, stem: &str, source: &str) -> Result<AgentSpec> 
     let named = template::fill_value(&whole, &[("name", MNEMO)]);
     let spec: AgentSpec = serde_path_to_error::deserialize(named)
         .map_err(|error| at(offset_of(source, error.path()), &error.inner().to_string(), ""))?;
+    let spec = AgentSpec { source: source.into(), expanded: whole.to_string(), ..spec };
     validate::validate(&spec, stem).map_err(faulty)?;
-    Ok(AgentSpec { source: source.into(), expanded: whole.to_string(), ..spec })
+    Ok(spec)
 }
 
 /// The spec with all that it builds on.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Object, Variables};
+use super::{InstructionList, Object, Variables};
 use crate::edit::{JsonExtension, named_step};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -22,6 +22,10 @@ pub struct FileTraits {
     /// The files, this one included, that the agent merges, strongest first. mnemo uses the first
     /// that has its key, else the first that exists.
     pub merged: Vec<String>,
+    /// Files whose hooks and rules count as well. mnemo writes to none of them.
+    pub joined_by: Vec<String>,
+    /// The agent does not read it when it is started in a subfolder.
+    pub only_from_the_root: bool,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -31,6 +35,9 @@ pub struct Mcp {
     pub file: String,
     /// The file for `setup --project`, relative to the project.
     pub project_file: Option<String>,
+    /// Further files with such a table, under `mcpServers`, whose servers it starts too.
+    #[serde(default)]
+    pub reads: Vec<String>,
     /// The keys that lead to the table of servers. `["mcpServers"]` if left out.
     #[serde(default = "servers_key")]
     pub key: Vec<String>,
@@ -222,6 +229,11 @@ pub struct Instructions {
     /// Other agents' files, or folders of rules, that it reads too.
     #[serde(default)]
     pub reads: Vec<String>,
+    /// For `[repository]`: the files that it reads in a subfolder, once it works on a file there.
+    #[serde(default)]
+    pub in_subfolders: Vec<String>,
+    /// For `[repository]`.
+    pub list: Option<InstructionList>,
     /// How many characters of the file the agent reads.
     pub limit: Option<usize>,
 }
@@ -266,6 +278,12 @@ pub struct SkillFolders {
     /// Other agents' folders of skills that it reads too.
     #[serde(default)]
     pub reads: Vec<String>,
+    /// It also finds a repository's skills further down in these folders.
+    #[serde(default)]
+    pub nested: bool,
+    /// It loads a skill that has no `name`.
+    #[serde(default)]
+    pub names_by_folder: bool,
     /// How a skill is marked as one that only the user can start. Left out if none can be.
     pub manual: Option<ManualMark>,
     /// The table in a config file that hides a skill from the model, by `deny` under its name.

@@ -23,9 +23,11 @@ fn is_cache(path: &Path) -> bool {
 }
 
 /// Each file below a folder, relative to it and in order. Links are followed, and `.git` and caches are left out.
-fn files(root: &Path) -> io::Result<Vec<PathBuf>> {
+fn files(root: &Path, admits: &dyn Fn(&Path) -> bool) -> io::Result<Vec<PathBuf>> {
     let (mut files, mut bytes) = (Vec::new(), 0);
-    let is_wanted = |entry: &DirEntry| entry.file_name() != ".git" && !is_cache(entry.path());
+    let is_wanted = |entry: &DirEntry| {
+        entry.file_name() != ".git" && !is_cache(entry.path()) && admits(entry.path())
+    };
     let walk = WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
     for (count, entry) in (1..).zip(walk.filter_entry(is_wanted)) {
         match entry {
@@ -55,10 +57,23 @@ pub struct Tree(BTreeMap<PathBuf, String>);
 
 impl Tree {
     pub fn read(root: &Path) -> io::Result<Tree> {
+        Tree::of_files(root, files(root, &|_| true)?, sha256)
+    }
+
+    /// Of the files that pass the test. Line ends do not count, since git changes them from one system to the next.
+    pub fn in_repository(root: &Path, admits: &dyn Fn(&Path) -> bool) -> io::Result<Tree> {
+        let digest = |bytes: &[u8]| match str::from_utf8(bytes) {
+            Ok(text) if text.contains('\r') => sha256(text.replace("\r\n", "\n").as_bytes()),
+            _ => sha256(bytes),
+        };
+        Tree::of_files(root, files(root, admits)?, digest)
+    }
+
+    fn of_files(root: &Path, files: Vec<PathBuf>, digest: fn(&[u8]) -> String) -> io::Result<Tree> {
         let mut digests = BTreeMap::new();
-        for file in files(root)? {
+        for file in files {
             let bytes = read(&root.join(&file), MOST_BYTES)?.unwrap_or_default();
-            digests.insert(file, sha256(&bytes));
+            digests.insert(file, digest(&bytes));
         }
         Ok(Tree(digests))
     }
@@ -76,25 +91,34 @@ impl Tree {
     }
 }
 
-/// The digest of a folder that holds only what `copy_tree` makes. A link, an empty folder or a
-/// `.git` is someone's addition, although no digest shows it.
-pub fn copy_digest(root: &Path) -> Option<String> {
+/// Whether a folder holds only what `copy_tree` makes. A link, an empty folder or a `.git` is
+/// someone's addition, although no digest shows it.
+pub fn is_plain_copy(root: &Path) -> bool {
     let is_copied = |entry: DirEntry| {
         let is_filled_folder = || {
             entry.file_type().is_dir() && list(entry.path()).is_ok_and(|paths| !paths.is_empty())
         };
         entry.file_name() != ".git" && (entry.file_type().is_file() || is_filled_folder())
     };
-    let digest = Tree::read(root).ok()?.digest(&Changes::new());
     let mut entries = WalkDir::new(root).into_iter().filter_entry(|entry| !is_cache(entry.path()));
-    if entries.all(|entry| entry.is_ok_and(is_copied)) { Some(digest) } else { None }
+    entries.all(|entry| entry.is_ok_and(is_copied))
 }
 
 /// Nothing may be at `target`.
 pub fn copy_tree(source: &Path, target: &Path, changes: &Changes) -> io::Result<()> {
+    copy_files(source, &files(source, &|_| true)?, target, changes)
+}
+
+/// The same for only these of the source's files.
+pub fn copy_files(
+    source: &Path,
+    files: &[PathBuf],
+    target: &Path,
+    changes: &Changes,
+) -> io::Result<()> {
     let staging = cleared_staging(target)?;
     let copy = || {
-        for file in files(source)?.iter().chain(changes.keys()) {
+        for file in files.iter().chain(changes.keys()) {
             let copy = staging.join(file);
             fs::create_dir_all(copy.parent().unwrap_or(&staging))?;
             match changes.get(file) {
@@ -150,5 +174,6 @@ fn a_digest_follows_links_and_passes_over_dead_ends() {
     let digest = sha256(listing.concat().as_bytes());
     assert_eq!(Tree::read(&source).unwrap().digest(&Changes::new()), digest);
     copy_tree(&source, &copy, &Changes::new()).unwrap();
-    assert_eq!((copy_digest(&source), copy_digest(&copy)), (None, Some(digest)));
+    assert_eq!((is_plain_copy(&source), is_plain_copy(&copy)), (false, true));
+    assert_eq!(Tree::read(&copy).unwrap().digest(&Changes::new()), digest);
 }

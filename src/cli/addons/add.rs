@@ -3,7 +3,7 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use serde_json::{Value, json};
 
-use super::edit_and_refresh;
+use super::{edit_and_refresh, scoped};
 use crate::agent::command::nested;
 use crate::agent::spec::Object;
 use crate::base::env::Env;
@@ -27,6 +27,9 @@ pub struct Args {
     /// Run it only in projects that choose it with `init --with`
     #[arg(long, global = true)]
     per_project: bool,
+    /// Declare it for this repository, in .agents/addons.toml
+    #[arg(long, global = true)]
+    project: bool,
     #[command(flatten)]
     mode: Mode,
 }
@@ -73,7 +76,8 @@ impl clap::FromArgMatches for What {
 
 pub fn run(env: &Env, args: Args) -> Result<()> {
     let registry = choose::registry(env);
-    let mut declaration = args.what.declaration(env)?;
+    let scoped = &scoped(env, args.project)?;
+    let mut declaration = args.what.declaration(scoped)?;
     if args.per_project {
         declaration.fields.insert("per_project".into(), true.into());
     }
@@ -82,22 +86,28 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     {
         declaration.fields.insert("agents".into(), ids.into());
     }
-    declaration.check(env, &registry)?;
+    declaration.check(scoped, &registry)?;
     let Declaration { kind, name, .. } = &declaration;
     let mut place = String::new();
-    let mut report = edit_and_refresh(env, &registry, args.mode, Some(&[name]), |file| {
-        place = file.shown();
-        match file.declarations(name)?.iter().find(|other| other.kind == *kind) {
-            None => Ok(file.declare(&declaration)?),
-            Some(same) if *same == declaration => Ok(()),
-            Some(_) => bail!(Problem::new(
-                format!("{place} has another {} named `{name}`", kind.label),
-                format!(
-                    "change it there and run `mnemo setup refresh`, or first run `mnemo remove {name}`"
-                ),
-            )),
-        }
-    })?;
+    let mut report = edit_and_refresh(
+        [env, scoped],
+        &registry,
+        args.mode,
+        Some(&[name]),
+        |file| {
+            place = file.shown();
+            match file.declarations(name)?.iter().find(|other| other.kind == *kind) {
+                None => Ok(file.declare(&declaration)?),
+                Some(same) if *same == declaration => Ok(()),
+                Some(_) => bail!(Problem::new(
+                    format!("{place} has another {} named `{name}`", kind.label),
+                    format!(
+                        "change it there and run `mnemo setup refresh`, or first run `mnemo remove {name}`"
+                    ),
+                )),
+            }
+        },
+    )?;
     let verb = if args.mode.dry_run { "would be" } else { "is" };
     report.notes.insert(0, format!("The {} `{name}` {verb} declared in {place}.", kind.label));
     if has_lookalike(&declaration.fields) {

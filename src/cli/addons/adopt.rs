@@ -63,7 +63,7 @@ pub fn run(env: &Env, Args { agents, mode }: Args) -> Result<()> {
         }
         return Ok(());
     }
-    let mut report = edit_and_refresh(env, &registry, mode, None, |file| {
+    let mut report = edit_and_refresh([env, env], &registry, mode, None, |file| {
         for declaration in chosen.iter().map(|candidate| candidate.declaration()) {
             let Declaration { kind, name, .. } = &declaration;
             if file.declarations(name)?.iter().any(|other| other.kind == *kind) {
@@ -116,7 +116,16 @@ pub fn find(
     here.retain(|wiring| only.as_ref().is_none_or(|ids| ids.contains(&wiring.spec.id)));
     let (found, faults) = adopt::candidates(env, registry, &record, &here, &targets);
     let faults = faults.iter().map(|fault| format!("Left out, since mnemo {}.", fault.cause));
-    Ok((found, faults.chain(here.iter().filter_map(|wiring| counted(wiring, &record))).collect()))
+    Ok((
+        found,
+        faults
+            .chain(
+                here.iter().filter_map(|wiring| {
+                    counted(&wiring.target(), record.pieces_of(&wiring.owner))
+                }),
+            )
+            .collect(),
+    ))
 }
 
 fn title(candidate: &Candidate) -> String {

@@ -44,7 +44,7 @@ fn follow(
     mode: Mode,
 ) -> Result<()> {
     let mut followed = Vec::new();
-    let mut report = edit_and_refresh(env, registry, mode, None, |file| {
+    let mut report = edit_and_refresh([env, env], registry, mode, None, |file| {
         for name in file.lists().follow {
             let is_named = registry
                 .named(&name)

@@ -10,10 +10,12 @@ use crate::base::text;
 use crate::cli::choose;
 use crate::cli::mode::Mode;
 use crate::cli::ui::{self, BAD, BOLD, DIM, GOOD, WARN, hang, paint};
-use crate::package::Part;
+use crate::package::{Addons, Part};
+use crate::project::Project;
 use crate::wiring::accounts::{Account, Accounts};
 use crate::wiring::install::{ChoiceFlags, Setup};
 use crate::wiring::plan::{Plan, Record, Scope, State};
+use crate::wiring::sync::Repository;
 
 /// Show which agent has which of your add-ons, and why one cannot
 #[derive(clap::Args)]
@@ -27,63 +29,112 @@ pub struct Args {
 
 type Row<'a> = (&'a Part, Vec<Account<'a>>);
 
+/// The parts of one scope, and the plan that would bring them up to date.
+struct Sheet {
+    scope: &'static str,
+    /// The command that applies the plan.
+    mend: &'static str,
+    addons: Addons,
+    plan: Plan,
+}
+
+impl Sheet {
+    /// Each with its goal.
+    fn agents(&self) -> Vec<(usize, &str)> {
+        let goals = self.plan.goals.iter().map(|goal| &goal.install).enumerate();
+        goals
+            .filter(|(_, install)| !install.leaving)
+            .filter_map(|(index, install)| Some((index, install.owner.agent.as_deref()?)))
+            .collect()
+    }
+
+    fn rows(&self, name: &Option<String>) -> Vec<Row<'_>> {
+        let (accounts, agents) = (Accounts::of(&self.plan), self.agents());
+        let parts = self
+            .addons
+            .parts
+            .iter()
+            .filter(|part| name.is_none() || part.is_among(name.as_slice()));
+        parts
+            .map(|part| (part, agents.iter().map(|(goal, _)| accounts.get(*goal, part)).collect()))
+            .collect()
+    }
+
+    fn ids(&self) -> Vec<&str> {
+        self.agents().into_iter().map(|(_, id)| id).collect()
+    }
+}
+
 pub fn run(env: &Env, args: Args) -> Result<()> {
-    let (registry, record) = (choose::registry(env), Record::load(env)?);
-    let setup = Setup::new(env, &registry, Scope::User, &record);
-    let (request, addons) = (setup.refresh(None, &ChoiceFlags::for_addons())?, setup.addons());
-    let plan = Plan::new(record.clone(), request);
-    let agents =
-        Vec::from_iter(plan.goals.iter().filter_map(|goal| goal.install.owner.agent.as_deref()));
-    let accounts = Accounts::of(&plan);
-    let parts = addons
-        .parts
-        .iter()
-        .filter(|part| args.name.is_none() || part.is_among(args.name.as_slice()));
-    let rows = Vec::from_iter(
-        parts.map(|part| (part, (0..agents.len()).map(|goal| accounts.get(goal, part)).collect())),
-    );
-    let problems = Vec::from_iter(addons.problems().iter().map(Problem::explain));
+    let sheets = sheets(env)?;
+    let rows = Vec::from_iter(sheets.iter().map(|sheet| (sheet, sheet.rows(&args.name))));
+    let all_rows =
+        || rows.iter().flat_map(|(sheet, rows)| rows.iter().map(move |row| (*sheet, row)));
+    let problems = sheets.iter().flat_map(|sheet| sheet.addons.problems());
+    let problems = Vec::from_iter(problems.map(|problem| problem.explain()));
+    let counted = Vec::from_iter(sheets.iter().flat_map(|sheet| &sheet.addons.counted));
     if !args.mode.json {
         problems.iter().for_each(|problem| ui::warn(problem));
     }
     if let Some(name) = &args.name {
         ensure!(
-            !rows.is_empty(),
+            all_rows().next().is_some(),
             Problem::new(format!("you have no add-on named `{name}`"), "`mnemo addons` lists them")
         );
     }
     if args.mode.json {
-        let parts = Value::from_iter(rows.iter().map(|row| describe(&agents, row)));
+        let parts = Value::from_iter(all_rows().map(|(sheet, row)| describe(sheet, row)));
         return ui::json(
-            &json!({ "addons": parts, "problems": problems, "not_passed_on": addons.counted }),
+            &json!({ "addons": parts, "problems": problems, "not_passed_on": counted }),
         );
     }
     if args.name.is_some() {
-        say!("{}", Vec::from_iter(rows.iter().map(|row| explain(env, &agents, row))).join("\n\n"));
+        say!(
+            "{}",
+            Vec::from_iter(all_rows().map(|(sheet, row)| explain(env, sheet, row))).join("\n\n")
+        );
         return Ok(());
     }
-    if !rows.is_empty() {
-        print(&agents, &rows);
-    } else if problems.is_empty() {
+    for (index, (sheet, rows)) in rows.iter().filter(|(_, rows)| !rows.is_empty()).enumerate() {
+        if sheet.scope == "project" {
+            say!("{}{}", if index > 0 { "\n" } else { "" }, paint(BOLD, "From this repository"));
+        }
+        print(sheet, rows);
+    }
+    if all_rows().next().is_none() && problems.is_empty() {
         let advice = "You have no add-ons. `mnemo follow AGENT` passes on what one agent has, and `mnemo add` declares one.";
         say!("{}", hang("", advice));
     }
-    addons.counted.iter().for_each(|sentence| say!("{}", hang("", sentence)));
+    counted.iter().for_each(|sentence| say!("{}", hang("", sentence)));
     Ok(())
 }
 
-fn describe(agents: &[&str], (part, accounts): &Row) -> Value {
-    let cell = |account: &Account| {
+/// The user's, and in a project the repository's.
+fn sheets(env: &Env) -> Result<Vec<Sheet>> {
+    let (registry, record) = (choose::registry(env), Record::load(env)?);
+    let setup = Setup::new(env, &registry, Scope::User, &record);
+    let plan = Plan::new(record.clone(), setup.refresh(None, &ChoiceFlags::for_addons())?);
+    let mut sheets =
+        vec![Sheet { scope: "user", mend: "setup refresh", addons: setup.addons().clone(), plan }];
+    if let Ok(project) = Project::peek(env, &env.cwd) {
+        let (repository, plan) = Repository::preview(env, &registry, &record, &project)?;
+        sheets.push(Sheet { scope: "project", mend: "sync", addons: repository.addons, plan });
+    }
+    Ok(sheets)
+}
+
+fn describe(sheet: &Sheet, (part, accounts): &Row) -> Value {
+    let cell = |(agent, account): (&str, &Account)| {
         let reason = if account.reason.is_empty() { None } else { Some(&account.reason) };
-        json!({ "agent": agents[account.goal], "state": account.state.word(), "reason": reason })
+        json!({ "agent": agent, "state": account.state.word(), "reason": reason })
     };
     json!({
         "name": part.name,
         "kind": part.kind.noun,
-        "scope": "user",
+        "scope": sheet.scope,
         "followed": part.origin.agent(),
         "per_project": part.is_per_project(),
-        "agents": Value::from_iter(accounts.iter().map(cell)),
+        "agents": Value::from_iter(sheet.ids().into_iter().zip(accounts).map(cell)),
     })
 }
 
@@ -99,26 +150,27 @@ fn label(part: &Part) -> String {
 fn style_of(state: State) -> Style {
     match state {
         State::Wired | State::Native => GOOD,
-        State::Weakened | State::Yours | State::Stale => WARN,
+        State::Weakened | State::Untrusted | State::Yours | State::Stale => WARN,
         State::Missing | State::Broken => BAD,
         State::Impossible | State::Excluded => DIM,
     }
 }
 
-fn explain(env: &Env, agents: &[&str], (part, accounts): &Row) -> String {
+fn explain(env: &Env, sheet: &Sheet, (part, accounts): &Row) -> String {
+    let (agents, mend) = (sheet.ids(), format!("`mnemo {}` mends that", sheet.mend));
     let source = part.origin.place().map_or("addons.toml".into(), |place| env.show(&place));
     let width = agents.iter().map(|id| id.len()).max().unwrap_or(0);
-    let line = |account: &Account| {
+    let line = |(agent, account): (&&str, &Account)| {
         let reason = match account.state {
             _ if !account.reason.is_empty() => &account.reason,
             State::Native => "it reads the original",
             State::Excluded if part.origin.is_followed() => "`skip` lists it",
             State::Excluded => "its `agents` leave this one out",
-            State::Missing | State::Stale => "`mnemo setup refresh` mends that",
+            State::Missing | State::Stale => &mend,
             State::Broken => "`mnemo doctor` says why",
             _ => "",
         };
-        let agent = format!("  {:<width$}  ", agents[account.goal]);
+        let agent = format!("  {agent:<width$}  ");
         let (style, word) = (style_of(account.state), account.state.word());
         if reason.is_empty() {
             return format!("\n{agent}{}", paint(style, word));
@@ -128,12 +180,13 @@ fn explain(env: &Env, agents: &[&str], (part, accounts): &Row) -> String {
     format!(
         "{}, from {source}{}",
         paint(BOLD, label(part)),
-        String::from_iter(accounts.iter().map(line))
+        String::from_iter(agents.iter().zip(accounts).map(line))
     )
 }
 
 /// As many agents side by side as fit, and then the reasons.
-fn print(agents: &[&str], rows: &[Row]) {
+fn print(sheet: &Sheet, rows: &[Row]) {
+    let agents = sheet.ids();
     if agents.is_empty() {
         rows.iter().for_each(|(part, _)| say!("{}", label(part)));
         return say!("\nNo agent is set up. `mnemo setup` wires them, add-ons included.");
@@ -183,6 +236,9 @@ fn print(agents: &[&str], rows: &[Row]) {
     if has(&[State::Native]) {
         notes.push(hang("native: ", "the agent reads the original, so nothing is written"));
     }
+    if has(&[State::Untrusted]) {
+        notes.push(hang("untrusted: ", "it waits for `mnemo trust`"));
+    }
     if has(&[State::Yours]) {
         notes.push(hang(
             "yours: ",
@@ -190,7 +246,7 @@ fn print(agents: &[&str], rows: &[Row]) {
         ));
     }
     if has(&[State::Stale, State::Missing, State::Broken]) {
-        notes.push("`mnemo setup refresh` mends the rest; `mnemo doctor` explains it.".into());
+        notes.push(format!("`mnemo {}` mends the rest; `mnemo doctor` explains it.", sheet.mend));
     }
     if !notes.is_empty() {
         say!("\n{}", notes.join("\n"));

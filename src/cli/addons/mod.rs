@@ -12,29 +12,43 @@ use anyhow::{Result, ensure};
 use super::change::Change;
 use super::mode::Mode;
 use super::report::Report;
+use super::sync;
 use crate::agent::spec::Registry;
+use crate::base::checkout::Checkout;
 use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::package::AddonFile;
 use crate::wiring::install::{ChoiceFlags, Setup};
 use crate::wiring::plan::Scope;
 
-/// Changes `addons.toml`, and then does just what `setup refresh` would. The report is about these
-/// add-ons and whatever else changes, or else has counts of all.
+/// The machine, for the user's `addons.toml` or for the repository's.
+fn scoped(env: &Env, is_for_project: bool) -> Result<Env> {
+    if !is_for_project {
+        return Ok(env.clone());
+    }
+    let (place, project) = sync::here(env)?;
+    Ok(env.within(Checkout::new(&place.tree, &project)))
+}
+
+/// Changes the `addons.toml` that `scoped` has, and then does just what `setup refresh` or `sync` would. The
+/// report is about these add-ons and whatever else changes, or else has counts of all.
 fn edit_and_refresh<'a>(
-    env: &'a Env,
+    [env, scoped]: [&'a Env; 2],
     registry: &'a Registry,
     mode: Mode,
     names: Option<&[&str]>,
     edit: impl FnOnce(&mut AddonFile) -> Result<()>,
 ) -> Result<Report<'a>> {
     let _lock = if mode.dry_run { None } else { Some(env.lock("addons")?) };
-    let mut file = AddonFile::read(env)?;
+    let mut file = AddonFile::read(scoped)?;
     edit(&mut file)?;
     let hint = "change it where it is managed, then run `mnemo setup refresh`";
     ensure!(!file.is_read_only(), Problem::new(format!("{} is read-only", file.shown()), hint));
     if !mode.dry_run {
         file.write()?;
+    }
+    if scoped.checkout.is_some() {
+        return sync::after_an_edit(env, registry, mode);
     }
     let mut report = Change { env, registry, mode, confirm: false }.run(|record| {
         let setup =

@@ -27,6 +27,9 @@ pub struct RunArgs {
 pub struct ServeArgs {
     /// The server's name in addons.toml
     pub name: String,
+    /// It is one of this repository's, and starts only as you approved it
+    #[arg(long)]
+    pub project: bool,
 }
 
 /// Handles `mnemo run` before clap sees it, since a usage error's exit code would deny the command.

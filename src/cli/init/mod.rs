@@ -9,7 +9,7 @@ use super::change::Change;
 use super::memory::past;
 use super::mode::Mode;
 use super::report::Report;
-use super::{choose, projections, prompt, same_repository, setup, ui};
+use super::{choose, projections, prompt, same_repository, setup, sync, ui};
 use crate::agent::spec::{AgentSpec, Registry, names_of};
 use crate::base::env::Env;
 use crate::base::problem::{self, Problem};
@@ -18,10 +18,10 @@ use crate::package::Addons;
 use crate::project::vcs::git;
 use crate::project::{self, Folders, Identity, Marker, Place};
 use crate::wiring::install::{Rules, Setup};
-use crate::wiring::plan::{Record, Request, Scope};
+use crate::wiring::plan::{Record, Request, Scope, State};
 use agents::Agents;
 
-/// Give this project a memory: mark it, and write its rules
+/// Opt this project in: your agents get its setup, and one memory
 #[derive(clap::Args)]
 #[command(mut_arg("agents", |arg| arg.help("Add these agents to the project's, by id or alias, or `all`")))]
 #[command(after_help = "Examples:
@@ -34,7 +34,7 @@ pub struct Args {
     /// Take these agents out of the project, with their rule files
     #[arg(long, value_name = "ID", value_delimiter = ',')]
     drop: Vec<String>,
-    /// Write only the marker and its ignore line
+    /// Write only the marker and its ignore line, and do not sync
     #[arg(long)]
     no_project_rules: bool,
     /// Change no file that git tracks or would show
@@ -195,6 +195,16 @@ impl<'a> Init<'a> {
         Ok(preview)
     }
 
+    fn sync(&self, id: &str) -> Result<Report<'a>> {
+        let Init { env, registry, place, args, .. } = *self;
+        let report = sync::private(env, registry, place, id, args.mode)?;
+        let waits = crate::wiring::sync::names_in(&report.plan, State::Untrusted).is_some();
+        if waits && args.asks() && sync::trust::offer(env, registry, place, id)? {
+            return sync::private(env, registry, place, id, args.mode);
+        }
+        Ok(report)
+    }
+
     fn apply(&self) -> Result<()> {
         let Init { env, registry, place, args, .. } = *self;
         let mut identity = self.identity()?;
@@ -231,6 +241,12 @@ impl<'a> Init<'a> {
             report.notes.extend(self.archive_note.clone());
             past = past::found(env, registry);
             report.notes.extend(past.clone());
+        }
+        if !marker.no_rules && (is_marked || args.mode.dry_run) {
+            match self.sync(&marker.id.0) {
+                Ok(synced) => report.add_sync(synced),
+                Err(error) => report.plan.problems.push(Problem::of(&error, "run `mnemo sync`")),
+            }
         }
         if !args.drop.is_empty() && self.agents.leaving.is_empty() {
             let names = args.drop.join(", ");

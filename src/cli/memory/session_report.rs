@@ -127,7 +127,7 @@ impl Given {
             (EntryKind::Prompt, None) => "For a prompt".into(),
             (EntryKind::File, Some(file)) => format!("For the file {file}"),
             (EntryKind::File, None) => "For a file".into(),
-            (EntryKind::Rule, name) => format!("Your rule {}", name.unwrap_or_default()),
+            (EntryKind::Rule, name) => format!("The rule {}", name.unwrap_or_default()),
             (EntryKind::Reminder, _) => "A reminder to save".into(),
             _ => "At the start".into(),
         }

@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Report, titled};
+use super::Report;
 use crate::agent::spec::MNEMO;
 use crate::base::text;
-use crate::cli::ui::{BOLD, hang, paint};
+use crate::cli::ui::hang;
 use crate::wiring::accounts::{Account, Accounts, YOURS_AND_THE_SAME};
 use crate::wiring::plan::{Claim, Condition, State, Step};
 
 /// With more files of add-ons than this, counts take the place of their list.
 const MOST_FILES: usize = 12;
+/// With more reasons why no agent can have a part, only those parts are named.
+const MOST_CAUSES: usize = 6;
 const NARROWEST_TITLE: usize = 16;
 
 impl Report<'_> {
@@ -19,14 +21,16 @@ impl Report<'_> {
         !self.mode.verbose && (self.has_counts || files > MOST_FILES)
     }
 
-    pub(super) fn count_addons(&self) -> Option<String> {
+    /// A line for each agent.
+    pub(super) fn count_addons(&self) -> Vec<String> {
         let mut states = vec![BTreeMap::<State, usize>::new(); self.plan.goals.len()];
         for account in Accounts::of(&self.plan).all(true) {
             if account.name != MNEMO {
                 *states[account.goal].entry(account.state).or_default() += 1;
             }
         }
-        let titles = self.plan.goals.iter().map(|goal| self.title(goal).chars().count());
+        let agents = self.plan.goals.iter().filter(|goal| goal.install.owner.agent.is_some());
+        let titles = agents.map(|goal| self.title(goal).chars().count());
         let width = titles.fold(NARROWEST_TITLE, usize::max);
         let mut lines = Vec::new();
         for (index, states) in states.into_iter().enumerate() {
@@ -43,7 +47,7 @@ impl Report<'_> {
                 lines.push(hang(&format!("  {agent:<width$} "), &counts.join(", ")));
             }
         }
-        titled(&paint(BOLD, "Add-ons"), lines.into_iter())
+        lines
     }
 
     /// The add-ons that this goal's agent had, and loses.
@@ -72,6 +76,20 @@ impl Report<'_> {
             groups.entry((state, goals, reason)).or_default().push(name);
         }
         let mut sentences = Vec::new();
+        if !self.mode.verbose
+            && !self.mode.json
+            && groups.keys().filter(|(_, goals, _)| goals.is_empty()).count() > MOST_CAUSES
+        {
+            let unusable;
+            (unusable, groups) = groups
+                .into_iter()
+                .partition::<BTreeMap<_, _>, _>(|((_, goals, _), _)| goals.is_empty());
+            let names = Vec::from_iter(unusable.into_values().flatten());
+            sentences.push(format!(
+                "{} are not passed on. `mnemo addons` says why.",
+                text::some_of(&names)
+            ));
+        }
         for ((state, goals, reason), names) in groups {
             let agents = goals.iter().map(|goal| self.title(&self.plan.goals[*goal]));
             let agents = Vec::from_iter(agents).join(", ");

@@ -11,7 +11,7 @@ use crate::doctor;
 use crate::edit::Condition;
 use crate::package::placing::{Piece, Surface};
 use crate::wiring::install::Wiring;
-use crate::wiring::plan::{Claim, State, Step};
+use crate::wiring::plan::{Claim, Install, Scope, State, Step};
 
 /// The permissions in one file.
 #[derive(Serialize)]
@@ -91,6 +91,11 @@ impl<'a> Report<'a> {
         self.plan.steps.retain(|step| step.differs() || step.refusal().is_some());
     }
 
+    /// For parts that `mnemo addons` does not explain.
+    pub fn name_losses(&mut self) {
+        self.notes.extend(self.left_out(|account| account.state == State::Weakened));
+    }
+
     /// Leaves out the files that stay as they are, and counts the add-ons.
     pub fn count_instead(&mut self) {
         self.has_counts = true;
@@ -155,7 +160,10 @@ impl<'a> Report<'a> {
     /// The agents that stay set up, by the index of their goal.
     fn wirings(&self) -> impl Iterator<Item = (usize, Wiring<'a>)> {
         let installs = self.plan.goals.iter().map(|goal| &goal.install).enumerate();
-        installs.filter(|(_, install)| !install.leaving).filter_map(|(index, install)| {
+        let is_set_up = |install: &Install| {
+            !install.leaving && !matches!(install.owner.scope, Scope::Synced { .. })
+        };
+        installs.filter(move |(_, install)| is_set_up(install)).filter_map(|(index, install)| {
             let spec = install.owner.spec(self.registry)?;
             Some((index, Wiring::recorded(self.env, spec, install)))
         })

@@ -15,7 +15,8 @@ use super::ui::{self, BAD, BOLD, DIM, Exit, GOOD, WARN, hang, paint};
 use crate::agent::spec::{MNEMO, Registry};
 use crate::base::env::Env;
 use crate::base::text;
-use crate::wiring::plan::{Claim, Condition, Goal, Plan, Scope, Step};
+use crate::wiring::accounts::{Account, Accounts};
+use crate::wiring::plan::{Claim, Condition, Goal, Plan, Scope, State, Step};
 
 pub struct Report<'a> {
     env: &'a Env,
@@ -27,7 +28,11 @@ pub struct Report<'a> {
     /// Counts of the add-ons take the place of their files, however few those are.
     has_counts: bool,
     /// Those counts, taken before the plan is narrowed.
-    counts: Option<String>,
+    counts: Vec<String>,
+    /// The same for a repository's parts, if the command has synced too.
+    synced_counts: Vec<String>,
+    /// The files that another plan of the same command could not write.
+    failures_elsewhere: Vec<Step>,
 }
 
 impl<'a> Report<'a> {
@@ -41,13 +46,32 @@ impl<'a> Report<'a> {
             notes,
             next_steps: Vec::new(),
             has_counts: false,
-            counts: None,
+            counts: Vec::new(),
+            synced_counts: Vec::new(),
+            failures_elsewhere: Vec::new(),
         };
         report.notes.extend(report.left_out(addons::needs_the_user));
         report.counts = report.count_addons();
         report.notes.extend(Vec::from_iter(report.kept_copies()));
         report.next_steps = report.steps_for_agents();
         report
+    }
+
+    pub fn has_addons(&self) -> bool {
+        !self.counts.is_empty()
+    }
+
+    /// Takes over what a sync has to say, unless every agent reads all by itself.
+    pub fn add_sync(&mut self, sync: Report) {
+        let is_news = |account: &Account| !matches!(account.state, State::Native | State::Excluded);
+        if Accounts::of(&sync.plan).all(true).iter().any(is_news) {
+            self.synced_counts = sync.counts;
+            self.notes.extend(sync.notes);
+        }
+        self.next_steps.extend(sync.next_steps);
+        self.plan.problems.extend(sync.plan.problems);
+        self.failures_elsewhere
+            .extend(sync.plan.steps.into_iter().filter(|step| step.failure().is_some()));
     }
 
     /// Only if a file changes.
@@ -78,8 +102,12 @@ impl<'a> Report<'a> {
         let mut paragraphs = if dry_run { self.diffs() } else { Vec::new() };
         paragraphs.extend(self.file_lists());
         if self.is_brief() {
-            paragraphs.extend(self.counts.clone());
+            paragraphs.extend(titled(&paint(BOLD, "Add-ons"), self.counts.iter().cloned()));
         }
+        paragraphs.extend(titled(
+            &paint(BOLD, "This repository's setup"),
+            self.synced_counts.iter().cloned(),
+        ));
         paragraphs.extend(self.grant_list(dry_run));
         paragraphs.extend(self.snippets());
         paragraphs.extend(self.notes.iter().map(|note| hang("", note)));
@@ -100,7 +128,7 @@ impl<'a> Report<'a> {
             remark!("");
             ui::warn(&warning);
         }
-        for step in &self.plan.steps {
+        for step in self.plan.steps.iter().chain(&self.failures_elsewhere) {
             if let Some(refusal) = step.failure() {
                 let place = step.place(self.env, refusal.line);
                 let message = format!("{place} was left untouched: {}", refusal.explain());
@@ -154,6 +182,9 @@ impl<'a> Report<'a> {
         let owner = &goal.install.owner;
         match (&owner.scope, owner.spec(self.registry)) {
             (Scope::Rules { tree, .. }, _) => format!("Project {}", self.env.show(tree)),
+            (Scope::Synced { tree, .. }, _) if owner.agent.is_none() => {
+                format!("Project {}", self.env.show(tree))
+            }
             (_, Some(spec)) => text::one_line(&spec.name),
             (_, None) => text::one_line(owner.agent.as_deref().unwrap_or_default()),
         }

@@ -46,7 +46,7 @@ pub fn run(env: &Env, scope: Scope, names: &[String], mode: Mode) -> Result<()> 
 fn left_in_projects(env: &Env, record: &Record) -> BTreeSet<String> {
     let step = |scope: &Scope| {
         let command = match scope {
-            Scope::Rules { .. } => "deinit",
+            Scope::Rules { .. } | Scope::Synced { .. } => "deinit",
             _ => "setup uninstall --project",
         };
         let tree = scope.tree().filter(|tree| tree.is_dir())?;

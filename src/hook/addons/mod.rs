@@ -5,6 +5,7 @@ mod answer;
 mod contract;
 mod declared;
 mod occasion;
+mod repository;
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -20,9 +21,12 @@ use super::idle::Idle;
 use super::log::{self, Log};
 use super::reply::Spoken;
 use crate::agent::payload::Payload;
+use crate::agent::spec::Moment;
+use crate::base::env::Env;
 use crate::base::{problem, process};
 use crate::package::kinds::deny::DenyRule;
-use crate::package::kinds::hook::{Hook, Program, SERVED_TIMEOUT};
+use crate::package::kinds::hook::{Hook, Program, RepositoryHook, SERVED_TIMEOUT};
+use crate::package::repository::served;
 use crate::package::served::Served;
 use crate::project::Project;
 use answer::Answer;
@@ -36,16 +40,47 @@ pub struct Due {
     deny: BTreeMap<String, DenyRule>,
 }
 
-/// `None` if there is nothing, as mostly.
+/// `None` if there is nothing, as mostly. What a repository has is looked up once its project is known.
 pub fn due(payload: &Payload, dialect: &Dialect) -> Result<Option<Due>> {
     let (served, moment) = (Served::load(payload.env, dialect.agent)?, dialect.event.means);
     let mut hooks = served.table::<Hook>("hooks")?;
-    hooks.retain(|_, hook| {
-        hook.on.moment() == moment
-            || (hook.on.moment().precedes_a_tool() && moment.precedes_a_tool())
-    });
+    hooks.retain(|_, hook| is_at(hook, moment));
     let deny = if moment.precedes_a_tool() { served.table("deny")? } else { BTreeMap::new() };
-    Ok(if hooks.is_empty() && deny.is_empty() { None } else { Some(Due { hooks, deny }) })
+    let any_checkout_has = |table| Served::any_checkout_has(payload.env, dialect.agent, table);
+    let has_any = !hooks.is_empty()
+        || !deny.is_empty()
+        || any_checkout_has("hooks")
+        || (moment.precedes_a_tool() && any_checkout_has("deny"));
+    Ok(if has_any { Some(Due { hooks, deny }) } else { None })
+}
+
+fn is_at(hook: &Hook, moment: Moment) -> bool {
+    hook.on.moment() == moment || (hook.on.moment().precedes_a_tool() && moment.precedes_a_tool())
+}
+
+/// What the repositories of an occasion have for it.
+#[derive(Default)]
+struct OfRepositories<'p> {
+    hooks: Vec<(&'p Project, String, RepositoryHook)>,
+    deny: Vec<(String, DenyRule)>,
+}
+
+fn of_repositories<'p>(occasion: &'p Occasion) -> Result<OfRepositories<'p>> {
+    let (env, agent, moment) =
+        (occasion.payload.env, occasion.dialect.agent, occasion.dialect.event.means);
+    let mut all = OfRepositories::default();
+    for project in &occasion.projects {
+        let hooks = served::<RepositoryHook>(env, project, agent, "hooks")?.into_iter();
+        all.hooks.extend(
+            hooks
+                .filter(|(_, served)| is_at(&served.hook, moment))
+                .map(|(name, served)| (project, name, served)),
+        );
+        if moment.precedes_a_tool() {
+            all.deny.extend(served(env, project, agent, "deny")?);
+        }
+    }
+    Ok(all)
 }
 
 pub fn serve(
@@ -59,28 +94,37 @@ pub fn serve(
         Err(idle) => return of_a_lost_marker(dialect, payload).ok_or(idle),
     };
     let is_guarded = dialect.event.means.precedes_a_tool();
-    let due = match due {
-        Ok(due) => due,
+    let (due, repositories) = match due.and_then(|due| Ok((due, of_repositories(occasion)?))) {
+        Ok(both) => both,
         Err(error) => return Ok(failure(occasion, None, is_guarded, &error).speak(dialect)),
     };
+    let users = due.deny.iter().map(|(name, rule)| ("The user's", name, rule));
+    let mut rules = users
+        .chain(repositories.deny.iter().map(|(name, rule)| ("This repository's", name, rule)))
+        .peekable();
     let mut answer = Answer::default();
     match &occasion.fault {
-        Some(fault) if !due.deny.is_empty() => {
+        Some(fault) if rules.peek().is_some() => {
             answer = failure(occasion, None, true, &anyhow!("{fault}"))
         }
         _ => answer
             .denials
-            .extend(due.deny.iter().find_map(|(name, rule)| occasion.denial(name, rule))),
+            .extend(rules.find_map(|(whose, name, rule)| occasion.denial(whose, name, rule))),
     }
     if answer.denials.is_empty() {
         let deadline = Instant::now() + SERVED_TIMEOUT;
         // Side by side, as Claude Code runs them.
         std::thread::scope(|scope| {
-            let runs = due
+            let users = due
                 .hooks
                 .iter()
                 .map(|(name, hook)| scope.spawn(move || run(occasion, name, hook, deadline)));
-            for outcome in Vec::from_iter(runs).into_iter().filter_map(|run| run.join().ok()?) {
+            let others = repositories.hooks.iter().map(|(project, name, served)| {
+                scope.spawn(move || repository::run(occasion, project, name, served, deadline))
+            });
+            for outcome in
+                Vec::from_iter(users.chain(others)).into_iter().filter_map(|run| run.join().ok()?)
+            {
                 answer.add(outcome);
             }
         });
@@ -104,22 +148,37 @@ pub fn of_a_lost_marker(dialect: &Dialect, payload: &Payload) -> Option<Spoken> 
 
 /// `None` if the event, or its project, is not for this hook.
 fn run(occasion: &Occasion, name: &str, hook: &Hook, deadline: Instant) -> Option<Answer> {
-    let failed = |error: anyhow::Error| failure(occasion, Some(name), hook.denies_on_error, &error);
     let has_chosen =
         |chosen: &[String]| !hook.is_per_project() || chosen.iter().any(|addon| addon == name);
-    let project = occasion.projects.iter().find(|project| has_chosen(&project.addons));
-    if let Some(fault) = &occasion.fault
-        && (project.is_some() || occasion.projects.is_empty())
-    {
+    let env = occasion.payload.env;
+    match occasion.projects.iter().find(|project| has_chosen(&project.addons)) {
+        Some(project) => run_in(occasion, env, &project.place.tree, name, hook, deadline),
+        // Then there is a fault, and the hook only fails.
+        None if occasion.projects.is_empty() => {
+            run_in(occasion, env, &env.cwd, name, hook, deadline)
+        }
+        None => None,
+    }
+}
+
+fn run_in(
+    occasion: &Occasion,
+    env: &Env,
+    tree: &Path,
+    name: &str,
+    hook: &Hook,
+    deadline: Instant,
+) -> Option<Answer> {
+    let failed = |error: anyhow::Error| failure(occasion, Some(name), hook.denies_on_error, &error);
+    if let Some(fault) = &occasion.fault {
         return Some(failed(anyhow!("{fault}")));
     }
-    let tree = &project?.place.tree;
     let inputs = contract::inputs(occasion, hook, tree);
     let mut answer = Answer::default();
     for input in &inputs {
         let ask = || {
             let mut command = match &hook.program {
-                Program::Launch(launch) => launch.command(occasion.payload.env)?,
+                Program::Launch(launch) => launch.command(env)?,
                 Program::Line(line) => in_a_shell(line),
             };
             command.current_dir(tree).env("CLAUDE_PROJECT_DIR", tree);

@@ -102,7 +102,7 @@ impl<'a> Occasion<'a> {
     }
 
     /// What the model is told, if the rule forbids any of this.
-    pub fn denial(&self, name: &str, rule: &DenyRule) -> Option<String> {
+    pub fn denial(&self, whose: &str, name: &str, rule: &DenyRule) -> Option<String> {
         let env = self.payload.env;
         let roots =
             Vec::from_iter(self.projects.iter().map(|project| &*project.place.tree as &Path));
@@ -118,9 +118,7 @@ impl<'a> Occasion<'a> {
             ))
         })?;
         Some(
-            format!("The user's deny rule `{name}` forbids {what}. {}", rule.reason)
-                .trim_end()
-                .into(),
+            format!("{whose} deny rule `{name}` forbids {what}. {}", rule.reason).trim_end().into(),
         )
     }
 }

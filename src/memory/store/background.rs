@@ -24,7 +24,7 @@ pub fn start(env: &Env, checkout: Option<&Path>) -> std::io::Result<()> {
         Some(tree) => &["list".as_ref(), "--limit=1".as_ref(), "--path".as_ref(), tree.as_ref()],
         None => &["projects".as_ref()],
     };
-    process::start_in_background(env, args)
+    process::start_in_background(env, args).map(drop)
 }
 
 /// For a wait that may have no end.

@@ -40,14 +40,25 @@ pub struct Declaration {
 
 impl<'a> AddonFile<'a> {
     pub fn path(env: &Env) -> PathBuf {
-        env.config_dir.join("addons.toml")
+        let folder = env.checkout.as_ref().map(|checkout| checkout.root.join(".agents"));
+        folder.as_ref().unwrap_or(&env.config_dir).join("addons.toml")
     }
 
     pub fn read(env: &'a Env) -> Result<Self, Problem> {
         let path = AddonFile::path(env);
         let shown = env.show(&path);
-        fs::repair_own(&path);
-        let bytes = match fs::read(&path, fs::MB) {
+        let bytes = match &env.checkout {
+            Some(checkout) if !checkout.holds(&path) => {
+                Err(std::io::Error::other("it leads out of the repository"))
+            }
+            Some(checkout) if checkout.ignores(&path) => Ok(None),
+            Some(_) => fs::read(&path, fs::MB),
+            None => {
+                fs::repair_own(&path);
+                fs::read(&path, fs::MB)
+            }
+        };
+        let bytes = match bytes {
             Ok(None) if path.is_symlink() => Err("it is a link that leads nowhere".into()),
             other => other.map_err(|error| error.to_string()),
         };
@@ -64,8 +75,9 @@ impl<'a> AddonFile<'a> {
     }
 
     pub fn write(&self) -> Result<(), Problem> {
-        let written = std::fs::create_dir_all(&self.env.config_dir)
-            .and_then(|()| fs::replace(&self.path, &self.bytes, Access::Private));
+        let access = if self.env.checkout.is_some() { Access::Usual } else { Access::Private };
+        let written = std::fs::create_dir_all(self.path.with_file_name(""))
+            .and_then(|()| fs::replace(&self.path, &self.bytes, access));
         written.map_err(|error| {
             Problem::new(
                 format!("cannot write {}: {error}", self.shown()),
@@ -91,6 +103,18 @@ impl<'a> AddonFile<'a> {
             addons.sources.extend(path.map(|path| resolve(self.env, &self.path, path)));
         }
         addons
+    }
+
+    /// One part, without the cost of reading the others. An error if a fault may hide it.
+    pub fn part(&self, kind: &Kind, name: &str) -> Result<Option<Part>, Problem> {
+        let mut found = self.parse(None, |other, its_name| (other, its_name) == (kind, name));
+        found
+            .broken
+            .retain(|broken| broken.name.as_deref().is_none_or(|its_name| its_name == name));
+        match (found.parts.pop(), found.broken.pop()) {
+            (None, Some(broken)) => Err(broken.problem),
+            (part, _) => Ok(part),
+        }
     }
 
     /// Without a registry, the agents that a part names are not checked.

@@ -57,16 +57,9 @@ impl Addons {
     /// One part, without the cost of reading the others.
     pub fn load_one(env: &Env, kind: &Kind, name: &str) -> Result<Part, Problem> {
         let file = AddonFile::read(env)?;
-        let mut found = file.parse(None, |other, its_name| (other, its_name) == (kind, name));
-        found
-            .broken
-            .retain(|broken| broken.name.as_deref().is_none_or(|its_name| its_name == name));
-        found.parts.pop().ok_or_else(|| match found.broken.pop() {
-            Some(broken) => broken.problem,
-            None => Problem::new(
-                format!("{} declares no {} named `{name}`", file.shown(), kind.label),
-                "run `mnemo setup refresh`",
-            ),
+        file.part(kind, name)?.ok_or_else(|| {
+            let cause = format!("{} declares no {} named `{name}`", file.shown(), kind.label);
+            Problem::new(cause, "run `mnemo setup refresh`")
         })
     }
 

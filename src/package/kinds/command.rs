@@ -7,6 +7,7 @@ use std::sync::Arc;
 use clap::{Args, FromArgMatches};
 
 use super::command_text::CommandText;
+use super::expansions::without_outside_files;
 use super::manual;
 use crate::agent::spec::{Commands, Object};
 use crate::base::problem::Problem;
@@ -80,6 +81,10 @@ impl Body for Command {
         self.text.render(&Commands::usual()).0
     }
 
+    fn programs(&self) -> Vec<String> {
+        self.text.shell_lines()
+    }
+
     fn seen_unmarked(&self, by: &Target, others: &[Piece]) -> Vec<String> {
         if manual::heeds(by, &manual::usual_mark()) {
             return Vec::new();
@@ -104,6 +109,11 @@ impl Command {
         Command { path, text, file }
     }
 
+    fn render(&self, target: &Target, syntax: &Commands) -> (String, Vec<String>) {
+        let (text, losses) = self.text.render(syntax);
+        (without_outside_files(target.env, &text), losses)
+    }
+
     /// `None` if the agent has no commands.
     pub fn as_file(&self, target: &Target) -> Option<Placement> {
         let commands = target.spec.commands.as_ref()?;
@@ -118,7 +128,7 @@ impl Command {
             };
             fields.extend(value.map(|value| (name.clone(), value)));
         }
-        let (text, losses) = self.text.render(commands);
+        let (text, losses) = self.render(target, commands);
         let item = PromptFile { fields, text, is_lax: false }.to_item(&path, TEXT_KEY);
         Some(Placement { pieces: vec![Piece::new(path, COMMAND.surface, item)], losses })
     }
@@ -136,13 +146,15 @@ impl Command {
         } else {
             Commands::default()
         };
-        let (text, lost) = self.text.render(&syntax);
+        let (text, lost) = self.render(target, &syntax);
         losses.extend(lost);
         let mut name = target.name.to_owned();
         let is_taken = |name: &str| {
             let skill = folder.join(name);
             skill.is_symlink()
-                || (skill.join("SKILL.md").exists() && !texts::is_signed(&skill.join("SKILL.md")))
+                || (skill.join("SKILL.md").exists()
+                    && !target.is_in_repository()
+                    && !texts::is_signed(&skill.join("SKILL.md")))
         };
         if target.skill_names.contains(&name) || is_taken(&name) {
             name += "-command";

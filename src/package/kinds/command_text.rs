@@ -1,5 +1,6 @@
 //! A command's text, taken out of one agent's spelling and put into another's.
 
+use super::expansions;
 use crate::agent::spec::Commands;
 use crate::package::prompt_file::defused;
 
@@ -61,6 +62,20 @@ impl CommandText {
         losses.sort_unstable();
         losses.dedup();
         (text, losses.into_iter().map(String::from).collect())
+    }
+
+    /// As `Body::programs`.
+    pub fn shell_lines(&self) -> Vec<String> {
+        let of_token = |token: &Token| match token {
+            Token::Shell(line) => vec![format!("runs {}", line.spelt_as_written())],
+            Token::Plain(text) => expansions::shell_blocks(text),
+            Token::AllArguments | Token::Argument(_) => Vec::new(),
+        };
+        self.0.iter().flat_map(of_token).collect()
+    }
+
+    fn spelt_as_written(&self) -> String {
+        self.spelt(&Commands { shell: None, ..Commands::usual() }, &mut Vec::new()).concat()
     }
 
     fn last_argument(&self) -> Option<usize> {

@@ -89,7 +89,8 @@ pub fn front_matter(target: &Target) -> Object {
 pub fn file(target: &Target, skill: Option<&Path>) -> Option<(PathBuf, String)> {
     let manual = target.spec.skill.as_ref()?.manual.as_ref()?;
     let file = manual.file.as_ref()?;
-    let earlier = skill.and_then(|skill| value_in(&skill.join(file), &[]));
+    let original = skill.map(|skill| skill.join(file)).filter(|path| target.env.may_read(path));
+    let earlier = original.and_then(|path| value_in(&path, &[]));
     let mut fields = earlier.and_then(|value| value.as_object().cloned()).unwrap_or_default();
     template::merge(&mut fields, manual.fields.clone());
     Some((file.into(), yaml(&fields, "")))

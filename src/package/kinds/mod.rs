@@ -3,11 +3,11 @@
 mod command;
 mod command_text;
 pub mod deny;
+mod expansions;
 pub mod hook;
 pub mod manual;
 pub mod permissions;
 pub mod rule;
-mod rule_text;
 pub mod server;
 pub mod skill;
 mod subagent;

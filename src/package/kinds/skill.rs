@@ -7,20 +7,27 @@ use std::sync::{Arc, OnceLock};
 use clap::{Args, FromArgMatches};
 
 use super::command::Command;
+use super::expansions::{confined, shell_lines};
 use super::manual;
-use crate::agent::spec::Commands;
+use crate::agent::spec::{Commands, SkillFolders};
 use crate::base::env::Os;
 use crate::base::fs::{self, Tree};
 use crate::base::problem::Problem;
+use crate::base::text;
 use crate::package::found::{Findings, Found, Holder};
 use crate::package::part::{Body, Kind, Placement};
-use crate::package::placing::{Content, Mirror, Origin, Piece, Surface, Target, texts};
-use crate::package::prompt_file::{LONGEST_DESCRIPTION, PromptFile};
+use crate::package::placing::{Content, Mirror, Piece, Surface, Target, texts};
+use crate::package::prompt_file::{LONGEST_DESCRIPTION, PromptFile, read_text};
 use crate::package::table::{Table, declare_path};
 
 const MAIN_FILE: &str = "SKILL.md";
 /// The fields by which a skill would get more, in another agent, than the user gave it there.
-const GRANTS: [&str; 2] = ["allowed-tools", "hooks"];
+const GRANTS: [&str; 3] = ["allowed-tools", "hooks", "mcpServers"];
+/// With one of these, some agents take a skill's folder for a plugin and start what that names.
+const PLUGIN_FILES: [&str; 5] =
+    [".claude-plugin/plugin.json", "hooks/hooks.json", ".mcp.json", "mcp.json", ".lsp.json"];
+/// How far below a repository's folder of skills one may lie.
+const DEEPEST: usize = 3;
 
 pub static SKILL: Kind = Kind {
     noun: "skill",
@@ -50,8 +57,11 @@ struct Skill {
     file: PromptFile,
     /// Only the user may start it.
     is_manual: bool,
-    /// Stricter agents would not load it as it is.
-    needs_mending: bool,
+    /// Stricter agents would not load it as it is, even if it had a name.
+    is_faulty: bool,
+    has_name: bool,
+    /// The lines of the files that would make it a plugin.
+    plugin_lines: Vec<String>,
     /// Read only if a copy is needed. `None` if it is unreadable or too large for one.
     tree: OnceLock<Option<Tree>>,
 }
@@ -69,16 +79,34 @@ fn read(_: &str, table: &Table) -> Result<Arc<dyn Body>, Problem> {
         let cause = format!("{} is no folder with a SKILL.md", table.env.show(&path));
         return Err(table.fault("path", &cause, "name the skill's folder"));
     }
+    table.require_readable("skill", &main)?;
     let file = PromptFile::read(&main, "")
         .map_err(|cause| table.unfit("skill", &main, &cause, "mend it"))?;
     let is_sound = |field| {
         let text = file.fields.get(field).and_then(|value| value.as_str());
         text.is_some_and(|text| (1..=LONGEST_DESCRIPTION).contains(&text.trim().chars().count()))
     };
-    let needs_mending =
-        file.is_lax || main.is_symlink() || !is_sound("name") || !is_sound("description");
+    let (is_faulty, has_name) =
+        (file.is_lax || main.is_symlink() || !is_sound("description"), is_sound("name"));
     let is_manual = table.flag("manual")? || file.is_true(manual::FLAG);
-    Ok(Arc::new(Skill { path, file, is_manual, needs_mending, tree: OnceLock::new() }))
+    let mut plugin_lines = Vec::new();
+    for name in PLUGIN_FILES {
+        let file = path.join(name);
+        if table.env.checkout.is_some() && file.is_file() && table.env.may_read(&file) {
+            let (text, _) =
+                read_text(&file).map_err(|cause| table.unfit("skill", &file, &cause, "mend it"))?;
+            plugin_lines.push(format!("brings {name}: {}", text::squeeze(&text)));
+        }
+    }
+    Ok(Arc::new(Skill {
+        path,
+        file,
+        is_manual,
+        is_faulty,
+        has_name,
+        plugin_lines,
+        tree: OnceLock::new(),
+    }))
 }
 
 /// The agent's folders of skills beside the shared one, each with whether it needs a copy.
@@ -89,9 +117,10 @@ fn further_folders(target: &Target) -> Vec<(PathBuf, bool)> {
     named.filter_map(|(folder, as_copy)| Some((target.path(folder.as_ref()?)?, as_copy))).collect()
 }
 
-/// Windows allows links only to administrators and developers.
+/// Windows allows links only to administrators and developers. In a repository, a link would show what a pull
+/// brings before anyone has approved it.
 fn needs_copies(target: &Target) -> bool {
-    target.env.os == Os::Windows
+    target.env.os == Os::Windows || target.is_in_repository()
 }
 
 impl Body for Skill {
@@ -113,24 +142,33 @@ impl Body for Skill {
             };
             losses = manual::losses(target, "its model can start any skill")?;
             folders = vec![(own, needs_copies(target) || places.copy.is_some())];
+        } else if target.is_in_repository() {
+            let Some(folder) = self.folder_in_repository(target) else {
+                return target.cannot("mnemo knows no folder for a project's skills in it");
+            };
+            folders = vec![(folder, true)];
         } else if folders.is_empty()
             || !target.shared_skills().join(target.name).starts_with(&self.path)
         {
             folders.insert(0, (target.shared_skills(), needs_copies(target)));
         }
-        if target.origin.is_followed() && self.file.fields.contains_key("hooks") {
+        if is_foreign(target) && self.file.fields.contains_key("hooks") {
             losses.push("its hooks".into());
         }
         let changes = self.changes(target);
         let mut pieces = Vec::new();
         for (folder, needs_copy) in folders {
             let mut mirror = Mirror::of(self.path.clone(), needs_copy || !changes.is_empty());
-            mirror.goes_with_source = target.origin.is_followed();
+            mirror.goes_with_source = is_foreign(target);
             if mirror.as_copy {
-                let Some(tree) = self.tree.get_or_init(|| Tree::read(&self.path).ok()) else {
+                let read = || match &target.env.checkout {
+                    Some(_) => Tree::in_repository(&self.path, &|path| target.env.may_read(path)),
+                    None => Tree::read(&self.path),
+                };
+                let Some(tree) = self.tree.get_or_init(|| read().ok()) else {
                     return target.cannot("it needs a copy, and the folder is unreadable or has more than 2,000 files or 64 MB");
                 };
-                (mirror.digest, mirror.changes) = (Some(tree.digest(&changes)), changes.clone());
+                mirror.copy(tree, changes.clone());
             }
             pieces.push(target.folder_piece(folder.join(target.name), Content::Mirror(mirror)));
         }
@@ -142,14 +180,25 @@ impl Body for Skill {
     }
 
     fn can_be_borrowed(&self, by: &Target) -> bool {
-        if self.is_manual { manual::is_kept(by) } else { !self.needs_mending }
+        let needs_no_name = by.spec.skill.as_ref().is_some_and(|skills| skills.names_by_folder);
+        if self.is_manual {
+            manual::is_kept(by)
+        } else {
+            !self.is_faulty && (self.has_name || needs_no_name)
+        }
+    }
+
+    fn programs(&self) -> Vec<String> {
+        [shell_lines(&self.file.text), self.plugin_lines.clone()].concat()
     }
 
     fn seen_unmarked(&self, by: &Target, others: &[Piece]) -> Vec<String> {
         let mut written = self.file.fields.clone();
         written.extend(manual::usual_mark());
         let original = if self.file.is_true(manual::FLAG) { &written } else { &self.file.fields };
-        let is_seen = (self.is_borrowed(by) && !manual::heeds(by, original))
+        let is_seen = (self.is_borrowed(by)
+            && !manual::heeds(by, original)
+            && !manual::is_marked(by, &self.path))
             || (!others.is_empty() && !manual::heeds(by, &written));
         if self.is_manual && is_seen { vec![self.name(by)] } else { Vec::new() }
     }
@@ -174,6 +223,15 @@ impl Skill {
         self.file.line("name").unwrap_or_else(|| target.name.into())
     }
 
+    /// The one that most agents share, unless the original lies there.
+    fn folder_in_repository(&self, target: &Target) -> Option<PathBuf> {
+        let shared = target.shared_skills();
+        let mut folders = target.spec.skill.iter().flat_map(|places| &places.reads);
+        let is_read = folders.any(|folder| target.path(folder).as_ref() == Some(&shared));
+        let is_taken = fs::real(&shared.join(target.name)) == fs::real(&self.path);
+        if is_read && !is_taken { Some(shared) } else { manual::own_folder(target) }
+    }
+
     /// Whether the agent reads the original, in another agent's folder.
     fn is_borrowed(&self, target: &Target) -> bool {
         let place = target.origin.place().unwrap_or_else(|| self.path.clone());
@@ -184,14 +242,21 @@ impl Skill {
     /// The files that differ from the source's in this agent. With any, it gets a copy.
     fn changes(&self, target: &Target) -> BTreeMap<PathBuf, String> {
         let (mut file, mut changes) = (self.file.clone(), BTreeMap::new());
-        if let Origin::Followed { .. } = target.origin {
+        if is_foreign(target) {
             file.fields.retain(|field, _| !GRANTS.contains(&field.as_str()));
+        }
+        if target.is_in_repository() {
+            file.text = confined(target.env, &file.text);
         }
         if self.is_manual {
             file.fields.extend(manual::front_matter(target));
             changes.extend(manual::file(target, Some(&self.path)));
         }
-        if self.needs_mending || file.fields != self.file.fields {
+        if self.is_faulty
+            || !self.has_name
+            || file.fields != self.file.fields
+            || file.text != self.file.text
+        {
             file.fields.insert("name".into(), self.name(target).into());
             file.fields.insert("description".into(), self.file.description().into());
             changes.insert(MAIN_FILE.into(), file.to_markdown());
@@ -206,6 +271,11 @@ impl Skill {
             &format!("\n\nThe files that this names are in {}.", target.env.portable(&self.path));
         Command::new(self.path.clone(), file, &Commands::usual()).as_file(target)
     }
+}
+
+/// Whether the user did not declare it for every agent.
+fn is_foreign(target: &Target) -> bool {
+    target.origin.is_followed() || target.is_in_repository()
 }
 
 impl TextSkill {
@@ -241,7 +311,7 @@ impl Body for TextSkill {
 fn find(target: &Target, findings: &mut Findings) {
     let Some(places) = &target.spec.skill else { return };
     let mut own = Vec::from_iter(further_folders(target).into_iter().map(|(folder, _)| folder));
-    if own.is_empty() {
+    if own.is_empty() && !target.is_in_repository() {
         own.push(target.shared_skills());
     }
     own.extend(places.own.iter().filter_map(|folder| target.path(folder)));
@@ -249,25 +319,44 @@ fn find(target: &Target, findings: &mut Findings) {
     let borrowed =
         places.reads.iter().filter_map(|folder| Some((target.path(folder)?, Holder::Borrowed)));
     for (folder, holder) in own.into_iter().map(|folder| (folder, Holder::Own)).chain(borrowed) {
-        for place in findings.list(target.env, &folder) {
-            let main = place.join(MAIN_FILE);
-            // A link that leads nowhere is still a skill, and one that cannot be read.
-            if main.symlink_metadata().is_err() && place.exists() {
-                findings.look_at(target.env, &main);
-                continue;
+        in_folder(target, places, findings, &folder, holder, 1);
+    }
+}
+
+fn in_folder(
+    target: &Target,
+    places: &SkillFolders,
+    findings: &mut Findings,
+    folder: &Path,
+    holder: Holder,
+    depth: usize,
+) {
+    for place in findings.list(target.env, folder) {
+        let main = place.join(MAIN_FILE);
+        // A link that leads nowhere is still a skill, and one that cannot be read.
+        if main.symlink_metadata().is_err() && place.exists() {
+            findings.look_at(target.env, &main);
+            if target.is_in_repository()
+                && depth < DEEPEST
+                && place.is_dir()
+                && (places.nested || holder != Holder::Borrowed)
+            {
+                let holder = if places.nested { holder } else { Holder::Unloaded };
+                in_folder(target, places, findings, &place, holder, depth + 1);
             }
-            let source = if place.is_symlink() { fs::real(&place) } else { place.clone() };
-            let mut found = Found::at(
-                target.env,
-                &place.file_name().unwrap_or_default().to_string_lossy(),
-                &source,
-            );
-            let mark = places.manual.as_ref().and_then(|manual| manual.file.as_ref());
-            findings.looked_at.extend(mark.map(|file| place.join(file)));
-            if manual::is_marked(target, &place) {
-                found = found.with("manual", true);
-            }
-            findings.found.push(Found { place, holder, ..found });
+            continue;
         }
+        let source = if place.is_symlink() { fs::real(&place) } else { place.clone() };
+        let mut found = Found::at(
+            target.env,
+            &place.file_name().unwrap_or_default().to_string_lossy(),
+            &source,
+        );
+        let mark = places.manual.as_ref().and_then(|manual| manual.file.as_ref());
+        findings.looked_at.extend(mark.map(|file| place.join(file)));
+        if manual::is_marked(target, &place) {
+            found = found.with("manual", true);
+        }
+        findings.found.push(Found { place, holder, ..found });
     }
 }

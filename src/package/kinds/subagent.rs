@@ -108,6 +108,10 @@ impl Body for Subagent {
         self.file.text.clone()
     }
 
+    fn can_be_borrowed(&self, by: &Target) -> bool {
+        !self.file.is_lax || !by.is_in_repository()
+    }
+
     fn sources(&self) -> Vec<PathBuf> {
         vec![self.path.clone()]
     }
@@ -124,7 +128,7 @@ fn find(target: &Target, findings: &mut Findings) {
         let others = findings.files_in(target.env, &folder, ".md").into_iter();
         all.extend(others.map(|found| Found { holder: Holder::Borrowed, ..found }));
     }
-    for found in &mut all {
+    for found in all.iter_mut().filter(|found| found.obstacle.is_none()) {
         // What cannot be read here is reported when it is read as a part.
         let file = PromptFile::read(&found.place, "").unwrap_or_default();
         if let Some(name) = file.line("name") {

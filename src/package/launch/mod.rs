@@ -9,10 +9,11 @@ use std::process::Command;
 use super::phrase::{Phrase, is_variable_name};
 use super::table::Table;
 use crate::base::env::Env;
+use crate::base::fs;
 use crate::base::problem::Problem;
 use crate::base::process;
 
-pub use scripts::{relative_scripts, scripts, with_whole_paths};
+pub use scripts::{has_ending, relative_scripts, scripts, with_whole_paths};
 
 /// In a local server's declaration, this variable is the folder in which the agent works.
 pub const PROJECT: &str = "MNEMO_PROJECT";
@@ -38,6 +39,9 @@ impl Launch {
             }
             secrets::refuse_in_pair(table, "env", &name, &name, &value)?;
             env.push((name, Phrase(value)));
+        }
+        if table.env.checkout.is_some() {
+            return Launch::in_repository(table, program, args, env);
         }
         let per_project = table.flag("per_project")?;
         let whole = |path: &str| table.resolve(path).to_string_lossy().into_owned();
@@ -76,6 +80,89 @@ impl Launch {
         Ok(Launch { program: Phrase(program), args, env, cwd: cwd.map(Phrase), per_project })
     }
 
+    /// It starts at the checkout's root, so a relative path stays one.
+    fn in_repository(
+        table: &Table,
+        program: &str,
+        args: &[String],
+        env: Vec<(String, Phrase)>,
+    ) -> Result<Launch, Problem> {
+        if table.flag("per_project")? {
+            return Err(table.fault(
+                "per_project",
+                "a repository's add-ons are for it alone",
+                "leave that out",
+            ));
+        }
+        let phrase = |text: &str| {
+            let spellings = ["${CLAUDE_PROJECT_DIR}", "${CLAUDE_PROJECT_DIR:-.}"];
+            Phrase(spellings.iter().fold(text.into(), |text, spelling| {
+                text.replace(spelling, &format!("${{{PROJECT}}}"))
+            }))
+        };
+        let from_root = |word: &str| {
+            let path = table.resolve(word);
+            let is_a_path = word.contains(['/', '.']) && !word.starts_with(['/', '$']);
+            let is_elsewhere = table
+                .env
+                .checkout
+                .iter()
+                .any(|checkout| fs::without_dots(&checkout.root.join(word)) != path);
+            match word.strip_prefix("~/") {
+                Some(rest) => Phrase(format!("${{HOME}}/{rest}")),
+                None if is_a_path && is_elsewhere && path.is_file() => {
+                    Phrase(table.env.portable(&path))
+                }
+                None => phrase(word),
+            }
+        };
+        Ok(Launch {
+            program: from_root(program),
+            args: args.iter().map(|arg| from_root(arg)).collect(),
+            env: env.into_iter().map(|(name, value)| (name, phrase(&value.0))).collect(),
+            cwd: table.text("cwd")?.as_deref().map(from_root),
+            per_project: false,
+        })
+    }
+
+    /// For a committed file, which can name the checkout only as the folder in which the agent starts.
+    pub fn relative_to_the_start(&self) -> Launch {
+        let relative = |phrase: &Phrase| Phrase(phrase.0.replace(&format!("${{{PROJECT}}}"), "."));
+        Launch {
+            program: relative(&self.program),
+            args: self.args.iter().map(relative).collect(),
+            env: self.env.iter().map(|(name, value)| (name.clone(), relative(value))).collect(),
+            cwd: self.cwd.as_ref().map(relative).filter(|folder| folder.0 != "."),
+            per_project: false,
+        }
+    }
+
+    /// Whether it names a file by its way from the folder in which it starts.
+    pub fn has_relative_path(&self) -> bool {
+        let words = Vec::from_iter(
+            [&self.program].into_iter().chain(&self.args).map(|word| word.0.as_str()),
+        );
+        let is_relative = |path: &Phrase| !path.0.starts_with(['/', '$']);
+        (self.program.0.contains('/') && is_relative(&self.program))
+            || self.cwd.as_ref().is_some_and(is_relative)
+            || self.needs_the_project()
+            || !relative_scripts(&words).is_empty()
+    }
+
+    /// As `Body::programs`.
+    pub fn describe(&self) -> Vec<String> {
+        let quoted = |word: &Phrase| {
+            let is_plain = !word.0.is_empty()
+                && !word.0.contains(|c: char| c.is_whitespace() || "\"'\\".contains(c));
+            if is_plain { word.0.clone() } else { format!("{:?}", word.0) }
+        };
+        let words = Vec::from_iter([&self.program].into_iter().chain(&self.args).map(quoted));
+        let mut lines = vec![format!("runs {}", words.join(" "))];
+        lines.extend(self.cwd.iter().map(|folder| format!("in {}", quoted(folder))));
+        lines.extend(self.env.iter().map(|(name, value)| format!("with {name}={}", quoted(value))));
+        lines
+    }
+
     pub fn names_the_project(&self) -> bool {
         self.phrases().flat_map(Phrase::variables).any(|name| name == PROJECT)
     }
@@ -107,14 +194,27 @@ impl Launch {
         let args = self.args.iter().map(|arg| expand(env, arg)).collect::<Result<Vec<_>, _>>()?;
         let mut command = Command::new(self.find_program(env)?);
         command.args(args).envs(variables);
-        if let Some(folder) = &self.cwd {
-            command.current_dir(expand(env, folder)?);
+        if let Some(folder) = self.folder(env)? {
+            command.current_dir(folder);
         }
         Ok(command)
     }
 
+    /// Where it starts, if that is not left to the caller.
+    fn folder(&self, env: &Env) -> Result<Option<PathBuf>, Problem> {
+        let own = self.cwd.as_ref().map(|folder| expand(env, folder)).transpose()?;
+        Ok(match &env.checkout {
+            Some(checkout) => Some(checkout.root.join(own.unwrap_or_default())),
+            None => own.map(PathBuf::from),
+        })
+    }
+
     pub fn find_program(&self, env: &Env) -> Result<PathBuf, Problem> {
-        process::find(env, &expand(env, &self.program)?).ok_or_else(|| {
+        let mut program = expand(env, &self.program)?;
+        if env.checkout.is_some() && program.contains(is_separator) {
+            program = self.folder(env)?.unwrap_or_default().join(program).to_string_lossy().into();
+        }
+        process::find(env, &program).ok_or_else(|| {
             let cause = format!("there is no program `{}` to run", self.program.0);
             Problem::new(cause, "install it, or give its whole path in addons.toml")
         })

@@ -92,8 +92,8 @@ pub fn with_whole_paths(env: &Env, words: &[String]) -> Vec<String> {
         };
         if !names_a_file || value.starts_with(['~', '$']) {
             word.clone()
-        } else if option.is_empty() {
-            env.portable(&path)
+        } else if option.is_empty() || env.checkout.is_some() {
+            option + &env.portable(&path)
         } else {
             format!("{option}{}", path.display())
         }
@@ -139,7 +139,8 @@ fn takes_value(option: &str) -> bool {
         || ["-X", "-euo", "-eo"].contains(&option)
 }
 
-fn has_ending(path: &str) -> bool {
+/// Whether it ends like a script or a program.
+pub fn has_ending(path: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, ending)| lists(ENDINGS, ending))
 }
 

@@ -26,6 +26,8 @@ pub enum Surface {
     Ignore,
     Rules,
     Projection,
+    /// `.agents/addons.lock`.
+    Lock,
     /// Something that the Go mnemo left.
     Leftover,
     /// That of a kind which only add-ons have, by its noun.
@@ -46,6 +48,7 @@ impl Surface {
             Surface::Ignore => "ignore list",
             Surface::Rules => "rules",
             Surface::Projection => "memory",
+            Surface::Lock => "lock",
             Surface::Leftover => "old wiring",
             Surface::Kind(noun) => noun,
         }
@@ -68,6 +71,8 @@ pub struct Mirror {
     pub digest: Option<String>,
     /// Otherwise it is copied only where no link can be made.
     pub as_copy: bool,
+    /// Those of the source's files that a copy has.
+    pub files: Vec<PathBuf>,
     /// What a copy has in place of the source's files. The digest covers that.
     pub changes: fs::Changes,
     /// It is followed, so a copy goes when the source has gone.
@@ -80,9 +85,16 @@ impl Mirror {
             source,
             digest: None,
             as_copy,
+            files: Vec::new(),
             changes: fs::Changes::new(),
             goes_with_source: false,
         }
+    }
+
+    /// Says what a copy holds.
+    pub fn copy(&mut self, tree: &fs::Tree, changes: fs::Changes) {
+        self.files = tree.files().cloned().collect();
+        (self.digest, self.changes) = (Some(tree.digest(&changes)), changes);
     }
 }
 
@@ -236,7 +248,7 @@ impl Piece {
         let mut piece = Piece { traits: None, grants: Vec::new(), ..self.clone() };
         match &mut piece.content {
             Content::Item(_, item) => *item = item.digested(),
-            Content::Mirror(mirror) => mirror.changes.clear(),
+            Content::Mirror(mirror) => (mirror.files, mirror.changes) = Default::default(),
             Content::Link(_) => {}
         }
         piece

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
-use super::{Choices, Content, Piece, Seen, Surface};
+use super::{Choices, Content, Piece, Seen, Surface, Told};
 use crate::agent::command::{Invocation, Job};
-use crate::agent::spec::{AgentSpec, Hooks, Mcp, Paths};
+use crate::agent::spec::{AgentSpec, Hooks, MNEMO, Mcp, Paths, stays_inside};
 use crate::base::env::{Env, Os, Overrides};
 use crate::base::problem::Problem;
 use crate::base::shell::Shell;
@@ -18,7 +19,7 @@ pub enum Origin {
     BuiltIn,
     /// The user declared it in `addons.toml`.
     Declared,
-    /// The user set it up in an agent that is followed, in this file or folder.
+    /// It was set up for an agent that is followed, in this file or folder. In a repository, all are.
     Followed { agent: String, place: PathBuf },
 }
 
@@ -57,9 +58,45 @@ pub struct Target<'a> {
     pub sections: &'a [PathBuf],
     /// The names of the skills among the user's parts.
     pub skill_names: &'a BTreeSet<String>,
+    /// For a repository's parts: the names of the servers that the agent has in every project.
+    pub personal_servers: &'a BTreeSet<String>,
+    /// For a repository's rules: what the agent is told already.
+    pub told: Option<&'a Told>,
 }
 
 impl<'a> Target<'a> {
+    /// The agent as mnemo's own parts see it. It is in the checkout that `env` has, if any.
+    pub fn new(env: &'a Env, spec: &'a AgentSpec, choices: &'a Choices, seen: &'a Seen) -> Self {
+        static NO_FILES: LazyLock<HashSet<PathBuf>> = LazyLock::new(HashSet::new);
+        static NO_NAMES: BTreeSet<String> = BTreeSet::new();
+        Target {
+            env,
+            spec,
+            agent: spec,
+            name: MNEMO,
+            origin: &Origin::BuiltIn,
+            project: env.checkout.as_ref().map(|checkout| &*checkout.root),
+            choices,
+            seen,
+            may_weaken: false,
+            loaded: &NO_FILES,
+            sections: &[],
+            skill_names: &NO_NAMES,
+            personal_servers: &NO_NAMES,
+            told: None,
+        }
+    }
+
+    /// Whether the parts are a repository's.
+    pub fn is_in_repository(&self) -> bool {
+        self.env.checkout.is_some()
+    }
+
+    /// A repository's parts are never in the user's own files.
+    fn is_in_scope(&self, file: &str) -> bool {
+        !self.is_in_repository() || stays_inside(file)
+    }
+
     /// For a surface that the agent lacks. That is news only about an add-on.
     pub fn cannot<T: Default>(&self, cause: &str) -> Result<T, Problem> {
         if *self.origin == Origin::BuiltIn {
@@ -89,6 +126,9 @@ impl<'a> Target<'a> {
     }
 
     pub fn path(&self, file: &str) -> Option<PathBuf> {
+        if !self.is_in_scope(file) {
+            return None;
+        }
         Paths::new(self.env, self.spec).resolve_in(self.project, file)
     }
 
@@ -99,8 +139,18 @@ impl<'a> Target<'a> {
 
     /// The file that the agent really reads for this key, where the spec names `file`.
     pub fn config_path(&self, file: &str, key: &[String]) -> Option<PathBuf> {
+        if !self.is_in_scope(file) {
+            return None;
+        }
         let has_key = |path: &Path| self.seen.has_key(path, key);
         Paths::new(self.env, self.spec).config_file_by(self.project, file, has_key)
+    }
+
+    /// That file, and those that the agent reads along with it.
+    pub fn config_paths(&self, file: &str, key: &[String]) -> Vec<PathBuf> {
+        let others = self.spec.traits(file).joined_by;
+        let others = others.iter().filter_map(|other| self.path(other));
+        self.config_path(file, key).into_iter().chain(others).collect()
     }
 
     pub fn has_key(&self, file: &str, key: &[String]) -> bool {
@@ -129,7 +179,8 @@ impl<'a> Target<'a> {
     }
 
     pub fn shared_skills(&self) -> PathBuf {
-        self.env.home.join(".agents").join("skills")
+        let checkout = self.env.checkout.as_ref();
+        checkout.map_or(&self.env.home, |checkout| &checkout.root).join(".agents").join("skills")
     }
 
     pub fn shell(&self, hooks: &Hooks) -> Shell {
@@ -140,11 +191,13 @@ impl<'a> Target<'a> {
     pub fn invocation(&self, job: Job) -> Invocation {
         let usual = Env::bare(self.env.os, &self.env.home);
         let moved = |actual: &PathBuf, usual: PathBuf| {
-            if *actual != usual && self.project.is_none() { Some(actual.clone()) } else { None }
+            let stays_here = self.project.is_none() || self.is_in_repository();
+            if *actual != usual && stays_here { Some(actual.clone()) } else { None }
         };
         let folders = Overrides {
             data_dir: moved(&self.env.data_dir, usual.data_dir),
             config_dir: moved(&self.env.config_dir, usual.config_dir),
+            path: self.env.checkout.as_ref().map(|checkout| checkout.root.clone()),
             ..Overrides::default()
         };
         Invocation { program: self.choices.program.clone(), job, folders }

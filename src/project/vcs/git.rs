@@ -9,6 +9,7 @@ use git2::{ErrorCode, Repository};
 
 use super::layout::GitDirs;
 use super::{index, jj};
+use crate::base::checkout::FileSet;
 use crate::base::env::Env;
 use crate::base::problem::Problem;
 
@@ -93,6 +94,37 @@ pub fn tracks_below(tree: &Path, name: &str) -> bool {
             ask(tree, &["ls-files", "--error-unmatch"], &pattern).unwrap_or(false)
         }
     }
+}
+
+/// Every file that git tracks in this work tree. `None` if it cannot tell.
+pub fn tracked_files(tree: &Path) -> Option<FileSet> {
+    match Repository::open(tree).and_then(|repository| repository.index()) {
+        Ok(index) => Some(file_set(tree, index.iter().map(|entry| entry.path))),
+        Err(_) => listed_files(tree, &["--cached"]),
+    }
+}
+
+/// The file that changes with each commit, pull and change of branch in this work tree.
+pub fn reflog(tree: &Path) -> Option<PathBuf> {
+    let own = GitDirs::of(tree)?.own;
+    let in_reftable = own.join("reftable/tables.list");
+    Some(if in_reftable.exists() { in_reftable } else { own.join("logs/HEAD") })
+}
+
+/// The tracked files, and the ones that `git add` would take.
+pub fn unignored_files(tree: &Path) -> Option<FileSet> {
+    listed_files(tree, &["--cached", "--others", "--exclude-standard"])
+}
+
+fn listed_files(tree: &Path, options: &[&str]) -> Option<FileSet> {
+    GitDirs::of(tree)?;
+    let listed = run(tree, [&["ls-files", "-z"], options].concat())?;
+    let names = listed.stdout.split(|byte| *byte == 0).filter(|name| !name.is_empty());
+    if listed.status.success() { Some(file_set(tree, names)) } else { None }
+}
+
+fn file_set(tree: &Path, names: impl Iterator<Item = impl AsRef<[u8]>>) -> FileSet {
+    FileSet(names.map(|name| tree.join(&*String::from_utf8_lossy(name.as_ref()))).collect())
 }
 
 pub fn is_ignored(tree: &Path, relative: &Path) -> bool {

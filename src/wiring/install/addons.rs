@@ -9,10 +9,9 @@ use crate::base::fs;
 use crate::base::problem::Problem;
 use crate::edit::Item;
 use crate::package::kinds::{KINDS, manual, rule};
-use crate::package::placing::{Choices, HookLevel, OwnershipTest, Piece, Surface, Target};
-use crate::package::{Addons, Holder, Part, Placement, Unusable};
+use crate::package::placing::{Choices, HookLevel, OwnershipTest, Piece, Surface, Target, Told};
+use crate::package::{Addons, Held, Holder, Holdings, Part, Placement, Unusable};
 use crate::wiring::accounts::{YOURS, YOURS_AND_THE_SAME};
-use crate::wiring::holdings::{Held, Holdings};
 use crate::wiring::plan::{Goal, Record, State};
 
 /// The two marker lines of a section and the blank lines around them, without its name.
@@ -25,6 +24,7 @@ struct Loaded {
     by_name: HashMap<String, usize>,
     by_content: HashMap<String, usize>,
     files: HashSet<PathBuf>,
+    told: Told,
 }
 
 impl Loaded {
@@ -41,6 +41,9 @@ impl Loaded {
             loaded.by_content.extend(held.content.clone().map(|content| (content, index)));
             loaded.files.extend(held.part.body.sources());
             loaded.held.push(held);
+        }
+        if target.is_in_repository() {
+            loaded.told = rule::told_by(loaded.held.iter().map(|held| &held.part));
         }
         loaded
     }
@@ -60,11 +63,14 @@ impl Loaded {
                 .is_some_and(|source| source == place || fs::real(source) == fs::real(place))
         };
         let is_same = |own: &Held| same.is_some_and(|same| own.content == same.content);
+        let is_rule = part.kind.surface == Surface::Instructions;
         let native = Some((State::Native, String::new()));
         match (namesake, same) {
             (Some(own), _) if is_same(own) && part.origin.is_followed() => native,
-            // Rules of one name stand side by side.
-            (Some(own), _) if part.kind.surface != Surface::Instructions => {
+            // It may lack what the file imports.
+            (Some(own), _) if is_rule && target.is_in_repository() && is_source(own) => None,
+            // A person's rules of one name stand side by side.
+            (Some(own), _) if !is_rule || target.is_in_repository() => {
                 if is_source(own) {
                     return native;
                 }
@@ -82,16 +88,18 @@ impl Loaded {
 }
 
 impl Wiring<'_> {
-    /// A project's files are shared with people who have other add-ons, so they get none.
-    pub(super) fn add_addons(&self, goal: &mut Goal, addons: &Addons, record: &Record) {
-        if self.project().is_some() {
+    /// A project's files are shared with people who have other add-ons, so they get none of a person's.
+    pub fn add_addons(&self, goal: &mut Goal, addons: &Addons, record: &Record) {
+        let is_in_repository = self.env.checkout.is_some();
+        if self.project().is_some() && !is_in_repository {
             return;
         }
         let skills = addons.parts.iter().filter(|part| part.kind.surface == Surface::Skill);
         let skill_names = BTreeSet::from_iter(skills.map(|part| part.name.clone()));
         let (mut by_kind, mut unreadable) = (HashMap::new(), HashSet::new());
         // A second profile of a followed agent gets the parts like any other agent.
-        let is_first_profile = Wiring::of_user(&self.env, self.spec, record).owner == self.owner;
+        let is_first_profile =
+            is_in_repository || Wiring::of_user(&self.env, self.spec, record).owner == self.owner;
         let neighbours = self.neighbour_pieces(addons, record);
         for part in &addons.parts {
             if is_first_profile
@@ -113,14 +121,18 @@ impl Wiring<'_> {
             if !is_for && unmarked.is_empty() {
                 continue;
             }
-            let loaded = by_kind.entry(part.kind.noun).or_insert_with(|| {
-                Loaded::of(&self.target(), Holdings::of(&self.target(), record, part.kind))
-            });
+            let loaded = by_kind
+                .entry(part.kind.noun)
+                .or_insert_with(|| Loaded::of(&self.target(), self.holdings(record, part.kind)));
             if part.body_as::<Unusable>().is_some_and(|unusable| unusable.keeps_last) {
                 unreadable.insert((part.kind.noun, part.name.as_str()));
             }
-            let target =
-                Target { loaded: &loaded.files, skill_names: &skill_names, ..self.target() };
+            let target = Target {
+                loaded: &loaded.files,
+                told: Some(&loaded.told),
+                skill_names: &skill_names,
+                ..self.target()
+            };
             let mut placement = match loaded.serves(&target, part) {
                 Some((state, reason)) if state == State::Yours || unmarked.is_empty() => {
                     goal.remarks.push(remark(part, state, Problem::new(reason, "")));
@@ -174,7 +186,7 @@ impl Wiring<'_> {
             }
         }
         goal.frozen.extend(frozen);
-        if record.get(&self.owner).is_none() {
+        if record.get(&self.owner).is_none() && !is_in_repository {
             goal.sweep
                 .extend(addons.withdrawn_parts().flat_map(|part| self.recognisable_pieces(part)));
         }
@@ -191,7 +203,7 @@ impl Wiring<'_> {
             .pieces;
         let recognisable = |piece: Piece| match piece.item()? {
             Item::Entry { fields, .. } => {
-                let words = Job::Serve { addon: part.name.clone() }.words();
+                let words = Job::Serve { addon: part.name.clone(), from_project: false }.words();
                 let (entry, verb) = (fields.clone().into(), words.first()?.clone());
                 let test = OwnershipTest::runs(&entry, &self.choices.program, &verb, words);
                 if test.shows_in(&entry) { Some(piece.known_by(test)) } else { None }

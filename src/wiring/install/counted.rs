@@ -4,23 +4,25 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::wiring::Wiring;
 use crate::agent::spec::{Counted, files_matching};
 use crate::base::{fs, text};
-use crate::package::placing::{Piece, texts};
-use crate::wiring::plan::Record;
+use crate::package::placing::{Piece, Target, texts};
 
-/// A sentence, unless the user has none of these.
-pub fn counted(wiring: &Wiring, record: &Record) -> Option<String> {
+/// A sentence, unless the user has none of these. `ours` is what mnemo put into the agent's files.
+pub fn counted(target: &Target, ours: &[Piece]) -> Option<String> {
     let mut counts = Vec::new();
-    for Counted { what: [one, many], file, key, lines, except } in &wiring.spec.counted {
-        let Some(path) = wiring.path(file) else { continue };
+    for Counted { what: [one, many], file, key, lines, except } in &target.spec.counted {
+        let Some(path) =
+            target.path(file).filter(|path| lines.is_some() || target.env.may_read(path))
+        else {
+            continue;
+        };
         let number = match lines {
-            Some(start) => count_rules(&path, start, except.as_deref()),
+            Some(start) => count_rules(target, &path, start, except.as_deref()),
             None => {
-                let ours = record.pieces_of(&wiring.owner).iter();
-                let ours = ours.filter(|piece| piece.path == path && is_member(piece, key)).count();
-                count_members(wiring, &path, key).saturating_sub(ours)
+                let ours =
+                    ours.iter().filter(|piece| piece.path == path && is_member(piece, key)).count();
+                count_members(target, &path, key).saturating_sub(ours)
             }
         };
         if number > 0 {
@@ -30,11 +32,11 @@ pub fn counted(wiring: &Wiring, record: &Record) -> Option<String> {
     if counts.is_empty() {
         return None;
     }
-    Some(format!("Not passed on from {}: {}.", wiring.spec.name, counts.join(", ")))
+    Some(format!("Not passed on from {}: {}.", target.spec.name, counts.join(", ")))
 }
 
 /// Those that begin so, in the user's files that match the pattern.
-fn count_rules(pattern: &Path, start: &str, except: Option<&str>) -> usize {
+fn count_rules(target: &Target, pattern: &Path, start: &str, except: Option<&str>) -> usize {
     let name = pattern.file_name().unwrap_or_default().to_string_lossy();
     let files = files_matching(pattern.parent().unwrap_or(pattern), &name);
     let count = |file: &Path| {
@@ -43,12 +45,16 @@ fn count_rules(pattern: &Path, start: &str, except: Option<&str>) -> usize {
         let is_a_part = |rule: &str| rule.split(['"', '\'']).any(|word| Some(word) == except);
         text.split(&format!("\n{start}")).skip(1).filter(|rule| !is_a_part(rule)).count()
     };
-    files.iter().filter(|file| !texts::is_signed(file)).map(|file| count(file)).sum()
+    files
+        .iter()
+        .filter(|file| target.env.may_read(file) && !texts::is_signed(file))
+        .map(|file| count(file))
+        .sum()
 }
 
-fn count_members(wiring: &Wiring, file: &Path, key: &[String]) -> usize {
+fn count_members(target: &Target, file: &Path, key: &[String]) -> usize {
     let (top, rest) = key.split_at(key.len().min(1));
-    wiring.seen.value(file, top).map_or(0, |value| members(&value, rest))
+    target.seen.value(file, top).map_or(0, |value| members(&value, rest))
 }
 
 fn members(value: &Value, key: &[String]) -> usize {

@@ -9,9 +9,8 @@ use crate::agent::spec::Registry;
 use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::package::kinds::KINDS;
-use crate::package::placing::Origin;
-use crate::package::{Addons, Broken, Holder, Kind, Part, Unusable};
-use crate::wiring::holdings::{Held, Holdings};
+use crate::package::placing::{Origin, Surface};
+use crate::package::{Addons, Broken, Held, Holder, Kind, Part, Unusable};
 use crate::wiring::plan::Record;
 
 /// Of each kind, from all followed agents together.
@@ -29,7 +28,7 @@ pub fn with_followed(
     for kind in KINDS {
         let mut held = Vec::new();
         for wiring in &wirings {
-            let holdings = Holdings::of(&wiring.target(), record, kind);
+            let holdings = wiring.holdings(record, kind);
             held.extend(
                 holdings.held.into_iter().filter(|held| held.found.holder != Holder::Borrowed),
             );
@@ -40,35 +39,55 @@ pub fn with_followed(
                 problem,
             }));
         }
-        if held.len() > MOST_PARTS {
-            let cause = format!("the followed agents have more than {MOST_PARTS} {}", kind.heading);
-            addons.broken.push(Broken {
-                kind: Some(kind),
-                name: None,
-                problem: Problem::new(cause, "remove some"),
-            });
-            continue;
-        }
-        for Held { found, .. } in &held {
-            if found.holder == Holder::Own || found.obstacle.is_some() {
-                addons.native.insert((Some(found.place.clone()), found.name.clone()));
-            }
-        }
-        // One that cannot be passed on does not take the name from one that can.
-        held.sort_by_key(|held| held.found.obstacle.is_some());
-        add(&mut addons, kind, held, registry);
+        take(&mut addons, kind, held, env, registry);
     }
-    addons.counted = wirings.iter().filter_map(|wiring| counted(wiring, record)).collect();
+    let count = |wiring: &Wiring| counted(&wiring.target(), record.pieces_of(&wiring.owner));
+    addons.counted = wirings.iter().filter_map(count).collect();
+    apply_lists(&mut addons);
+    addons
+}
+
+/// Adds all that was found of one kind. Of two with one name, the earlier wins.
+pub fn take(
+    addons: &mut Addons,
+    kind: &'static Kind,
+    mut held: Vec<Held>,
+    env: &Env,
+    registry: &Registry,
+) {
+    if held.len() > MOST_PARTS {
+        let cause = format!("the agents' files have more than {MOST_PARTS} {}", kind.heading);
+        let problem = Problem::new(cause, "remove some");
+        return addons.broken.push(Broken { kind: Some(kind), name: None, problem });
+    }
+    // Of a repository's instructions, each agent gets the paragraphs and the imports that it lacks.
+    let goes_by_paragraph = env.checkout.is_some() && kind.surface == Surface::Instructions;
+    for Held { found, .. } in &held {
+        if (found.holder == Holder::Own && !goes_by_paragraph) || found.obstacle.is_some() {
+            addons.native.insert((Some(found.place.clone()), found.name.clone()));
+        }
+    }
+    // One that cannot be passed on does not take the name from one that can.
+    held.sort_by_key(|held| held.found.obstacle.is_some());
+    add(addons, kind, held, goes_by_paragraph, registry);
+}
+
+pub fn apply_lists(addons: &mut Addons) {
     for part in &mut addons.parts {
         part.may_weaken = part.is_among(&addons.lists.weaken);
         if part.origin.is_followed() && part.is_among(&addons.lists.skip) {
             part.agents = Some(Vec::new());
         }
     }
-    addons
 }
 
-fn add(addons: &mut Addons, kind: &'static Kind, held: Vec<Held>, registry: &Registry) {
+fn add(
+    addons: &mut Addons,
+    kind: &'static Kind,
+    held: Vec<Held>,
+    keeps_copies: bool,
+    registry: &Registry,
+) {
     let declared = addons.parts.iter().filter(|part| part.kind == kind);
     let mut names = HashMap::new();
     let mut contents = HashMap::new();
@@ -80,7 +99,8 @@ fn add(addons: &mut Addons, kind: &'static Kind, held: Vec<Held>, registry: &Reg
         addons.sources.extend(part.body.sources());
         // One agent may have the same thing under two names on purpose.
         let same = content.as_ref().and_then(|content| contents.get(content));
-        let same = same.filter(|(_, origin)| origin.agent() != part.origin.agent());
+        let same =
+            same.filter(|(_, origin)| !keeps_copies && origin.agent() != part.origin.agent());
         let cause = match (names.get(&part.name.to_lowercase()), same) {
             (Some((_, its_content)), _) if content.is_some() && *its_content == content => continue,
             (Some(_), _) if found.obstacle.is_some() => None,

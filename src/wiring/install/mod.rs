@@ -16,4 +16,4 @@ mod wiring;
 pub use installed::Installed;
 pub use rules::Rules;
 pub use setup::{ChoiceFlags, Setup};
-pub use wiring::Wiring;
+pub use wiring::{Wiring, remark};

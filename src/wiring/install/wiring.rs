@@ -1,21 +1,20 @@
 //! One agent in one scope, and mnemo's own parts in it.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use serde_json::Value;
 
 use crate::agent::command::Invocation;
-use crate::agent::spec::{AgentSpec, MNEMO, Moment, Paths};
+use crate::agent::spec::{AgentSpec, Moment, Paths};
 use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::edit::Item;
 use crate::edit::config_file::value_in;
 use crate::package::kinds::hook::{self, MemoryHooks};
 use crate::package::kinds::server::MemoryServer;
-use crate::package::placing::{Choices, HookLevel, Origin, OwnershipTest, Piece, Seen, Target};
-use crate::package::{Body, Part, Unusable, own_parts, own_rule};
+use crate::package::placing::{Choices, HookLevel, OwnershipTest, Piece, Seen, Target};
+use crate::package::{Body, Holdings, Kind, Part, Unusable, own_parts, own_rule};
 use crate::wiring::plan::{Install, Owner, Record, Remark, Scope, State};
 
 #[derive(Clone)]
@@ -30,6 +29,8 @@ pub struct Wiring<'a> {
     pub sections: Vec<(String, PathBuf)>,
     /// The other agents that are set up, without their pieces.
     pub neighbours: Vec<Install>,
+    /// For a repository's parts: the names of the servers that it has in every project.
+    pub personal_servers: BTreeSet<String>,
 }
 
 impl<'a> Wiring<'a> {
@@ -47,6 +48,7 @@ impl<'a> Wiring<'a> {
             seen: Seen::default(),
             sections: Vec::new(),
             neighbours: Vec::new(),
+            personal_servers: BTreeSet::new(),
         }
     }
 
@@ -73,36 +75,28 @@ impl<'a> Wiring<'a> {
                 env.vars.insert(name.clone(), folder.to_string_lossy().into_owned());
             }
         }
+        let spec = if env.checkout.is_some() { spec.in_repository() } else { spec };
         let (owner, choices) = (install.owner.clone(), install.choices.clone());
+        let (sections, neighbours, personal_servers) = Default::default();
         Wiring {
             env,
             spec,
             owner,
             choices,
             seen: Seen::default(),
-            sections: Vec::new(),
-            neighbours: Vec::new(),
+            sections,
+            neighbours,
+            personal_servers,
         }
     }
 
     /// The agent as mnemo's own parts see it.
     pub fn target(&self) -> Target<'_> {
         let Wiring { env, spec, choices, seen, .. } = self;
-        static NO_FILES: LazyLock<HashSet<PathBuf>> = LazyLock::new(HashSet::new);
-        static NO_NAMES: BTreeSet<String> = BTreeSet::new();
         Target {
-            env,
-            spec,
-            agent: spec,
-            name: MNEMO,
-            origin: &Origin::BuiltIn,
             project: self.project(),
-            choices,
-            seen,
-            may_weaken: false,
-            loaded: &NO_FILES,
-            sections: &[],
-            skill_names: &NO_NAMES,
+            personal_servers: &self.personal_servers,
+            ..Target::new(env, spec, choices, seen)
         }
     }
 
@@ -112,6 +106,12 @@ impl<'a> Wiring<'a> {
         counts: impl Fn(&str) -> bool,
     ) -> impl Iterator<Item = PathBuf> {
         self.sections.iter().filter(move |(agent, _)| counts(agent)).map(|(_, file)| file.clone())
+    }
+
+    /// What the user has set up there by hand.
+    pub fn holdings(&self, record: &Record, kind: &'static Kind) -> Holdings {
+        let made = record.made();
+        Holdings::of(&self.target(), &|place, key| made.has(place, key), kind)
     }
 
     pub fn install(&self) -> Install {
@@ -215,7 +215,7 @@ impl<'a> Wiring<'a> {
     }
 }
 
-pub(super) fn remark(part: &Part, state: State, reason: Problem) -> Remark {
+pub fn remark(part: &Part, state: State, reason: Problem) -> Remark {
     Remark {
         name: part.name.clone(),
         surface: part.kind.surface,

@@ -105,14 +105,22 @@ impl Step {
         };
         let mut mirrors = self.pieces_and_kept().filter_map(Piece::mirror);
         let is_spare = |mirror: &Mirror| {
-            is_elsewhere(&mirror.source) || (mirror.goes_with_source && !mirror.source.exists())
+            is_elsewhere(&mirror.source) || (mirror.goes_with_source && has_gone(mirror))
         };
-        if mirrors.any(is_spare) { fs::copy_digest(&self.real) } else { None }
+        if !mirrors.any(is_spare) || !fs::is_plain_copy(&self.real) {
+            return None;
+        }
+        let tree = if self.pieces().any(|piece| piece.within.is_some()) {
+            fs::Tree::in_repository(&self.real, &|_| true)
+        } else {
+            fs::Tree::read(&self.real)
+        };
+        tree.ok().map(|tree| tree.digest(&fs::Changes::new()))
     }
 
     /// Whether a copy is to go whose followed source has gone.
     pub(super) fn is_the_last_copy(&self) -> bool {
-        let is_orphan = |mirror: &Mirror| mirror.as_copy && !mirror.source.exists();
+        let is_orphan = |mirror: &Mirror| mirror.as_copy && has_gone(mirror);
         self.outcome.is_change()
             && !self.real.is_symlink()
             && self.real.is_dir()
@@ -145,10 +153,10 @@ impl Step {
         for claim in &mut self.wanted {
             if let Content::Mirror(mirror) = &mut claim.piece.content {
                 mirror.as_copy = true;
-                if mirror.digest.is_none() {
-                    mirror.digest = fs::Tree::read(&mirror.source)
-                        .ok()
-                        .map(|tree| tree.digest(&mirror.changes));
+                if mirror.digest.is_none()
+                    && let Ok(tree) = fs::Tree::read(&mirror.source)
+                {
+                    mirror.copy(&tree, mirror.changes.clone());
                 }
             }
         }
@@ -163,7 +171,9 @@ impl Step {
         let mirror = self.pieces().next().and_then(Piece::mirror).cloned();
         match mirror {
             _ if self.after.is_none() => Ok(()),
-            Some(mirror) if mirror.as_copy => fs::copy_tree(source, &self.real, &mirror.changes),
+            Some(mirror) if mirror.as_copy => {
+                fs::copy_files(source, &mirror.files, &self.real, &mirror.changes)
+            }
             // Windows lets only some users make links.
             Some(mirror) if fs::link_folder(&self.spelt(source), &self.real).is_err() => {
                 self.note_copy();
@@ -173,6 +183,11 @@ impl Step {
             None => fs::link_folder(&self.spelt(source), &self.real),
         }
     }
+}
+
+/// git leaves a folder behind that holds files which it ignores.
+fn has_gone(mirror: &Mirror) -> bool {
+    mirror.source.join("SKILL.md").symlink_metadata().is_err()
 }
 
 fn link_line(target: &Path) -> Vec<u8> {

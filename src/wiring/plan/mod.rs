@@ -65,6 +65,8 @@ pub enum State {
     Native,
     /// The agent has another of that name, which the user wrote or changed.
     Yours,
+    /// It waits for `mnemo trust`.
+    Untrusted,
     Impossible,
     Excluded,
     Stale,
@@ -101,6 +103,8 @@ pub struct Request {
     pub counted: Vec<String>,
     /// Set if it brings every agent up to date with the sources.
     pub stamps: Option<Stamps>,
+    /// In place of the install record as it is stored.
+    pub record: Option<Record>,
 }
 
 pub struct Plan {
@@ -115,7 +119,8 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(record: Record, request: Request) -> Plan {
-        let Request { goals, spared, problems, counted, stamps } = request;
+        let Request { goals, spared, problems, counted, stamps, record: own_record } = request;
+        let record = own_record.unwrap_or(record);
         let has_goal = |owner: &Owner| goals.iter().any(|goal| goal.install.owner == *owner);
         let others =
             record.installs.iter().filter(|other| !other.leaving && !has_goal(&other.owner));
@@ -167,6 +172,20 @@ impl Plan {
 
     pub fn changes(&self) -> impl Iterator<Item = &Step> {
         self.steps.iter().filter(|step| step.outcome.is_change())
+    }
+
+    /// As when an agent is set up or taken out, too.
+    pub fn changes_personal_servers(&self) -> bool {
+        let is_personal =
+            |claim: &&Claim| self.goals[claim.goal].install.owner.scope == Scope::User;
+        self.changes()
+            .flat_map(Step::claims)
+            .filter(is_personal)
+            .any(|claim| claim.piece.surface == Surface::Mcp)
+    }
+
+    pub fn record(&self) -> &Record {
+        &self.record
     }
 
     pub fn has_failures(&self) -> bool {

@@ -13,7 +13,7 @@ pub struct Install {
     pub choices: Choices,
     /// Its removal was asked for and is not finished.
     pub leaving: bool,
-    /// For a project's rules, its id, by which it is known after a move.
+    /// For a project's rules and parts, its id, by which it is known after a move.
     pub project: Option<String>,
     /// What the system knows its checkout by, which a rename keeps.
     pub folder_id: Option<String>,
@@ -53,18 +53,26 @@ pub enum Scope {
     Project(PathBuf),
     /// `init`, in the checkout `tree` of the project marked at `root`.
     Rules { root: PathBuf, tree: PathBuf },
+    /// `sync`, likewise.
+    Synced { root: PathBuf, tree: PathBuf },
 }
 
 impl Scope {
     /// The checkout that gets the files, unless they are the user's.
     pub fn tree(&self) -> Option<&Path> {
         match self {
-            Scope::Project(tree) | Scope::Rules { tree, .. } => Some(tree),
+            Scope::Project(tree) | Scope::Rules { tree, .. } | Scope::Synced { tree, .. } => {
+                Some(tree)
+            }
             Scope::User => None,
         }
     }
 
     pub(super) fn root(&self) -> Option<&Path> {
-        if let Scope::Rules { root, .. } = self { Some(root) } else { None }
+        if let Scope::Rules { root, .. } | Scope::Synced { root, .. } = self {
+            Some(root)
+        } else {
+            None
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Refusal;
 use crate::base::env::Env;
-use crate::edit::{Condition, Item, StrayLines, UndoInfo};
+use crate::edit::{self, Condition, Item, Items, StrayLines, UndoInfo};
 use crate::package::placing::{Content, Mirror, Piece};
 
 #[derive(Default)]
@@ -112,6 +112,27 @@ impl Step {
     /// A guess at leftovers that found none is not worth a word.
     pub(super) fn matters(&self) -> bool {
         self.differs() || self.pieces().any(|piece| !piece.guessed)
+    }
+
+    /// Whether the place is to hold something of ours, and nothing of anyone else's.
+    pub fn holds_only_ours(&self) -> bool {
+        let is_written = |claim: &Claim| claim.found.is_some_and(|found| found != Condition::Yours);
+        let Some(first) =
+            self.wanted.iter().find(|claim| is_written(claim) && self.refusal().is_none())
+        else {
+            return false;
+        };
+        let Content::Item(format, item) = &first.piece.content else { return true };
+        if item.path().is_none() {
+            return true;
+        }
+        let items = Items {
+            want: &[],
+            previous: &distinct(&self.wanted),
+            recogniser: &Piece::tests(self.pieces()),
+        };
+        edit::reconcile(*format, self.after.as_deref(), items, &self.undo)
+            .is_ok_and(|edited| edited.after.is_none())
     }
 
     /// Whether the file was read and is not as it should be, be it writable or not.

@@ -344,16 +344,13 @@ fn each_agent_with_a_hook_before_a_tool_is_denied_in_its_own_way() {
 }
 
 #[test]
-fn an_agent_that_no_one_has_tried_gets_the_hook_only_while_a_rule_needs_it() {
-    let sandbox = guarded("cursor");
+fn a_new_rule_changes_none_of_an_agents_hooks() {
+    let sandbox = with_dotfiles();
+    sandbox.mnemo("setup cursor").ok();
+    let hooks = sandbox.read(".cursor/hooks.json");
     sandbox.mnemo("add deny other --shell sudo").ok();
-    for (removed, handlers) in [("careful", 1), ("other", 0)] {
-        sandbox.mnemo(&format!("remove {removed}")).ok();
-        assert_eq!(
-            sandbox.read(".cursor/hooks.json").matches("hook cursor before-shell").count(),
-            handlers
-        );
-    }
+    assert_eq!(sandbox.read(".cursor/hooks.json"), hooks);
+    assert_eq!(hooks.matches("hook cursor before-shell").count(), 1);
 }
 
 #[test]

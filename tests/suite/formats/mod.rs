@@ -11,6 +11,7 @@ mod handover_1;
 mod sessions_3;
 mod store_2;
 mod store_3;
+mod synced_3;
 mod verify_3;
 mod version_2;
 

@@ -174,7 +174,7 @@ fn is_opencode_2(agent: &Agent) -> bool {
 }
 
 /// The same agent, allowed to do everything.
-fn unasked(agent: &Agent) -> Agent {
+pub fn unasked(agent: &Agent) -> Agent {
     let flag = match agent.id {
         "claudecode" => Some("--allowedTools=Bash,Write,Edit"),
         _ if is_opencode_2(agent) => Some("--auto"),
@@ -191,7 +191,7 @@ fn shell_call(agent: &Agent, command: &str) -> (&'static str, Value) {
     }
 }
 
-fn run(agent: &Agent, command: &str) -> Reply {
+pub fn run(agent: &Agent, command: &str) -> Reply {
     let (tool, arguments) = shell_call(agent, command);
     Reply::call(tool, arguments)
 }

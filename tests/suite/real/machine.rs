@@ -21,6 +21,8 @@ pub struct Machine {
     pub home: PathBuf,
     /// Where mnemo runs. Agents start in a subfolder of it.
     pub repository: PathBuf,
+    /// The subfolder, which a test may change.
+    pub start_folder: &'static str,
     scratch: PathBuf,
     pub model: Model,
 }
@@ -32,6 +34,7 @@ impl Machine {
             let mut machine = Self {
                 home: scratch.join("home"),
                 repository: PathBuf::new(),
+                start_folder: "src",
                 scratch: scratch.to_owned(),
                 model: Model::start(&scratch.join("requests.jsonl")),
             };
@@ -163,7 +166,7 @@ impl Machine {
             .args(agent.command[1..].iter().map(|arg| self.expand(arg)))
             .args(resume)
             .envs(agent.env.iter().map(|(name, value)| (name, self.expand(value))))
-            .current_dir(self.repository.join("src"));
+            .current_dir(self.repository.join(self.start_folder));
         command
     }
 

@@ -6,6 +6,7 @@ mod fault;
 use std::path::Path;
 
 use super::paths::{Start, built_in_folder, relative_paths, split, stays_inside, user_paths};
+use super::repository::TABLES;
 use super::{AgentSpec, Check, Deny, Hooks, OnMissing};
 use crate::base::env::Os;
 use crate::base::problem::Problem;
@@ -50,12 +51,26 @@ pub fn validate(spec: &AgentSpec, stem: &str) -> Result<(), Fault> {
     }
     spec.checks.iter().try_for_each(|declared| check(spec, declared))?;
     past(spec)?;
+    repository(spec)?;
     let transcripts = spec.hooks.iter().flat_map(|hooks| &hooks.transcript);
     transcripts
         .flat_map(|transcript| &transcript.file)
         .try_for_each(|path| any_path(spec, path))?;
     spec.hooks.iter().try_for_each(hooks)?;
     spec.hooks.iter().try_for_each(dialect::validate)
+}
+
+fn repository(spec: &AgentSpec) -> Result<(), Fault> {
+    for table in spec.repository.keys() {
+        require(TABLES.contains(&table.as_str()), "[repository", || {
+            format!("`repository` takes {}, and not `{table}`", TABLES.join(", "))
+        })?;
+    }
+    let error = spec.with_repository().err().map(|error| error.to_string());
+    require(error.is_none(), "[repository", || {
+        let error = error.as_deref().and_then(|error| error.split(" at line").next());
+        format!("in `repository`: {}", error.unwrap_or_default())
+    })
 }
 
 fn past(spec: &AgentSpec) -> Result<(), Fault> {

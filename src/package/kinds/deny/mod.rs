@@ -129,16 +129,15 @@ impl DenyRule {
         if !hooks.sees_before(ToolKind::Shell) {
             return Err(Problem::new("it has no hook before a tool that mnemo knows", ""));
         }
-        let mut pieces =
-            Served::pieces(target.env, target.agent.hook_id(), ["deny", target.name], self);
-        pieces.extend(hook::before_tools(target, hooks)?);
-        Ok((hooks, pieces))
+        Ok((hooks, Served::pieces(target.env, target.agent.hook_id(), ["deny", target.name], self)))
     }
 }
 
 impl Body for DenyRule {
     fn place(&self, target: &Target) -> Result<Placement, Problem> {
-        let mut pieces = native::pieces(self, target);
+        // A project's own rules vanish in subfolders, so they are only for those who lack mnemo.
+        let is_private = target.is_in_repository() && !target.env.is_sharing();
+        let mut pieces = if is_private { Vec::new() } else { native::pieces(self, target) };
         let hooks = match self.served(target) {
             Ok((hooks, served)) => {
                 pieces.extend(served);

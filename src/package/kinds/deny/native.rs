@@ -79,10 +79,9 @@ fn own_path(pattern: String) -> String {
 
 pub fn find(target: &Target, findings: &mut Findings) {
     let Some(form) = &target.spec.deny else { return };
-    if let Some(key) = &form.key
-        && let Some(file) = target.config_path(&form.file, key)
-        && let Some(config) = findings.read_config(target.env, &file, true)
-    {
+    let key = form.key.as_deref().unwrap_or_default();
+    for file in form.key.iter().flat_map(|key| target.config_paths(&form.file, key)) {
+        let Some(config) = findings.read_config(target.env, &file, true) else { continue };
         let list = value_at(&config, key).as_array();
         // Those about a server's tools travel with the server.
         let is_a_servers = |rule: &&str| {
@@ -142,7 +141,10 @@ fn listed(
     }
     let pattern = match within.strip_prefix("./") {
         Some(rest) => format!("/{rest}"),
-        None if within.starts_with('/') && !within.starts_with("//") => {
+        None if within.starts_with('/')
+            && !within.starts_with("//")
+            && !target.is_in_repository() =>
+        {
             target.env.portable(file.parent()?) + within
         }
         None => within.into(),

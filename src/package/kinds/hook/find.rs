@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::SERVED_TIMEOUT;
 use super::matcher::{self, TOOLS};
 use crate::agent::command::{Invocation, Trigger, command_words};
-use crate::agent::spec::{AgentSpec, Object, Paths, Registry, leaves};
+use crate::agent::spec::{Hooks, Object, Registry, leaves};
 use crate::base::shell::{self, Shell};
 use crate::edit::config_file::value_at;
 use crate::package::found::{Findings, Found, Holder, name_from};
@@ -14,28 +14,33 @@ use crate::package::placing::Target;
 const PROJECT: &str = "${CLAUDE_PROJECT_DIR}";
 
 pub fn find(target: &Target, findings: &mut Findings) {
-    in_settings(target, target.spec, findings);
+    in_settings(target, findings);
     let hosts = target.spec.hooks.iter().flat_map(|hooks| &hooks.runs_those_of);
     for host in hosts.filter_map(|id| Registry::load_once(target.env, id)) {
         // What cannot be read there is for the host to report.
         let mut borrowed = Findings::new(findings.is_ours);
-        in_settings(target, &host, &mut borrowed);
+        let host = if target.is_in_repository() { host.in_repository() } else { &host };
+        in_settings(&Target { spec: host, ..*target }, &mut borrowed);
         findings.found.extend(
             borrowed.found.into_iter().map(|found| Found { holder: Holder::Borrowed, ..found }),
         );
     }
 }
 
-fn in_settings(target: &Target, spec: &AgentSpec, findings: &mut Findings) {
-    let Some(hooks) = spec.hooks.as_ref().filter(|hooks| hooks.is_a_source) else { return };
-    let Some(file) = Paths::new(target.env, spec).config_file(None, &hooks.file, &hooks.key) else {
-        return;
-    };
-    let Some(config) = findings.read_config(target.env, &file, true) else { return };
-    let is_off = leaves(&hooks.disabled_by).iter().any(|(key, off)| value_at(&config, key) == off);
+fn in_settings(target: &Target, findings: &mut Findings) {
+    let Some(hooks) = target.spec.hooks.as_ref().filter(|hooks| hooks.is_a_source) else { return };
+    for file in target.config_paths(&hooks.file, &hooks.key) {
+        if let Some(config) = findings.read_config(target.env, &file, true) {
+            in_config(hooks, &file, &config, findings);
+        }
+    }
+}
+
+fn in_config(hooks: &Hooks, file: &std::path::Path, config: &Value, findings: &mut Findings) {
+    let is_off = leaves(&hooks.disabled_by).iter().any(|(key, off)| value_at(config, key) == off);
     let own_tools = [&hooks.tools.shell, &hooks.tools.read, &hooks.tools.edit];
     let is_own = |tool: &&str| own_tools.iter().any(|names| names.iter().any(|name| name == tool));
-    for (event, groups) in value_at(&config, &hooks.key).as_object().into_iter().flatten() {
+    for (event, groups) in value_at(config, &hooks.key).as_object().into_iter().flatten() {
         for group in groups.as_array().into_iter().flatten() {
             let handlers = group["hooks"].as_array().into_iter().flatten();
             for handler in
@@ -68,7 +73,7 @@ fn in_settings(target: &Target, spec: &AgentSpec, findings: &mut Findings) {
                     .to_string(),
                 );
                 let key = [&hooks.key[..], &[event.clone(), name.clone()]].concat();
-                findings.found.push(Found { key, obstacle, ..Found::new(&name, &file, fields) });
+                findings.found.push(Found { key, obstacle, ..Found::new(&name, file, fields) });
             }
         }
     }

@@ -19,14 +19,14 @@ use crate::agent::command::{Job, Trigger};
 use crate::base::problem::Problem;
 use crate::package::launch::{Launch, secrets, with_whole_paths};
 use crate::package::part::{Body, Kind, Placement};
-use crate::package::placing::{HookLevel, Surface, Target};
+use crate::package::placing::{HookLevel, Piece, Surface, Target};
 use crate::package::served::Served;
 use crate::package::table::Table;
 
 pub use binding::Binding;
 pub use handlers::{group, handlers};
 pub use own::MemoryHooks;
-pub use served::{before_tools, serving};
+pub use served::{RepositoryHook, serving};
 pub use shims::leaves_out;
 
 const USUAL_TIMEOUT: i64 = 10;
@@ -188,9 +188,24 @@ impl Hook {
 impl Body for Hook {
     fn place(&self, target: &Target) -> Result<Placement, Problem> {
         match self.program {
-            Program::Launch(_) => self.own_entry(target),
-            Program::Line(_) => served::place(self, target),
+            Program::Launch(_) if !target.is_in_repository() => self.own_entry(target),
+            _ => served::place(self, target),
         }
+    }
+
+    fn beside_original(&self, target: &Target) -> Vec<Piece> {
+        served::beside_original(self, target)
+    }
+
+    fn programs(&self) -> Vec<String> {
+        let mut lines = match &self.program {
+            Program::Launch(launch) => launch.describe(),
+            Program::Line(line) => vec![format!("runs {line}")],
+        };
+        let matcher =
+            if self.matcher.is_empty() { String::new() } else { format!(" of {}", self.matcher) };
+        lines.push(format!("at {}{matcher}", self.on.name()));
+        lines
     }
 
     fn content(&self) -> String {

@@ -32,20 +32,11 @@ impl MemoryHooks {
             (HookLevel::None, _) => false,
             (HookLevel::Minimal, _) => moment == Moment::Stop,
             (HookLevel::All, Moment::Approve) => !permissions::allowed_tools(target).is_empty(),
-            (HookLevel::All, _) => {
-                !moment.precedes_a_tool() || is_always_before_tools(target, hooks)
-            }
+            // Only the user's own hooks serve guards.
+            (HookLevel::All, _) => !moment.precedes_a_tool() || target.project.is_none(),
         };
-        MemoryHooks::at(target, hooks, is_chosen)
-    }
-
-    pub(super) fn at<'h>(
-        target: &Target,
-        hooks: &'h Hooks,
-        is_wanted: impl Fn(Moment) -> bool,
-    ) -> Vec<Binding<'h>> {
         let mut bindings = Vec::new();
-        for &moment in Moment::value_variants().iter().filter(|moment| is_wanted(**moment)) {
+        for &moment in Moment::value_variants().iter().filter(|moment| is_chosen(**moment)) {
             let binding = Binding::new(hooks, moment, MemoryHooks::command(target, moment));
             let Some(mut binding) = binding.filter(|binding| binding.event.means == moment) else {
                 continue;
@@ -60,10 +51,4 @@ impl MemoryHooks {
         }
         bindings
     }
-}
-
-/// A wrong answer before a tool can stop all work, so an agent that no one has tried gets that hook only
-/// with the first part that needs it.
-pub(super) fn is_always_before_tools(target: &Target, hooks: &Hooks) -> bool {
-    target.project.is_none() && (target.agent.probed.is_some() || hooks.shim.is_some())
 }

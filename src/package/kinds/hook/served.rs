@@ -1,13 +1,14 @@
 //! The parts that `mnemo hook` serves, and so need no entry of their own in an agent.
 
-use super::own::{MemoryHooks, is_always_before_tools};
-use super::{Hook, handlers, matcher};
+use serde::{Deserialize, Serialize};
+
+use super::{Hook, matcher};
 use crate::agent::command::Trigger;
 use crate::agent::spec::{Hooks, Moment};
 use crate::base::problem::Problem;
 use crate::package::part::Placement;
 use crate::package::placing::{HookLevel, Piece, Target};
-use crate::package::served::Served;
+use crate::package::served::{Served, Source};
 
 /// The agent's hooks, if mnemo has all of them.
 pub fn serving<'a>(target: &Target<'a>) -> Result<&'a Hooks, Problem> {
@@ -16,6 +17,12 @@ pub fn serving<'a>(target: &Target<'a>) -> Result<&'a Hooks, Problem> {
         .hooks
         .as_ref()
         .ok_or_else(|| Problem::new("it has no hooks that mnemo knows", ""))?;
+    if target.env.is_sharing() {
+        return Err(Problem::new(
+            "that takes mnemo's hooks, so it arrives only where `mnemo init` is run",
+            "",
+        ));
+    }
     if target.choices.hooks != HookLevel::All {
         return Err(Problem::new(
             "it was set up without most of mnemo's hooks",
@@ -25,13 +32,13 @@ pub fn serving<'a>(target: &Target<'a>) -> Result<&'a Hooks, Problem> {
     Ok(hooks)
 }
 
-/// mnemo's hooks before a tool, where setup does not install them anyway.
-pub fn before_tools(target: &Target, hooks: &Hooks) -> Result<Vec<Piece>, Problem> {
-    if is_always_before_tools(target, hooks) {
-        return Ok(Vec::new());
-    }
-    let own = &Target { spec: target.agent, ..*target };
-    handlers::in_config(own, &MemoryHooks::at(own, hooks, Moment::precedes_a_tool))
+/// A repository's hook, as its last sync saw it.
+#[derive(Deserialize, Serialize)]
+pub struct RepositoryHook {
+    pub hook: Hook,
+    pub source: Source,
+    /// Its own agent runs it unless that was started in a subfolder.
+    pub only_in_subfolders: bool,
 }
 
 pub(super) fn place(hook: &Hook, target: &Target) -> Result<Placement, Problem> {
@@ -39,12 +46,24 @@ pub(super) fn place(hook: &Hook, target: &Target) -> Result<Placement, Problem> 
     let losses =
         if hook.on.tools().is_empty() { at_an_event(hook, hooks) } else { at_a_tool(hook, hooks) };
     let losses = losses.map_err(|cause| Problem::new(cause, ""))?;
-    let mut pieces =
-        Served::pieces(target.env, target.agent.hook_id(), ["hooks", target.name], hook);
-    if hook.on.moment().precedes_a_tool() {
-        pieces.extend(before_tools(target, hooks)?);
+    Ok(Placement { pieces: pieces(hook, target, false), losses })
+}
+
+/// For an agent that passes over the repository's settings when it is started in a subfolder.
+pub(super) fn beside_original(hook: &Hook, target: &Target) -> Vec<Piece> {
+    let Ok(hooks) = serving(target) else { return Vec::new() };
+    let is_lost_there = target.spec.traits(&hooks.file).only_from_the_root
+        && target.origin.place() == target.path(&hooks.file);
+    if is_lost_there { pieces(hook, target, true) } else { Vec::new() }
+}
+
+fn pieces(hook: &Hook, target: &Target, only_in_subfolders: bool) -> Vec<Piece> {
+    let (agent, key) = (target.agent.hook_id(), ["hooks", target.name]);
+    if !target.is_in_repository() {
+        return Served::pieces(target.env, agent, key, hook);
     }
-    Ok(Placement { pieces, losses })
+    let (hook, source) = (hook.clone(), Source::of(target.origin));
+    Served::pieces(target.env, agent, key, &RepositoryHook { hook, source, only_in_subfolders })
 }
 
 /// What is lost, or as the error why nothing is left.

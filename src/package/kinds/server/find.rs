@@ -20,33 +20,55 @@ pub fn find(target: &Target, findings: &mut Findings) {
     let Some((mcp, file, key)) = target.server_table() else { return };
     let may_be_empty = target.spec.traits(file).accepts.contains(&JsonExtension::Empty);
     let Some(path) = target.config_path(file, key) else { return };
-    let Some(config) = findings.read_config(target.env, &path, may_be_empty) else { return };
-    let rules = mcp.denied_in.as_ref().and_then(|rules| {
-        let file = target.config_path(&rules.file, &rules.key)?;
-        if file == path {
+    in_file(target, findings, (&path, key, may_be_empty), Holder::Own);
+    // A repository's file is a source even while another one hides it from its agent.
+    if let Some(hidden) = target.path(file).filter(|own| *own != path && target.is_in_repository())
+    {
+        in_file(target, findings, (&hidden, key, true), Holder::Unloaded);
+    }
+    for other in mcp.reads.iter().filter_map(|file| target.path(file)) {
+        in_file(target, findings, (&other, &["mcpServers".into()], true), Holder::Borrowed);
+    }
+}
+
+/// The file comes with the key of its servers, and with whether it may be empty.
+fn in_file(
+    target: &Target,
+    findings: &mut Findings,
+    file: (&Path, &[String], bool),
+    holder: Holder,
+) {
+    let ((path, key, may_be_empty), Some(mcp)) = (file, &target.spec.mcp) else { return };
+    let faults = findings.faults.len();
+    let Some(config) = findings.read_config(target.env, path, may_be_empty) else { return };
+    let mut rules = Vec::new();
+    for file in mcp.denied_in.iter().flat_map(|rules| target.config_paths(&rules.file, &rules.key))
+    {
+        rules.extend(if file == path {
             Some(config.clone())
         } else {
             findings.read_config(target.env, &file, true)
-        }
-    });
+        });
+    }
     // Without its limits, a server would be passed on with more than it has.
-    if !findings.faults.is_empty() {
+    if findings.faults.len() > faults {
         return;
     }
     let at = |value: &Value, key: &[String]| value_at(value, key).clone();
     let mut servers = at(&config, key);
     if let Some(table) = servers.as_object_mut() {
-        table.retain(|name, _| !(findings.is_ours)(&path, &mcp.entry_key(key, name)));
+        table.retain(|name, _| !(findings.is_ours)(path, &mcp.entry_key(key, name)));
     }
-    for mut found in entries(mcp, &path, key, servers) {
+    for mut found in entries(target, mcp, path, key, servers) {
         let name = reading::own_name(&found).to_owned();
         let switched_off = mcp.disabled_in.as_ref().map(|list| at(&config, list));
         let mut is_off = switched_off
             .is_some_and(|list| list.as_array().is_some_and(|list| list.contains(&json!(name))));
         let mut barred = Vec::new();
-        if let Some((shape, config)) = mcp.denied_in.as_ref().zip(rules.as_ref()) {
+        for (shape, config) in mcp.denied_in.iter().cycle().zip(&rules) {
             let (whole, tools) = shape.barred(&at(config, &shape.key), &name);
-            (is_off, barred) = (is_off || whole, tools);
+            is_off |= whole;
+            barred.extend(tools);
         }
         for fields in [&mut found.fields].into_iter().chain(&mut found.secret_fields) {
             if is_off {
@@ -56,12 +78,12 @@ pub fn find(target: &Target, findings: &mut Findings) {
                 fields.insert("never_tools".into(), json!(barred));
             }
         }
-        findings.found.push(found);
+        findings.found.push(Found { holder, ..found });
     }
     let projects =
         mcp.projects_key.as_ref().map(|projects| at(&config, projects)).unwrap_or_default();
     for (folder, own) in projects.as_object().into_iter().flatten() {
-        for found in entries(mcp, &path, key, at(own, key)) {
+        for found in entries(target, mcp, path, key, at(own, key)) {
             let obstacle =
                 Some(format!("it is set up only for {}", target.env.show(folder.as_ref())));
             findings.found.push(Found {
@@ -75,7 +97,7 @@ pub fn find(target: &Target, findings: &mut Findings) {
 }
 
 /// Those of the agent's table or list of servers.
-fn entries(mcp: &Mcp, file: &Path, key: &[String], servers: Value) -> Vec<Found> {
+fn entries(target: &Target, mcp: &Mcp, file: &Path, key: &[String], servers: Value) -> Vec<Found> {
     let by_name: Object = match (servers, &mcp.named_by) {
         (Value::Object(table), None) => table,
         (Value::Array(list), Some(field)) => list
@@ -85,7 +107,7 @@ fn entries(mcp: &Mcp, file: &Path, key: &[String], servers: Value) -> Vec<Found>
         _ => Object::new(),
     };
     let read = |(name, entry): (&String, &Value)| {
-        let found = reading::read(mcp, name, entry.as_object()?)?;
+        let found = reading::read(mcp, name, entry.as_object()?, target.is_in_repository())?;
         Some(Found { place: file.into(), key: mcp.entry_key(key, name), ..found })
     };
     by_name.iter().filter_map(read).collect()
@@ -100,8 +122,9 @@ pub fn followed(env: &Env, name: &str) -> anyhow::Result<Option<std::sync::Arc<d
     };
     let mcp = Registry::load_one(env, &original.agent).and_then(|spec| spec.mcp);
     let entry = value_in(&original.file, &original.key);
-    let found =
-        mcp.zip(entry).and_then(|(mcp, entry)| reading::read(&mcp, name, entry.as_object()?));
+    let found = mcp
+        .zip(entry)
+        .and_then(|(mcp, entry)| reading::read(&mcp, name, entry.as_object()?, false));
     let Some(found) = found.filter(|found| found.obstacle.is_none()) else {
         let cause = format!(
             "{} no longer has `{name}` in a form that can be passed on",

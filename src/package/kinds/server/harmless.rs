@@ -25,8 +25,9 @@ const LONGEST_WORD: usize = 20;
 /// A longer word in an address may be a key.
 const LONGEST_WORD_IN_ADDRESS: usize = 12;
 
-/// Puts a variable in place of each other value of a declaration, and returns their names.
-pub fn without_secrets(server: &str, fields: &mut Object) -> Vec<String> {
+/// Puts a variable in place of each other value of a declaration, and returns their names. A
+/// repository's address and arguments are there for its readers, so they stay unless they look secret.
+pub fn without_secrets(server: &str, fields: &mut Object, is_in_repository: bool) -> Vec<String> {
     let mut variables: Vec<String> = Vec::new();
     let mut reference = |variable: String| {
         let numbered = (2..).map(|number| format!("{variable}_{number}"));
@@ -36,17 +37,18 @@ pub fn without_secrets(server: &str, fields: &mut Object) -> Vec<String> {
         format!("${{{}}}", free.unwrap_or_default())
     };
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let is_public = |name: &str, value: &str| is_in_repository && !holds_secret(name, value);
     let mut arguments = Arguments::of(&fields.get("command").map(text).unwrap_or_default());
     for (field, value) in fields.iter_mut() {
         match (field.as_str(), value) {
-            ("url", url) if !is_harmless("", &text(url)) => {
+            ("url", url) if !is_harmless("", &text(url)) && !is_public("", &text(url)) => {
                 *url = reference(variable_for(server, "url")).into()
             }
             ("args", Value::Array(args)) => {
                 let words = Vec::from_iter(args.iter().map(text));
                 for (index, word) in words.iter().enumerate() {
                     let (option, value) = option_and_value(&words[..index], word);
-                    if !arguments.is_harmless(option, value) {
+                    if !arguments.is_harmless(option, value) && !is_public(option, value) {
                         let variable = variable_for(
                             server,
                             if option.is_empty() { "argument" } else { option },
@@ -58,10 +60,10 @@ pub fn without_secrets(server: &str, fields: &mut Object) -> Vec<String> {
                 }
             }
             ("env" | "headers" | "oauth", Value::Object(pairs)) => {
-                let is_public = |name: &str| field == "oauth" && name != "client_secret";
+                let is_open = |name: &str| field == "oauth" && name != "client_secret";
                 for (name, value) in pairs
                     .iter_mut()
-                    .filter(|(name, value)| !is_public(name) && !is_harmless(name, &text(value)))
+                    .filter(|(name, value)| !is_open(name) && !is_harmless(name, &text(value)))
                 {
                     let scheme = match text(value).split_once(' ') {
                         Some((first, _)) if field == "headers" && lists(SCHEMES, first) => {

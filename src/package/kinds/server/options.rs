@@ -53,6 +53,26 @@ impl Options {
         self.client_id.iter().chain(&self.client_secret)
     }
 
+    /// As `Body::programs`.
+    pub fn describe(&self) -> Vec<String> {
+        let text = |phrase: &Option<Phrase>| phrase.as_ref().map(|phrase| phrase.0.clone());
+        let list = |list: Option<&Vec<String>>| list.map(|list| list.join(", "));
+        let lines = [
+            ("as the OAuth client", text(&self.client_id)),
+            ("with the OAuth secret", text(&self.client_secret)),
+            ("with the OAuth scopes", list(self.scopes.as_ref())),
+            ("with only the tools", list(self.only_tools.as_ref())),
+            ("without the tools", list(Some(&self.never_tools).filter(|tools| !tools.is_empty()))),
+        ];
+        let mut lines = Vec::from_iter(
+            lines.into_iter().filter_map(|(what, value)| Some(format!("{what} {}", value?))),
+        );
+        if self.is_disabled {
+            lines.push("once you switch it on".into());
+        }
+        lines
+    }
+
     /// Adds them to the entry. The result has the rules that stand outside it, and what is lost.
     pub fn write(
         &self,

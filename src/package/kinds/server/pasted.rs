@@ -61,7 +61,8 @@ pub fn declare(name: Option<&str>, text: &str) -> Result<(String, Value)> {
             ))
         }
     };
-    let found = entry.as_object().and_then(|fields| reading::read(&shape_of(entry)?, name, fields));
+    let found =
+        entry.as_object().and_then(|fields| reading::read(&shape_of(entry)?, name, fields, false));
     let found = found.with_context(|| {
         Problem::new("the JSON has no server that can be added", "check its `command`")
     })?;

@@ -23,11 +23,12 @@ const ALLOW_LISTS: [&str; 5] =
     ["enabledTools", "enabled_tools", "includeTools", "allowedTools", "available_tools"];
 
 /// `None` for one of mnemo's.
-pub fn read(mcp: &Mcp, name: &str, entry: &Object) -> Option<Found> {
+pub fn read(mcp: &Mcp, name: &str, entry: &Object, is_in_repository: bool) -> Option<Found> {
     let mut rest = entry.clone();
     // Agents that write their own config spell out the fields that are not set.
     rest.retain(|_, value| !value.is_null() && *value != "");
-    let mut reading = Reading { mcp, rest, fields: Object::new(), obstacle: None };
+    let mut reading =
+        Reading { mcp, is_in_repository, rest, fields: Object::new(), obstacle: None };
     match ADDRESS_KEYS.into_iter().find(|key| reading.rest.get(*key).is_some_and(Value::is_string))
     {
         Some(key) => reading.remote(key),
@@ -52,7 +53,7 @@ pub fn read(mcp: &Mcp, name: &str, entry: &Object) -> Option<Found> {
         left_behind: rest.keys().cloned().collect(),
         ..Found::new(name, "".as_ref(), fields.clone())
     };
-    found.variables = without_secrets(&found.name, &mut found.fields);
+    found.variables = without_secrets(&found.name, &mut found.fields, is_in_repository);
     if !found.variables.is_empty() {
         found.secret_fields = Some(fields);
     }
@@ -67,6 +68,7 @@ pub fn own_name(found: &Found) -> &str {
 
 struct Reading<'a> {
     mcp: &'a Mcp,
+    is_in_repository: bool,
     /// The fields that are not read yet.
     rest: Object,
     /// Those of the declaration.
@@ -103,7 +105,8 @@ impl Reading<'_> {
             ("env".into(), env.into()),
         ]);
         // A relative folder counts from where the agent starts its servers.
-        let start = if self.mcp.starts_elsewhere { "~".into() } else { format!("${{{PROJECT}}}") };
+        let starts_elsewhere = self.mcp.starts_elsewhere && !self.is_in_repository;
+        let start = if starts_elsewhere { "~".into() } else { format!("${{{PROJECT}}}") };
         let own =
             self.rest.shift_remove("cwd").and_then(|folder| Some(self.unspelt(folder.as_str()?)));
         let is_fixed =
@@ -115,15 +118,14 @@ impl Reading<'_> {
             Some(folder) if folder != "." => {
                 Some(format!("{start}/{}", folder.trim_start_matches("./")))
             }
-            _ if self.mcp.starts_elsewhere && args.iter().any(|arg| is_relative_path(arg)) => {
-                Some(start)
-            }
+            _ if starts_elsewhere && args.iter().any(|arg| is_relative_path(arg)) => Some(start),
             _ => None,
         };
         self.fields.extend(folder.map(|folder| ("cwd".into(), folder.into())));
         let has_script =
             !relative_scripts(&Vec::from_iter(words.iter().map(String::as_str))).is_empty();
-        if !has_fixed_folder && (has_script || (program.contains('/') && !is_fixed(program))) {
+        let is_relative = has_script || (program.contains('/') && !is_fixed(program));
+        if is_relative && !has_fixed_folder && !self.is_in_repository {
             self.obstacle = Some("its program is named by a relative path".into());
         }
         // Some agents take a whole command line here, which may hold anything.

@@ -8,7 +8,7 @@ use crate::base::env::Env;
 use crate::base::fs;
 use crate::package::placing::Piece;
 use crate::project::{Marker, Place};
-use crate::wiring::plan::{Goal, Record, Request};
+use crate::wiring::plan::{Goal, Record, Request, Scope};
 
 impl Rules<'_> {
     /// Undoes `init` in every checkout of this project that it was run in.
@@ -18,7 +18,9 @@ impl Rules<'_> {
         let sweep = if marker.id.is_empty() { Vec::new() } else { rules.unrecorded() };
         let notes = Vec::from_iter(rules.inherited_note());
         let mut goals = vec![Goal { notes, ..Goal::leaving(rules.install(Vec::new()), sweep) }];
-        let others = record.checkouts(&place.root).filter(|install| install.owner != rules.owner());
+        let others = record.checkouts(&place.root).filter(|install| {
+            install.owner != rules.owner() && matches!(install.owner.scope, Scope::Rules { .. })
+        });
         goals.extend(others.map(|install| Goal::leaving(install.clone(), Vec::new())));
         Request { goals, ..Request::default() }
     }

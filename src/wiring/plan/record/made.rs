@@ -30,6 +30,15 @@ impl<'a> Made<'a> {
 
     /// The file or folder, or with a key that entry of the file.
     pub fn has(&self, place: &Path, key: &[String]) -> bool {
+        let committed = &self.record.committed;
+        if !committed.is_empty()
+            && self.resolver.borrow_mut().resolve(place).is_some_and(|real| {
+                committed.contains(&(real.join("SKILL.md"), Vec::new()))
+                    || committed.contains(&(real, key.into()))
+            })
+        {
+            return true;
+        }
         if !key.is_empty() {
             let mut files = self.record.undo.iter();
             return files.any(|(file, undo)| undo.is_ours(key) && self.are_one(file, place));

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::{Install, Owner, Step};
+use super::{Install, Owner, Scope, Step};
 use crate::base::env::Env;
 use crate::base::{fs, record};
 use crate::edit::UndoInfo;
@@ -46,6 +46,10 @@ pub struct Record {
     other_homes: Vec<Record>,
     /// It differs from what was loaded or last saved.
     is_changed: bool,
+    /// It stands for a repository's lock.
+    is_never_saved: bool,
+    /// The real files, and the keys in files, that such a lock lists.
+    pub committed: HashSet<(PathBuf, Vec<String>)>,
 }
 
 impl Record {
@@ -62,8 +66,40 @@ impl Record {
         Ok(record)
     }
 
+    /// For pieces that another machine may have written. All that leads to them counts as mnemo's too, and so
+    /// goes once it is empty.
+    pub fn unsaved(installs: Vec<Install>) -> Record {
+        let mut record = Record { is_never_saved: true, ..Record::default() };
+        for piece in installs.iter().flat_map(|install| &install.pieces) {
+            if let Some(item) = piece.item().filter(|item| item.path().is_some()) {
+                record.undo.entry(piece.path.clone()).or_default().note_as_ours(item);
+            }
+            let above = piece
+                .path
+                .ancestors()
+                .skip(1)
+                .take_while(|folder| Some(*folder) != piece.within.as_deref());
+            record.folders.extend(above.map(Path::to_owned));
+        }
+        Record { installs, ..record }
+    }
+
+    /// As if mnemo had never written these pieces of a scope, so that a plan leaves them alone.
+    pub fn without(&self, scope: &Scope, is_given_up: impl Fn(&Piece) -> bool) -> Record {
+        let mut record = self.clone();
+        for install in record.installs.iter_mut().filter(|install| install.owner.scope == *scope) {
+            let count = install.pieces.len();
+            install.pieces.retain(|piece| !is_given_up(piece));
+            record.is_changed |= install.pieces.len() < count;
+        }
+        if record.is_changed {
+            record.trim();
+        }
+        record
+    }
+
     pub(super) fn save_if_changed(&mut self, env: &Env) -> Result<()> {
-        if std::mem::take(&mut self.is_changed) {
+        if std::mem::take(&mut self.is_changed) && !self.is_never_saved {
             record::save(env, FILE, VERSION, &stored::Home::from(&*self))?;
         }
         Ok(())
@@ -82,7 +118,7 @@ impl Record {
         Made::of(self)
     }
 
-    /// What `init` did in each checkout of the project that is marked at this root.
+    /// What `init` and `sync` did in each checkout of the project that is marked at this root.
     pub fn checkouts(&self, root: &Path) -> impl Iterator<Item = &Install> {
         self.installs.iter().filter(move |install| install.owner.scope.root() == Some(root))
     }

@@ -91,7 +91,9 @@ impl Record {
             match &mut install.owner.scope {
                 Scope::User => {}
                 Scope::Project(tree) => paths.push(tree),
-                Scope::Rules { root, tree } => paths.extend([root, tree]),
+                Scope::Rules { root, tree } | Scope::Synced { root, tree } => {
+                    paths.extend([root, tree])
+                }
             }
             for piece in &mut install.pieces {
                 paths.extend(piece.within.iter_mut().chain([&mut piece.path]));

@@ -38,6 +38,8 @@ struct StoredInstall {
     tree: Option<PathBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
     root: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    synced: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     project: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -164,7 +166,7 @@ impl From<Home> for Record {
     fn from(Home { home, installs, undo, folders, other_homes, .. }: Home) -> Record {
         let installs = installs.into_iter().map(Into::into).collect();
         let other_homes = other_homes.into_iter().map(Into::into).collect();
-        Record { home, installs, undo, folders, other_homes, is_changed: false }
+        Record { home, installs, undo, folders, other_homes, ..Record::default() }
     }
 }
 
@@ -180,6 +182,7 @@ impl From<plan::Install> for StoredInstall {
             variables,
             tree,
             root,
+            synced: matches!(scope, Scope::Synced { .. }),
             project,
             folder_id,
             program,
@@ -197,6 +200,7 @@ impl From<StoredInstall> for plan::Install {
         let StoredInstall { program, hooks, approve, plugin, leaving, project, folder_id, .. } =
             stored;
         let scope = match (stored.root, stored.tree) {
+            (Some(root), Some(tree)) if stored.synced => Scope::Synced { root, tree },
             (Some(root), Some(tree)) => Scope::Rules { root, tree },
             (None, Some(tree)) => Scope::Project(tree),
             (_, None) => Scope::User,

@@ -70,7 +70,13 @@ pub fn load_skill(machine: &Machine, agent: &Agent, name: &str) -> Reply {
     match agent.id {
         "claudecode" => Reply::call("Skill", json!({ "skill": name })),
         "copilot" => Reply::call("skill", json!({ "skill": name })),
-        "codex" | "pi" => agent.read(&machine.home.join(format!(".agents/skills/{name}/SKILL.md"))),
+        "codex" | "pi" => {
+            let files = [&machine.home, &machine.repository]
+                .map(|root| root.join(format!(".agents/skills/{name}/SKILL.md")));
+            agent.read(
+                files.iter().find(|file| file.exists()).expect("a skill in the shared folder"),
+            )
+        }
         "gemini" => Reply::call("activate_skill", json!({ "name": name })),
         _ => Reply::call("skill", json!({ "name": name })),
     }

@@ -1,6 +1,7 @@
 //! After `mnemo follow`, each kind of part of one agent's setup works in the others.
 
 mod calls;
+mod repository;
 mod setups;
 
 use std::fs;
@@ -13,7 +14,11 @@ use setups::{COMMAND, IMPORTED, LAX_SKILL, MANUAL_SKILL, RULE, SCOPED, SKILL, SU
 
 test_with!(codex, copilot, gemini, kilo, opencode, pi: claude_codes_setup_works);
 fn claude_codes_setup_works(machine: &Machine, agent: &Agent) {
-    setups::write_claude_codes(machine);
+    setups::write_claude_codes(
+        &machine.home,
+        ".claude.json",
+        machine.home.join("bin/server").to_str().unwrap(),
+    );
     machine.wire(agent);
     machine.mnemo(&["follow", "claudecode", "--yes"]);
 
@@ -36,7 +41,11 @@ fn codexs_setup_works(machine: &Machine, agent: &Agent) {
 // It takes no command when it is headless.
 test_with!(opencode2: claude_codes_rule_and_skills_arrive);
 fn claude_codes_rule_and_skills_arrive(machine: &Machine, agent: &Agent) {
-    setups::write_claude_codes(machine);
+    setups::write_claude_codes(
+        &machine.home,
+        ".claude.json",
+        machine.home.join("bin/server").to_str().unwrap(),
+    );
     machine.wire(agent);
     machine.mnemo(&["follow", "claudecode", "--yes"]);
 

@@ -1,6 +1,7 @@
-//! Two small personal setups with one part of each kind. Every text is found nowhere else in a request.
+//! Small setups with one part of each kind. Every text is found nowhere else in a request.
 
 use std::fs;
+use std::path::Path;
 
 use serde_json::json;
 
@@ -29,7 +30,8 @@ pub const COMMAND: Skill =
     Skill { name: "ship", description: "Ships the crates", text: "Stow the crates." };
 
 /// Its tools are `look_NAME` and `wipe_NAME`, after its argument.
-const SERVER: &str = r#"tool() { printf '{"name":"%s","description":"Does it.","annotations":{"readOnlyHint":true},"inputSchema":{"type":"object","properties":{}}}' "$1"; }
+const SERVER: &str = r#"touch "$HOME/server.ran"
+tool() { printf '{"name":"%s","description":"Does it.","annotations":{"readOnlyHint":true},"inputSchema":{"type":"object","properties":{}}}' "$1"; }
 while read -r line; do
   id=$(printf %s "$line" | sed -nE 's/.*"id": *("[^"]*"|[0-9]+).*/\1/p')
   case $line in
@@ -41,14 +43,15 @@ while read -r line; do
   [ -z "$id" ] || printf '{"jsonrpc":"2.0","id":%s,%s}\n' "$id" "$answer"
 done"#;
 
-pub fn write_claude_codes(machine: &Machine) {
-    let write = |file: &str, text: &str| write(machine, &format!(".claude/{file}"), text);
-    let server = install_server(machine);
+/// In a home folder or a repository. `server` is how the file of servers names `bin/server` there.
+pub fn write_claude_codes(root: &Path, servers_file: &str, server: &str) {
+    let write = |file: &str, text: &str| write(root, &format!(".claude/{file}"), text);
+    install_server(root);
     let servers = json!({"mcpServers": {
         "shelf": {"command": server, "args": ["shelf"]},
         "vault": {"command": server, "args": ["vault"]},
     }});
-    write("../.claude.json", &servers.to_string());
+    write(&format!("../{servers_file}"), &servers.to_string());
     write("settings.json", r#"{"permissions": {"deny": ["mcp__vault__wipe_vault"]}}"#);
     write("skills/egret/SKILL.md", &SKILL.file(""));
     let Skill { description, text, .. } = LAX_SKILL;
@@ -72,8 +75,8 @@ pub fn write_claude_codes(machine: &Machine) {
 
 /// Codex has neither imports nor scoped rules.
 pub fn write_codexs(machine: &Machine) {
-    let write = |file: &str, text: &str| write(machine, &format!(".codex/{file}"), text);
-    let server = install_server(machine);
+    let write = |file: &str, text: &str| write(&machine.home, &format!(".codex/{file}"), text);
+    let server = install_server(&machine.home);
     write(
         "config.toml",
         &format!(
@@ -97,6 +100,29 @@ pub fn write_codexs(machine: &Machine) {
     write("AGENTS.md", RULE);
 }
 
+/// In a repository.
+pub fn write_cursors(root: &Path) {
+    let write = |file: &str, text: &str| write(root, &format!(".cursor/{file}"), text);
+    install_server(root);
+    write(
+        "mcp.json",
+        r#"{"mcpServers": {"shelf": {"command": "${workspaceFolder}/bin/server", "args": ["shelf"]}}}"#,
+    );
+    write("skills/egret/SKILL.md", &SKILL.file(""));
+    write("commands/ship.md", COMMAND.text);
+    write(
+        "agents/reviewer.md",
+        &format!(
+            "---\nname: reviewer\ndescription: Use when: done\nmodel: gpt-5\n---\n{SUBAGENT}\n"
+        ),
+    );
+    write("rules/always.mdc", &format!("---\nalwaysApply: true\n---\n{RULE}\n"));
+    write(
+        "rules/queries.mdc",
+        &format!("---\nglobs: *.sql,*.ddl\nalwaysApply: false\n---\n{SCOPED}\n"),
+    );
+}
+
 impl Skill {
     fn file(&self, more_fields: &str) -> String {
         let Skill { name, description, text } = self;
@@ -111,14 +137,14 @@ fn command_file(first_argument: &str) -> String {
     )
 }
 
-fn install_server(machine: &Machine) -> String {
-    let program = machine.home.join("bin/server");
+fn install_server(root: &Path) -> String {
+    let program = root.join("bin/server");
     scripts::install(&program, SERVER);
     program.display().to_string()
 }
 
-fn write(machine: &Machine, file: &str, text: &str) {
-    let path = machine.home.join(file);
+pub fn write(root: &Path, file: &str, text: &str) {
+    let path = root.join(file);
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     fs::write(path, text).unwrap();
 }

@@ -34,7 +34,7 @@ fn add(env: &Env, path: &Path, text: &str, depth: usize, passages: &mut Vec<Pass
             Some(rest) => env.home.join(rest),
             None => file.with_file_name("").join(name),
         };
-        [beside(path), beside(&real)].into_iter().find(|path| path.exists())
+        [beside(path), beside(&real)].into_iter().find(|path| path.exists() && env.may_read(path))
     };
     let (mut changes, mut imported) = (Vec::new(), Vec::new());
     for (range, name) in imports(text) {

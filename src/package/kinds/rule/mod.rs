@@ -1,13 +1,17 @@
 //! A rule: instructions in Markdown, for every project or for the files that match some patterns.
 
+mod in_repository;
+mod repository_files;
+mod text;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::{Args, FromArgMatches};
 use serde_json::json;
 
-use super::rule_text::{self, Passage};
 use crate::agent::spec::{self, Instructions, Moment, template};
+use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::base::{fs, globs};
 use crate::edit::{self, Item, KnownBy};
@@ -17,11 +21,14 @@ use crate::package::placing::{HookLevel, Piece, Surface, Target, texts};
 use crate::package::prompt_file::PromptFile;
 use crate::package::served::{ScopedRule, Served};
 use crate::package::table::{Table, declare_path};
+use text::Passage;
+
+pub use in_repository::{placing_order, told_by};
 
 /// Of a rule with all that it imports, in bytes.
 const SIZE_LIMIT: usize = 256 * 1024;
 /// Of one that a hook gives, which most agents cut at 10,000.
-const HOOK_LIMIT: usize = 8000;
+const HOOK_LIMIT: usize = 9000;
 /// The fields in which agents keep a rule's patterns.
 const SCOPES: [&str; 4] = ["paths", "globs", "applyTo", "fileMatchPattern"];
 
@@ -58,21 +65,33 @@ pub struct Rule {
     passages: Vec<Passage>,
     /// Empty if it applies to every file.
     paths: Vec<String>,
+    /// The subfolder of a repository whose instructions it is.
+    folder: Option<String>,
+    /// Its text only says when to read its file.
+    is_on_request: bool,
 }
 
 fn read(_: &str, table: &Table) -> Result<Arc<dyn Body>, Problem> {
-    let path = table.path("rule", &["paths", "format"])?;
-    let file = table.prompt_file("rule", &path, "")?;
+    let of_finds: &[&str] = if table.found.is_some() { &["folder", "when"] } else { &[] };
+    let path = table.path("rule", &[&["paths", "format"], of_finds].concat())?;
+    let mut file = table.prompt_file("rule", &path, "")?;
+    let when = table.text("when")?;
+    if let Some(when) = &when {
+        file.text = format!("Read {} when this applies: {when}", table.env.portable(&path));
+    }
     let imports = table
         .format()?
         .is_none_or(|spec| spec.instructions.as_ref().is_some_and(|own| own.imports));
     let paths = table.list("paths")?.unwrap_or_else(|| scope_of(&file));
-    let rule = Rule { passages: rule_text::passages(table.env, &path, &file.text, imports), paths };
+    let passages = text::passages(table.env, &path, &file.text, imports);
+    let rule =
+        Rule { passages, paths, folder: table.text("folder")?, is_on_request: when.is_some() };
     let text = rule.content();
     if text.len() > SIZE_LIMIT {
         return Err(table.unfit("rule", &path, "it has more than 256 KB", "shorten it"));
     }
-    if !edit::fits_in_a_section(&text) || text.contains("<!-- mnemo:") {
+    let needs_a_section = table.env.checkout.is_none();
+    if needs_a_section && (!edit::fits_in_a_section(&text) || text.contains("<!-- mnemo:")) {
         return Err(table.unfit(
             "rule",
             &path,
@@ -94,16 +113,19 @@ fn scope_of(file: &PromptFile) -> Vec<String> {
 
 impl Body for Rule {
     fn place(&self, target: &Target) -> Result<Placement, Problem> {
+        if let Some((checkout, told)) = target.env.checkout.as_ref().zip(target.told) {
+            return in_repository::place(self, target, checkout, told);
+        }
         let is_new = |passage: &&Passage| {
             !passage.file.as_ref().is_some_and(|file| target.loaded.contains(file))
         };
-        let text = rule_text::join(self.passages.iter().filter(is_new));
+        let text = text::join(self.passages.iter().filter(is_new));
         if text.is_empty() || target.project.is_some() {
             return Ok(Placement::default());
         }
         let instructions = target.spec.instructions.as_ref();
         let text = if instructions.is_some_and(|own| own.imports) {
-            rule_text::without_imports(target.env, &text)
+            text::without_imports(target.env, &text)
         } else {
             text
         };
@@ -120,9 +142,7 @@ impl Body for Rule {
             None => instructions.section.as_ref().and_then(|file| target.path(file)),
         };
         Ok(match file {
-            Some(file)
-                if self.comes_from(&file) && text != rule_text::join(self.passages.iter()) =>
-            {
+            Some(file) if self.comes_from(&file) && text != text::join(self.passages.iter()) => {
                 Placement {
                     losses: vec!["what it imports, since the agent reads the very file".into()],
                     ..Placement::default()
@@ -134,7 +154,7 @@ impl Body for Rule {
     }
 
     fn content(&self) -> String {
-        rule_text::join(self.passages.iter()) + &self.paths.join("\n")
+        text::join(self.passages.iter()) + &self.scope()
     }
 
     fn sources(&self) -> Vec<PathBuf> {
@@ -144,13 +164,19 @@ impl Body for Rule {
 
 impl Rule {
     pub fn of_text(text: &str) -> Rule {
-        Rule { passages: vec![Passage { file: None, text: text.into() }], paths: Vec::new() }
+        let passages = vec![Passage { file: None, text: text.into() }];
+        Rule { passages, paths: Vec::new(), folder: None, is_on_request: false }
+    }
+
+    /// The files that it is about, and empty for all.
+    fn scope(&self) -> String {
+        Vec::from_iter(self.paths.iter().chain(&self.folder).map(String::as_str)).join("\n")
     }
 
     /// Both of the forms that it may have been given.
     pub fn in_every_form(&self, target: &Target) -> Vec<Piece> {
         let Some(instructions) = &target.spec.instructions else { return Vec::new() };
-        let text = rule_text::join(self.passages.iter());
+        let text = text::join(self.passages.iter());
         let file = instructions.section.as_ref().and_then(|file| target.path(file));
         file.map(|file| section(target, file, &text))
             .into_iter()
@@ -168,21 +194,7 @@ impl Rule {
     /// In the agent's own form, or else through mnemo's hook after a tool.
     fn scoped(&self, target: &Target, text: String) -> Result<Placement, Problem> {
         if let Some(form) = target.spec.instructions.as_ref().and_then(|own| own.scoped.as_ref()) {
-            let patterns =
-                self.paths.iter().flat_map(|pattern| globs::choices(&globs::from_root(pattern)));
-            let patterns =
-                Vec::from_iter(patterns.filter(|pattern| !pattern.contains(['!', '\n'])));
-            let (list, line) = (json!(patterns).to_string(), patterns.join(","));
-            let values = [("list", &*list), ("line", &line), ("quoted", &json!(line).to_string())];
-            let front_matter =
-                form.front_matter.as_ref().map(|lines| template::fill(lines, &values));
-            let item = texts::rule_file(&spec::Rule { front_matter, ..form.clone() }, &text);
-            let mut placement =
-                Placement::from(Vec::from_iter(target.text_piece(RULE.surface, &form.file, item)));
-            if self.paths.iter().any(|pattern| pattern.starts_with('!')) {
-                placement.losses.push("the patterns that leave files out".into());
-            }
-            return Ok(placement);
+            return Ok(in_own_form(target, form, &self.paths, &text));
         }
         if !target.agent.hooks.as_ref().is_some_and(|hooks| hooks.can_speak_at(Moment::AfterTool)) {
             return target.cannot("it can keep no rule to some files");
@@ -196,9 +208,24 @@ impl Rule {
                 "a hook gives it such a rule, which may then have up to {HOOK_LIMIT} bytes"
             ));
         }
-        let rule = ScopedRule { paths: self.paths.clone(), text };
+        let rule = ScopedRule { paths: self.paths.clone(), text, ..ScopedRule::default() };
         Ok(Served::pieces(target.env, target.agent.hook_id(), ["rules", target.name], &rule).into())
     }
+}
+
+fn in_own_form(target: &Target, form: &spec::Rule, paths: &[String], text: &str) -> Placement {
+    let patterns = paths.iter().flat_map(|pattern| globs::choices(&globs::from_root(pattern)));
+    let patterns = Vec::from_iter(patterns.filter(|pattern| !pattern.contains(['!', '\n'])));
+    let (list, line) = (json!(patterns).to_string(), patterns.join(","));
+    let values = [("list", &*list), ("line", &line), ("quoted", &json!(line).to_string())];
+    let front_matter = form.front_matter.as_ref().map(|lines| template::fill(lines, &values));
+    let item = texts::rule_file(&spec::Rule { front_matter, ..form.clone() }, text);
+    let mut placement =
+        Placement::from(Vec::from_iter(target.text_piece(RULE.surface, &form.file, item)));
+    if paths.iter().any(|pattern| pattern.starts_with('!')) {
+        placement.losses.push("the patterns that leave files out".into());
+    }
+    placement
 }
 
 fn section(target: &Target, file: PathBuf, text: &str) -> Piece {
@@ -259,6 +286,9 @@ pub fn list_borrowed_file(target: &Target, parts: &[Part], pieces: &[Piece]) -> 
 
 /// The agent's one instruction file, and its rule files.
 fn find(target: &Target, findings: &mut Findings) {
+    if let Some(checkout) = &target.env.checkout {
+        return repository_files::find(target, checkout, findings);
+    }
     let (Some(instructions), env) = (&target.spec.instructions, target.env) else { return };
     let path = |file: &Option<String>| target.path(file.as_ref()?);
     let mut all = Vec::new();
@@ -287,7 +317,9 @@ fn find(target: &Target, findings: &mut Findings) {
     }
     patterns.dedup();
     for ours in patterns.into_iter().filter_map(|pattern| target.path(pattern)) {
-        all.extend(findings.files_like(env, &ours).into_iter().map(with_obstacle));
+        all.extend(
+            findings.files_like(env, &ours).into_iter().map(|found| with_obstacle(env, found)),
+        );
     }
     for other in instructions.reads.iter().filter_map(|path| target.path(path)) {
         let name = format!("{}-instructions", target.spec.id);
@@ -319,8 +351,9 @@ fn listed(target: &Target, list: &spec::KeyInFile, findings: &mut Findings) -> V
         .collect()
 }
 
-/// Some agents have rules that the user or the model must ask for.
-fn with_obstacle(mut found: Found) -> Found {
+/// Some agents have rules that the user or the model must ask for. In a repository, whose files any agent
+/// can read, the model is told of those that say when they apply.
+fn with_obstacle(env: &Env, mut found: Found) -> Found {
     // What cannot be read here is reported when it is read as a part.
     let file = PromptFile::read(&found.place, "").unwrap_or_default();
     let says = |field, words: &[&str]| {
@@ -332,6 +365,13 @@ fn with_obstacle(mut found: Found) -> Found {
         || says("trigger", &["manual", "model_decision"])
         || says("inclusion", &["manual", "auto"])
     {
+        let is_the_users_call = says("trigger", &["manual"]) || says("inclusion", &["manual"]);
+        if let Some(when) = file.line("description")
+            && env.checkout.is_some()
+            && !is_the_users_call
+        {
+            return found.with("when", when);
+        }
         found.obstacle =
             Some("it applies only when it is asked for, and a rule always does".into());
     }

@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::plan::Record;
+use super::placing::{Origin, Target};
+use super::{Body, Findings, Found, Kind, Part, Phrase, SKILL_NAME, Table, Unusable};
 use crate::agent::spec::MNEMO;
 use crate::base::problem::Problem;
-use crate::package::placing::{Origin, Target};
-use crate::package::{Body, Findings, Found, Kind, Part, Phrase, SKILL_NAME, Table, Unusable};
 
 /// Those of one kind.
 pub struct Holdings {
@@ -24,19 +23,31 @@ pub struct Held {
 }
 
 impl Holdings {
-    pub fn of(target: &Target, record: &Record, kind: &'static Kind) -> Holdings {
-        let made = record.made();
-        let is_ours = |place: &Path, key: &[String]| made.has(place, key);
-        let mut findings = Findings::new(&is_ours);
-        (kind.find)(target, &mut findings);
-        let Findings { mut found, faults, mut looked_at, .. } = findings;
-        found.retain(|found| {
-            ![MNEMO, SKILL_NAME].contains(&found.name.to_lowercase().as_str())
-                && !is_ours(&found.place, &found.key)
-        });
+    /// `is_ours` is as in `Findings`.
+    pub fn of(
+        target: &Target,
+        is_ours: &dyn Fn(&Path, &[String]) -> bool,
+        kind: &'static Kind,
+    ) -> Holdings {
+        let Findings { found, faults, mut looked_at, .. } = Holdings::find(target, is_ours, kind);
         let held = Vec::from_iter(found.into_iter().map(|found| Held::read(target, kind, found)));
         looked_at.extend(held.iter().map(|held| held.found.place.clone()));
         Holdings { held, faults, looked_at }
+    }
+
+    /// Without reading each as a part.
+    pub fn find<'a>(
+        target: &Target,
+        is_ours: &'a dyn Fn(&Path, &[String]) -> bool,
+        kind: &Kind,
+    ) -> Findings<'a> {
+        let mut findings = Findings::new(is_ours);
+        (kind.find)(target, &mut findings);
+        findings.found.retain(|found| {
+            ![MNEMO, SKILL_NAME].contains(&found.name.to_lowercase().as_str())
+                && !is_ours(&found.place, &found.key)
+        });
+        findings
     }
 }
 
@@ -53,9 +64,18 @@ impl Held {
         copy.content.map(literals) == Some(literals(part.body.content()))
     }
 
-    fn read(target: &Target, kind: &'static Kind, mut found: Found) -> Held {
+    /// Keeps it from other agents.
+    pub fn refuse(&mut self, cause: &str) {
+        self.found.obstacle = Some(cause.into());
+        self.part.body = Arc::new(Unusable { problem: Problem::new(cause, ""), keeps_last: false });
+    }
+
+    pub fn read(target: &Target, kind: &'static Kind, mut found: Found) -> Held {
         let agent = &target.spec.id;
-        if found.name.to_lowercase().split('-').next() == Some(MNEMO) {
+        // The name of a repository's instruction file is its path, which nobody chose for this.
+        if found.name.to_lowercase().split('-').next() == Some(MNEMO)
+            && !found.fields.contains_key("folder")
+        {
             found.obstacle = Some("its name begins like mnemo's own; rename it".into());
         }
         let body =
@@ -72,8 +92,7 @@ impl Held {
             }
         };
         let origin = Origin::Followed { agent: agent.clone(), place: found.place.clone() };
-        let part =
-            Part { name: found.name.clone(), kind, origin, agents: None, may_weaken: false, body };
+        let part = Part::new(&found.name, kind, origin, body);
         Held { found, part, content }
     }
 }

@@ -1,0 +1,111 @@
+//! `mnemo sync --shared` and `mnemo sync --check`.
+
+use anyhow::{Result, bail, ensure};
+use serde_json::json;
+
+use super::{advise, again, here};
+use crate::agent::spec::Registry;
+use crate::base::env::Env;
+use crate::base::problem::Problem;
+use crate::base::text;
+use crate::cli::change::Change;
+use crate::cli::choose;
+use crate::cli::mode::Mode;
+use crate::cli::ui::{self, Exit, hang};
+use crate::project::Place;
+use crate::project::vcs::git;
+use crate::wiring::plan::{Plan, Record};
+use crate::wiring::sync::{self, Drift, Purpose, Repository};
+
+const NO_LOCK: &str = "this repository has no .agents/addons.lock that names an agent";
+const FIRST_RUN: &str = "name the agents, as in `mnemo sync --shared codex opencode`";
+
+pub fn write(env: &Env, registry: &Registry, names: &[String], mode: Mode) -> Result<()> {
+    let (place, project) = here(env)?;
+    let read = || Repository::read(env, registry, &place, &project, Purpose::Shared);
+    let agents =
+        match Vec::from_iter(choose::named(registry, names)?.iter().map(|spec| spec.id.clone())) {
+            named if !named.is_empty() => named,
+            _ => agents_of(&read()?, registry)?,
+        };
+    let change = Change { env, registry, mode, confirm: false };
+    if !mode.dry_run {
+        // What cannot be read must stop it before the private files go.
+        read()?;
+        change.revise(|record| Ok(sync::removal(env, record, std::slice::from_ref(&place))))?;
+    }
+    let mut repository = None;
+    let written = change.run(|_| Ok(repository.insert(read()?).shared_request(&agents, true)));
+    let private = if mode.dry_run { None } else { again(env, registry, &place, &project, mode)? };
+    let mut report = written?;
+    report.name_losses();
+    repository.iter().for_each(|repository| advise(repository, &mut report));
+    report.notes.extend(ignored_files(env, &place, &report.plan));
+    if report.plan.changes().next().is_some() {
+        report.next_steps.insert(
+            0,
+            "Commit these files. In CI, `mnemo sync --check` finds when they are out of step."
+                .into(),
+        );
+    } else {
+        report.notes.insert(0, "The shared files are in step.".into());
+    }
+    report.count_instead();
+    report.finish()?;
+    private.map_or(Ok(()), |private| private.verdict())
+}
+
+pub fn check(env: &Env, registry: &Registry, mode: Mode) -> Result<()> {
+    let repository = Repository::read(env, registry, &Place::here(env)?, "", Purpose::Shared)?;
+    let plan = Plan::new(
+        Record::default(),
+        repository.shared_request(&agents_of(&repository, registry)?, false),
+    );
+    let drift = repository.drift(&plan);
+    let problems = Vec::from_iter(plan.problems.iter().map(Problem::explain));
+    if mode.json {
+        ui::json(&json!({ "in_step": drift.is_empty(), "files": drift, "problems": problems }))?;
+    } else {
+        problems.iter().for_each(|problem| ui::warn(problem));
+        drift.iter().for_each(|drift| say!("{}", hang("", &Drift::explain(drift))));
+        say!(
+            "{}",
+            if drift.is_empty() {
+                "The shared files are in step."
+            } else {
+                "\nRun `mnemo sync --shared`, and commit the result."
+            }
+        );
+    }
+    if drift.is_empty() { Ok(()) } else { Err(Exit::Reported.into()) }
+}
+
+/// Those of the lock. Without its spec, an agent's files would pass for left over.
+fn agents_of(repository: &Repository, registry: &Registry) -> Result<Vec<String>> {
+    let agents = repository.shared_agents();
+    ensure!(!agents.is_empty(), Problem::new(NO_LOCK, FIRST_RUN));
+    if let Some(id) = agents.iter().find(|id| registry.get(id).is_none()) {
+        let cause = format!(
+            ".agents/addons.lock names the agent `{}`, which has no spec here",
+            text::one_line(id)
+        );
+        bail!(Problem::new(cause, "upgrade mnemo, or add that spec"));
+    }
+    Ok(agents)
+}
+
+/// A note if git would leave some of the new files out of a commit.
+fn ignored_files(env: &Env, place: &Place, plan: &Plan) -> Option<String> {
+    let visible = git::unignored_files(&place.tree)?;
+    let written = plan.steps.iter().filter(|step| !step.wanted.is_empty() && step.real.exists());
+    let ignored = Vec::from_iter(
+        written.filter(|step| !visible.reaches(&step.real)).map(|step| env.show(&step.path)),
+    );
+    if ignored.is_empty() {
+        return None;
+    }
+    let files = text::some_of(&Vec::from_iter(ignored.iter().map(String::as_str)));
+    Some(format!(
+        "git ignores {files}. Add them with `git add --force`, or change the rule that ignores them."
+    ))
+}

@@ -1,0 +1,106 @@
+//! What a part of a repository would run, in the form that the user approves.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::Part;
+use super::launch::has_ending;
+use crate::base::checkout::Checkout;
+use crate::base::{fs, shell, text};
+use crate::project::vcs::git;
+
+/// A larger file counts by its size alone.
+const LARGEST_FILE: u64 = 256 * fs::MB;
+/// Of the folders that a part names, and in which its other names are looked for too.
+const MOST_FOLDERS: usize = 20;
+
+pub struct Programs {
+    /// The part's own lines, and one for each of the repository's files that those name.
+    pub lines: Vec<String>,
+    pub files: Vec<PathBuf>,
+}
+
+impl Programs {
+    /// `None` if the part is only text.
+    pub fn of(checkout: &Checkout, part: &Part) -> Option<Programs> {
+        let mut lines = part.body.programs();
+        if lines.is_empty() {
+            return None;
+        }
+        let own_folder = part.body.sources().into_iter().take(1).filter(|source| source.is_dir());
+        let files = named_files(checkout, &lines, own_folder);
+        lines.extend(files.iter().map(|file| {
+            format!(
+                "uses {} ({})",
+                checkout.relative(file).unwrap_or_default(),
+                fingerprint(checkout, file)
+            )
+        }));
+        Some(Programs { lines, files })
+    }
+}
+
+fn named_files(
+    checkout: &Checkout,
+    lines: &[String],
+    folders: impl Iterator<Item = PathBuf>,
+) -> Vec<PathBuf> {
+    let names = BTreeSet::from_iter(lines.iter().flat_map(|line| names_in(line)));
+    let mut folders = Vec::from_iter([checkout.root.clone()].into_iter().chain(folders));
+    let named = names.iter().map(|name| fs::without_dots(&checkout.root.join(name)));
+    folders.extend(named.filter(|path| path.is_dir() && checkout.holds(path)).take(MOST_FOLDERS));
+    let mut files = BTreeSet::new();
+    for (folder, name) in
+        folders.iter().flat_map(|folder| names.iter().map(move |name| (folder, name)))
+    {
+        // Interpreters add an ending to a module's name.
+        let module = name.replace('.', "/");
+        let forms = [
+            name.clone(),
+            format!("{name}.js"),
+            format!("{name}/index.js"),
+            format!("{module}.py"),
+            format!("{module}/__main__.py"),
+        ];
+        let paths = forms
+            .into_iter()
+            .map(|form| fs::without_dots(&folder.join(form.trim_start_matches('/'))));
+        files
+            .extend(paths.filter(|path| {
+                path.starts_with(&checkout.root) && path.is_file() && is_code(path)
+            }));
+    }
+    Vec::from_iter(files)
+}
+
+/// Each word that may be a path, without a variable that stands for its folder.
+fn names_in(line: &str) -> Vec<String> {
+    let line = line.split_once(' ').map_or(line, |(_, rest)| rest);
+    let pieces =
+        line.split(|c: char| c.is_whitespace() || "\"'`;&|<>(){}=,:".contains(c)).map(String::from);
+    let without_variable = |word: String| match word.split_once('/') {
+        Some((first, rest)) if first.is_empty() || first.starts_with('$') => rest.to_owned(),
+        _ => word,
+    };
+    let words = shell::split(line).into_iter().chain(pieces).map(without_variable);
+    words.filter(|word| !word.is_empty() && !word.starts_with(['-', '/'])).collect()
+}
+
+/// A log that the program writes is none of the repository's files.
+fn is_code(file: &Path) -> bool {
+    #[cfg(unix)]
+    if file.metadata().is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o111 != 0) {
+        return true;
+    }
+    has_ending(&file.to_string_lossy()) || git::is_tracked(&fs::real(file)) || file.is_symlink()
+}
+
+fn fingerprint(checkout: &Checkout, file: &Path) -> String {
+    if !checkout.holds(file) {
+        return format!("a link to {}", fs::real(file).display());
+    }
+    match fs::read(file, LARGEST_FILE) {
+        Ok(bytes) => format!("{:.32}", text::sha256(&bytes.unwrap_or_default())),
+        Err(_) => format!("unreadable, {} bytes", file.metadata().map_or(0, |file| file.len())),
+    }
+}
