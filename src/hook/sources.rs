@@ -49,11 +49,12 @@ pub fn catch_up_with_repository(event: &HookEvent) -> Result<()> {
 /// The repository's instructions that the agent would not read where it was started.
 pub fn instructions(event: &HookEvent) -> Result<Rules> {
     let mut rules = of_repository(event, "instructions")?;
-    let tree = &event.project.place.tree;
-    let folders = event.payload.paths(&event.dialect.hooks.payload.folder);
-    if !folders.contains(tree) {
+    if let Some(start) = start_folder(event).filter(|start| !start.as_os_str().is_empty()) {
         let mut below = of_repository(event, "rules")?;
-        below.retain(|(_, rule)| is_started_within(event, rule) && !rule.is_read_from_within);
+        below.retain(|(_, rule)| {
+            !rule.is_read_from_within
+                && rule.folder.as_ref().is_some_and(|folder| start.starts_with(folder))
+        });
         rules.extend(below);
     }
     Ok(rules)
@@ -61,11 +62,19 @@ pub fn instructions(event: &HookEvent) -> Result<Rules> {
 
 /// The rules for these files that the agent cannot keep to them itself.
 pub fn rules_for(event: &HookEvent, files: &[PathBuf]) -> Result<Rules> {
+    let start = start_folder(event);
+    let is_read = |rule: &ScopedRule, folder: &Path| {
+        start.as_ref().is_some_and(|start| {
+            (rule.is_read_from_within && start.starts_with(folder))
+                || (rule.is_read_from_above && folder.starts_with(start))
+        })
+    };
     let applies = |rule: &ScopedRule| {
         let mut paths = files.iter().filter_map(|file| within(event, file));
         match &rule.folder {
-            Some(_) if rule.is_read_from_within && is_started_within(event, rule) => false,
-            Some(folder) => paths.any(|path| path.starts_with(folder)),
+            Some(folder) => {
+                !is_read(rule, folder.as_ref()) && paths.any(|path| path.starts_with(folder))
+            }
             None => paths.any(|path| globs::matches(&rule.paths, &path)),
         }
     };
@@ -80,10 +89,9 @@ fn of_repository(event: &HookEvent, table: &str) -> Result<Rules> {
     Ok(rules.into_iter().map(|(name, rule)| (rule.file.clone().unwrap_or(name), rule)).collect())
 }
 
-fn is_started_within(event: &HookEvent, rule: &ScopedRule) -> bool {
-    let start = event.payload.paths(&event.dialect.hooks.payload.folder).into_iter().next();
-    let start = start.and_then(|start| within(event, &start));
-    start.zip(rule.folder.as_ref()).is_some_and(|(start, folder)| start.starts_with(folder))
+/// Where the session was started, from the checkout's root.
+fn start_folder(event: &HookEvent) -> Option<PathBuf> {
+    within(event, event.payload.paths(&event.dialect.hooks.payload.folder).first()?)
 }
 
 /// From the checkout's root.

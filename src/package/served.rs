@@ -40,6 +40,9 @@ pub struct ScopedRule {
     /// The agent reads it by itself when it is started in that folder.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_read_from_within: bool,
+    /// The same when it is started above that folder.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_read_from_above: bool,
 }
 
 /// Where a repository's program is read again before it runs.

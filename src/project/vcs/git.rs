@@ -105,7 +105,7 @@ pub fn tracked_files(tree: &Path) -> Option<FileSet> {
 }
 
 /// The file that changes with each commit, pull and change of branch in this work tree.
-pub fn reflog(tree: &Path) -> Option<PathBuf> {
+pub fn history_file(tree: &Path) -> Option<PathBuf> {
     let own = GitDirs::of(tree)?.own;
     let in_reftable = own.join("reftable/tables.list");
     Some(if in_reftable.exists() { in_reftable } else { own.join("logs/HEAD") })

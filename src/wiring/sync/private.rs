@@ -151,7 +151,7 @@ impl Repository<'_> {
         let sources = self.addons.parts.iter().flat_map(|part| part.body.sources());
         let named = self.programs.iter().flat_map(|(_, programs)| programs.files.clone());
         // A pull may bring instructions in any subfolder.
-        let history = git::reflog(tree);
+        let history = git::history_file(tree);
         let own = [Lock::path(tree), Approvals::path(&self.env)].into_iter().chain(history);
         let paths = sources.chain(self.addons.looked_at.clone()).chain(named).chain(own);
         let paths = BTreeSet::from_iter(

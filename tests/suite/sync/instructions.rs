@@ -75,6 +75,19 @@ fn a_subfolders_instructions_come_with_its_first_file_or_with_a_start_there() {
 }
 
 #[test]
+fn an_agent_that_reads_subfolders_is_told_only_of_those_beside_its_start() {
+    let repo = Repo::synced(
+        "claudecode",
+        &[("web/CLAUDE.md", A), ("web/ui/page.ts", ""), ("api/main.rs", "")],
+    );
+    let read = json!({ "tool_name": "Read", "tool_input": { "file_path": repo.path("app/web/ui/page.ts") } });
+    let is_told = ["app", "app/web/ui", "app/api"].map(|start| {
+        repo.hook("claudecode after-tool", start, start, read.clone()).contains(A.trim())
+    });
+    assert_eq!(is_told, [false, false, true]);
+}
+
+#[test]
 fn what_is_too_long_for_a_hook_goes_through_a_setting_or_says_where_the_rest_is() {
     let long = String::from_iter((0..900).map(|number| format!("Mind rule {number}.\n\n")));
     let repo = Repo::synced("codex gemini", &[("CLAUDE.md", &long)]);

@@ -13,7 +13,7 @@ use crate::edit::{Item, KnownBy};
 use crate::package::kinds::expansions::without_outside_files;
 use crate::package::kinds::hook;
 use crate::package::part::{Part, Placement};
-use crate::package::placing::{Target, Told};
+use crate::package::placing::{Piece, Target, Told};
 use crate::package::served::{ScopedRule, Served};
 use crate::project::vcs::git;
 
@@ -57,7 +57,8 @@ pub(super) fn place(
     else {
         return Ok(Placement::default());
     };
-    let delivery = Delivery { rule, target, checkout, told, file, news: &news, text: &text };
+    let delivery =
+        Delivery { rule, target, checkout, told, file, news: &news, text: &text, is_native: false };
     let placement = match delivery.room_in_hooks() {
         Ok(room) if text.len() <= room => delivery.through_hooks(text.clone()),
         room => match delivery.as_own_file().or_else(|| delivery.listed()) {
@@ -67,6 +68,28 @@ pub(super) fn place(
     };
     rule.note_in(told);
     Ok(placement)
+}
+
+/// An agent reads a subfolder's instructions only below and above the folder in which it was started.
+pub(super) fn beside_original(
+    rule: &Rule,
+    target: &Target,
+    checkout: &Checkout,
+) -> Option<Vec<Piece>> {
+    let (file, text) = (rule.passages.first()?.file.as_ref()?, text::join(rule.passages.iter()));
+    rule.folder.as_ref()?;
+    let told = &Told::default();
+    let delivery =
+        Delivery { rule, target, checkout, told, file, news: &[], text: &text, is_native: true };
+    let room = delivery.room_in_hooks().ok()?;
+    Some(
+        if text.len() <= room {
+            delivery.through_hooks(text.clone())
+        } else {
+            delivery.cut_to(room)
+        }
+        .pieces,
+    )
 }
 
 impl Rule {
@@ -84,6 +107,8 @@ struct Delivery<'a> {
     /// What the agent lacks of each passage, and all that together.
     news: &'a [text::Passage],
     text: &'a str,
+    /// The agent reads the original, wherever it looks for such files.
+    is_native: bool,
 }
 
 impl Delivery<'_> {
@@ -126,7 +151,8 @@ impl Delivery<'_> {
             text,
             file: self.checkout.relative(self.file),
             folder: rule.folder.clone(),
-            is_read_from_within: rule.folder.as_ref().is_some_and(is_read_there),
+            is_read_from_within: self.is_native || rule.folder.as_ref().is_some_and(is_read_there),
+            is_read_from_above: self.is_native,
         };
         Served::pieces(target.env, target.agent.hook_id(), [table, target.name], &served).into()
     }

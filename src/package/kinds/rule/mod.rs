@@ -153,6 +153,13 @@ impl Body for Rule {
         })
     }
 
+    fn beside_original(&self, target: &Target) -> Vec<Piece> {
+        let checkout = target.env.checkout.as_ref();
+        checkout
+            .and_then(|checkout| in_repository::beside_original(self, target, checkout))
+            .unwrap_or_default()
+    }
+
     fn content(&self) -> String {
         text::join(self.passages.iter()) + &self.scope()
     }

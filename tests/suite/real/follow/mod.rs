@@ -77,7 +77,7 @@ fn use_every_kind(machine: &Machine, agent: &Agent) -> Vec<Request> {
         assert_eq!(offers(agent, first, &skill), 1, "offers of {}", skill.name);
         assert!(!first.holds(skill.text) && last.holds(skill.text), "{} is not loaded", skill.name);
     }
-    assert!(!last.holds(MANUAL_SKILL.name), "the manual skill is offered");
+    assert_eq!(offers(agent, last, &MANUAL_SKILL), 0, "offers of the manual skill");
 
     let delegation = calls::delegate(agent, "reviewer");
     let has_subagents = !delegation.is_empty();
