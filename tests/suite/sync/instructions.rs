@@ -12,7 +12,7 @@ fn an_agent_is_told_just_what_it_does_not_read() {
     let both = format!("# For Claude\n\n{A}\n{B}");
     let importing = format!("@AGENTS.md\n\n{B}");
     // How often the hooks of Claude Code, Codex and Gemini CLI give each text.
-    let cases: [(&[(&str, &str)], [[usize; 2]; 3]); 8] = [
+    let cases: [(&[_], _); 8] = [
         (&[("CLAUDE.md", A)], [[0, 0], [1, 0], [1, 0]]),
         (&[("AGENTS.md", A)], [[0, 0], [0, 0], [1, 0]]),
         (&[("AGENTS.md", A), ("CLAUDE.md", A)], [[0, 0], [0, 0], [1, 0]]),
