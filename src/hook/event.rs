@@ -8,7 +8,7 @@ use anyhow::{Error, Result};
 use super::dialect::Dialect;
 use super::watchdog;
 use crate::agent::payload::Payload;
-use crate::agent::spec::{Limit, Moment};
+use crate::agent::spec::{Limit, Moment, OneOrMore};
 use crate::base::config::Config;
 use crate::base::env::Env;
 use crate::base::fs::MB;
@@ -156,5 +156,13 @@ pub fn own_messages(dialect: &Dialect, payload: &Payload) -> Vec<Message> {
         _ => Vec::new(),
     };
     let message = |(kind, sources)| Message::new(kind, &payload.text(sources)?, tags);
-    expected.into_iter().filter_map(message).collect()
+    let mut messages = Vec::from_iter(expected.into_iter().filter_map(message));
+    if let Some(list) = &fields.interjections {
+        let text = OneOrMore::One("/text".into());
+        let said = |item: Payload| Message::new(MessageKind::Prompt, &item.text(&text)?, tags);
+        let asides = payload.members(list).filter_map(said).map(|said| said.with_aside(true));
+        let after_prompt = messages.iter().take_while(|message| message.begins_turn()).count();
+        messages.splice(after_prompt..after_prompt, asides);
+    }
+    messages
 }

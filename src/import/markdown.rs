@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::outline::{Passage, entries, passages};
+use super::outline::{LONGEST_HEADING, Passage, entries, passages};
 use crate::agent::spec::Loaded;
 use crate::base::markdown::{FrontMatter, blocks, is_markdown, leading_heading};
 use crate::base::problem::Problem;
@@ -183,7 +183,8 @@ impl<'a> NoteFile<'a> {
 
 /// `Never do these: `.
 fn lead_of(headings: &[&str]) -> String {
-    headings.iter().map(|heading| text::squeeze(heading.trim_end_matches(':')) + ": ").collect()
+    let shortened = |heading: &str| text::squeeze(text::first_bytes(heading, LONGEST_HEADING));
+    headings.iter().map(|heading| shortened(heading.trim_end_matches(':')) + ": ").collect()
 }
 
 /// The words and the target of the link to a note with which a text starts.

@@ -4,6 +4,8 @@ use crate::base::markdown::{Block, blocks, heading_of, leading_heading, sections
 
 /// A top heading that ends in one of these says only what kind of file this is.
 const FILE_KINDS: [&str; 5] = ["memory", "memories", "memory.md", "notes", "index"];
+/// In bytes.
+pub const LONGEST_HEADING: usize = 200;
 
 pub struct Passage<'a> {
     /// From the outermost in.
@@ -48,17 +50,21 @@ pub fn entries<'a>(passage: &Passage<'a>) -> Vec<Passage<'a>> {
                 underlined = if names_a_kind_of_file(heading) { None } else { Some(heading) };
                 (bold, text) = (None, rest.trim());
             } else if let Some(heading) = in_bold(text)
-                && blocks.peek().is_some()
+                && blocks.peek().is_some_and(|next| next.is_item || in_bold(next.text).is_none())
             {
                 bold = Some(heading);
                 continue;
             } else if text.ends_with(':') && blocks.peek().is_some_and(|next| next.is_item) {
-                lead = Some(text);
-                continue;
+                // A long one is a note, of which the last sentence leads up to the list.
+                let is_long = text.len() > LONGEST_HEADING;
+                lead = if is_long { text.rsplit(". ").next() } else { Some(text) };
+                if !is_long {
+                    continue;
+                }
             }
         }
         if text.contains(char::is_alphanumeric) {
-            let more = [underlined, bold, lead].into_iter().flatten();
+            let more = [underlined, bold, if is_item { lead } else { None }].into_iter().flatten();
             let headings = passage.headings.iter().copied().chain(more).collect();
             entries.push(Passage { headings, nearest: passage.nearest, text });
         }

@@ -7,6 +7,7 @@
  * @property {(id: string, tool: string, input: unknown) => Promise<string | undefined>} [beforeTool] Its text denies.
  * @property {(id: string, tool: string, input: unknown) => Promise<string | undefined>} afterTool
  * @property {(id: string, text: string) => void} [reply]
+ * @property {(id: string, text: string) => void} [interjected] The user refused a tool with these words.
  * @property {(id: string, summary: string) => void} [compacted]
  * @property {(id: string, failed: boolean) => void} turnEnded
  * @property {() => Promise<unknown>} close
@@ -25,6 +26,18 @@ export function plugin(id, listen) {
     server: async (/** @type {Host1} */ host) => version1(host, listen),
     setup: (/** @type {Host2} */ host) => version2(host, listen),
   };
+}
+
+const REFUSAL = /^(?:Error: )?The user rejected permission to use this specific tool call with the following feedback:(.+)/s;
+
+/**
+ * @param {Listener} listener
+ * @param {string} id
+ * @param {unknown} error Why a tool failed.
+ */
+function hearRefusal(listener, id, error) {
+  const words = REFUSAL.exec(String(error))?.[1];
+  if (words) listener.interjected?.(id, words);
 }
 
 /** @typedef {{directory: string, client: {tui: {showToast(options: object): Promise<unknown>}}}} Host1 */
@@ -85,11 +98,12 @@ function version1({ directory, client }, listen) {
       else listener.reply?.(sessionID, text);
     },
 
-    /** @param {{event: {type: string, properties?: {sessionID?: string, info?: {parentID?: string}}}}} input */
+    /** @param {{event: {type: string, properties?: {sessionID?: string, info?: {parentID?: string}, part?: {state?: {error?: string}}}}}} input */
     event: async ({ event: { type, properties } }) => {
       const id = properties?.sessionID;
       if (!id) return;
       if (type === "session.created" && properties.info?.parentID) listener.subagent(id, properties.info.parentID);
+      if (type === "message.part.updated") hearRefusal(listener, id, properties.part?.state?.error);
       if (type === "session.error") failed.add(id);
       if (type === "session.compacted") listener.compacted?.(id, (summaries.get(id) ?? []).join("\n\n"));
       if (type === "session.compacted" || type === "session.idle") summaries.delete(id);
@@ -117,7 +131,7 @@ function version1({ directory, client }, listen) {
 /**
  * @typedef {object} Host2
  * @property {{directory: string}} location
- * @property {{subscribe(): AsyncIterable<{type: string, data: {sessionID: string, text?: string}}>}} event
+ * @property {{subscribe(): AsyncIterable<{type: string, data: {sessionID: string, text?: string, error?: {message?: string}}}>}} event
  * @property {{hook(name: string, hook: Hook2<"tool">): Promise<unknown>}} tool
  * @property {object} session
  * @property {<Name extends keyof Hooks2>(name: Name, hook: Hook2<Name>) => Promise<unknown>} session.hook
@@ -176,6 +190,7 @@ async function version2({ location, session, tool, event }, listen) {
       if (!here.has(id)) continue;
       if (type === "session.moved") here.delete(id);
       if (type === "session.text.ended") listener.reply?.(id, data.text ?? "");
+      if (type === "session.tool.failed") hearRefusal(listener, id, data.error?.message);
       if (type === "session.compaction.ended") listener.compacted?.(id, data.text ?? "");
       if (type === "session.execution.succeeded") listener.turnEnded(id, false);
       if (type === "session.execution.failed" || type === "session.execution.interrupted") listener.turnEnded(id, true);

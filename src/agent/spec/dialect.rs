@@ -40,6 +40,8 @@ pub struct Fields {
     pub folder: OneOrMore,
     /// What the user wrote.
     pub prompt: OneOrMore,
+    /// At the end of a turn, a list of what the user said within it, each with a `text`.
+    pub interjections: Option<String>,
     /// What the model or the subagent answered. `[]` says that the payload does not have it.
     pub response: OneOrMore,
     /// The summary that a compaction left.
@@ -63,6 +65,7 @@ impl Default for Fields {
             subagent: at("/agent_id"),
             folder: OneOrMore::More(vec!["/cwd".into(), ".".into()]),
             prompt: at("/prompt"),
+            interjections: None,
             response: at("/last_assistant_message"),
             summary: at("/compact_summary"),
             transcript: at("/transcript_path"),

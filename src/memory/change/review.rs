@@ -45,7 +45,7 @@ impl ProjectMemory {
             };
             if doubt.is_none() && is_open && compared < COMPARED {
                 compared += 1;
-                // The date of a team's file says only when it was checked out.
+                // Of such a pair, it is the local one that a person can decide on.
                 let is_older = |other: &Memory| {
                     other.kind == MemoryKind::Shared
                         || (other.updated_at, other.id) < (memory.updated_at, memory.id)

@@ -14,6 +14,8 @@ pub const FILES_LIMIT: usize = 5000;
 const MOST_ENTRIES: usize = 4 * FILES_LIMIT;
 const WORTH_A_THREAD: usize = 400;
 const DEEPEST: usize = 16;
+/// Part of every stamp. Raise it when files come to be read in another way, so that all are read anew.
+const READER: u8 = 2;
 
 #[derive(Default)]
 pub struct Listing {
@@ -123,7 +125,7 @@ fn stamp(metadata: &Metadata, now: SystemTime) -> Option<i64> {
     };
     #[cfg(not(unix))]
     let identity = metadata.created().ok();
-    Some(hash(&(metadata.len(), modified, identity)))
+    Some(hash(&(READER, metadata.len(), modified, identity)))
 }
 
 /// Another build may hash differently, which costs one more reading of the files.

@@ -168,6 +168,17 @@ fn hooks_keep_the_same_whether_or_not_the_turn_ends() {
 }
 
 #[test]
+fn a_plugin_reports_what_was_said_within_a_turn_at_its_end() {
+    for agent in ["opencode", "pi"] {
+        let shop = Shop::new();
+        shop.event(&format!("{agent} prompt"), "a", json!({"prompt": "Ask"})).ok();
+        let turn = json!({"prompt": "Ask", "interjections": [{"text": " No"}], "last_assistant_message": "Answer"});
+        shop.event(&format!("{agent} stop"), "a", turn).ok();
+        assert_eq!(shop.words(), ["user: Ask", "user: No", "assistant: Answer"], "{agent}");
+    }
+}
+
+#[test]
 fn a_fork_brings_back_nothing_that_was_said_within_an_erased_turn() {
     let (shop, (rows, _)) = (Shop::new(), claude_turn());
     shop.event("claudecode prompt", "a", json!({"prompt": "/fix the totals"})).ok();

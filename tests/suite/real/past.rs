@@ -29,6 +29,15 @@ fn a_session_from_before_mnemo_is_imported_once(machine: &Machine, agent: &Agent
     assert_eq!(machine.mnemo_json(&["search", "--history", "colleague"]).len(), 1);
 }
 
+test_with!(opencode2: the_newer_tables_are_imported);
+fn the_newer_tables_are_imported(machine: &Machine, agent: &Agent) {
+    machine.start(agent, PROMPT, vec![Reply::text(ANSWER)]);
+    machine.wire(agent);
+
+    assert_eq!(imported_turns(machine), 2);
+    assert_eq!(machine.mnemo_json(&["search", "--history", "pelican"])[0]["content"], ANSWER);
+}
+
 fn imported_turns(machine: &Machine) -> Value {
     let report = machine.mnemo(&["import", "--from-agents", "--json"]);
     serde_json::from_str::<Value>(&report).unwrap()["history"].clone()
