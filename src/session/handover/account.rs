@@ -21,7 +21,7 @@ pub struct Account {
     requests: Vec<usize>,
     /// From the newest back.
     replies: Vec<usize>,
-    /// The latest replies that set out steps, and were answered.
+    /// The replies that most likely hold the plan.
     plans: Vec<usize>,
     summary: Option<usize>,
     files: Vec<usize>,
@@ -72,7 +72,7 @@ impl Account {
             turns.remove(at);
         }
         let first = first.map(|first| note.add("First request: ", &first));
-        let last_request = turns.iter().rposition(is_request);
+        let mut candidates = Vec::new();
         let last_reply = turns.iter().rposition(|turn| !is_request(turn));
         for (at, turn) in turns.iter().enumerate() {
             if is_request(turn) {
@@ -84,11 +84,17 @@ impl Account {
                 &turn.content,
             );
             self.replies.insert(0, line);
-            if Some(at) < last_request && sets_out_steps(&turn.content) {
-                self.plans.insert(0, line);
+            if Some(at) != last_reply {
+                let steps = sets_out_steps(&turn.content);
+                let is_answered = turns.get(at + 1).is_some_and(is_request);
+                candidates.push((steps, is_answered, turn.content.len(), line));
             }
         }
         self.requests.splice(..0, first);
+        let agreed = candidates.iter().rfind(|&&(steps, is_answered, ..)| steps && is_answered);
+        // A plan that was approved in a dialog has no turn for an answer.
+        let fullest = candidates.iter().max_by_key(|&&(steps, _, bytes, _)| (steps, bytes));
+        self.plans.extend(agreed.into_iter().chain(fullest).map(|&(.., line)| line));
     }
 
     /// The numbers are bytes for each line. What matters most comes first, and is filled out later.
@@ -98,12 +104,12 @@ impl Account {
         let rounds = [
             (first(&self.requests, 2), 400),
             (first(&self.replies, 1), 300),
-            (first(&self.plans, 1), 500),
+            (self.plans.clone(), 400),
             (summary.clone(), 400),
             (self.files.clone(), 200),
             (self.requests.clone(), 300),
             (self.requests.clone(), 700),
-            (first(&self.plans, 2), 1200),
+            (self.plans.clone(), 1200),
             (summary, 1200),
             (first(&self.replies, MOST_REPLIES), 200),
             (self.requests.clone(), 2000),

@@ -261,6 +261,21 @@ fn after_a_yes_and_much_work_it_has_the_constraints_the_plan_and_what_git_shows(
 }
 
 #[test]
+fn a_plan_outlasts_any_number_of_progress_reports() {
+    let mut chat = interrupted();
+    let plan = "- Add a cents type\n- Convert the cart\n- Convert the export".to_owned();
+    let replies = [plan].into_iter().chain((0..60).map(|step| format!("Looking at file {step}.")));
+    let row = |text| format!("{}\n", json!({"type": "assistant", "message": {"content": text}}));
+    chat.sandbox.write("transcript.jsonl", String::from_iter(replies.map(row)));
+    chat.edit("money.rs");
+    chat.send("session-end");
+
+    let note = chat.note_for("codex", "second");
+
+    assert!(note.contains("Convert the export") && note.contains("file 59."), "{note}");
+}
+
+#[test]
 fn a_chosen_session_goes_to_the_next_one_alone_unless_it_is_erased() {
     let mut chat = interrupted();
     chat.send("stop");

@@ -182,8 +182,9 @@ impl Store {
         self.read(|| self.value(sql, (self.known_session_key(session)?, self.history_cutoff()?)))
     }
 
-    /// Up to so many of each speaker's, oldest first. Words that are said again add no turn, so the
-    /// last request and the last reply are moved to the end. A finished turn ends with its reply.
+    /// Up to so many of each speaker's, with the longest among them, oldest first. Words that are
+    /// said again add no turn, so the last request and the last reply are moved to the end. A
+    /// finished turn ends with its reply.
     pub fn last_turns(
         &self,
         session: &Session,
@@ -193,7 +194,9 @@ impl Store {
         let sql = "SELECT at, id, is_last, (SELECT content FROM turns WHERE id = last.id) FROM (
               SELECT at, t.id, digest IS last_request OR digest IS last_reply AS is_last
               FROM turns t JOIN sessions s ON s.key = t.session WHERE session = ?1 AND role = ?2 AND at >= ?3
-              ORDER BY is_last DESC, at DESC, t.id DESC LIMIT ?4) last";
+              ORDER BY is_last DESC, t.id = (
+                SELECT id FROM turns WHERE session = ?1 AND role = ?2 ORDER BY octet_length(content) DESC
+              ) DESC, at DESC, t.id DESC LIMIT ?4) last";
         let mut turns = Vec::new();
         for role in [Role::User, Role::Assistant] {
             let rows: Vec<(i64, i64, bool, String)> = self.read(|| {
