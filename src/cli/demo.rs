@@ -125,15 +125,14 @@ fn say_files(home: &ScratchHome, args: &[&str]) -> Result<()> {
     Ok(())
 }
 
-/// The note is the same in every project and longer than the rest, so it is only counted.
+/// The note is the same in every project, so it is only mentioned.
 fn say_given(given: &str) {
     let lead = format!("{INDENT}{}", paint(DIM, "| "));
     let mut lines = given.lines();
     while let Some(line) = lines.next() {
         if line == "<mnemo-note>" {
-            let count = lines.by_ref().take_while(|line| *line != "</mnemo-note>").count();
-            let gap = format!("[{count} lines on how to search and save are left out here]");
-            say!("{lead}{}", paint(DIM, gap));
+            lines.find(|line| *line == "</mnemo-note>");
+            say!("{lead}{}", paint(DIM, "[a note on when to search and save is left out here]"));
         } else {
             say!("{}", ui::wrap(ui::width(), &lead, &lead, line));
         }

@@ -9,8 +9,8 @@ use crate::agent::planted::{Channel, Planted};
 use crate::agent::spec::{Limit, Registry};
 use crate::base::text::{self, clip, count};
 use crate::memory::{
-    Block, Budget, EntryKind, JournalEntry, Memory, MemoryId, Outdated, ProjectMemory, Role,
-    TEXT_LIMIT, defuse, projection, turn_digest,
+    Block, Budget, EntryKind, Given, JournalEntry, Memory, MemoryId, Outdated, ProjectMemory,
+    RECALL_BUDGET, Role, TEXT_LIMIT, Verdict, defuse, projection, turn_digest,
 };
 use crate::package::served::ScopedRule;
 use crate::session::briefing::Briefing;
@@ -22,7 +22,6 @@ const SUBAGENT: &str = include_str!("../../templates/hook/subagent.md");
 const REMINDER: &str = include_str!("../../templates/hook/reminder.md");
 const OUTDATED: &str = include_str!("../../templates/hook/outdated.md");
 const SUBAGENT_BUDGET: usize = 2000;
-const PROMPT_BUDGET: usize = 1500;
 /// In characters: the line for the user, and a title in it.
 const NOTICE: usize = 160;
 const TITLE: usize = 50;
@@ -51,6 +50,7 @@ impl<'a> Injection<'a> {
                 self.add_handover()?;
             }
             state.shown = self.add_block(START_NOTE, self.event.config.context_budget)?;
+            state.titled.clear();
             state.cited.clear();
             state.rules.clear();
             state.texts.clear();
@@ -72,8 +72,9 @@ impl<'a> Injection<'a> {
         }
         state.texts.retain(|(id, _)| !ids.contains(id));
         state.shown.retain(|id| !ids.contains(id));
+        state.titled.retain(|id| !ids.contains(id));
         state.cited.retain(|id| !ids.contains(id));
-        let chars = self.event.config.context_budget.min(PROMPT_BUDGET);
+        let chars = self.event.config.context_budget.min(RECALL_BUDGET);
         let block = self.fit(chars, |budget| Ok(Block::corrected(&replacements, budget)))?;
         if !block.ids.is_empty() {
             state.shown.extend(&block.in_full);
@@ -114,12 +115,21 @@ impl<'a> Injection<'a> {
             payload.text(&dialect.hooks.payload.prompt).filter(|whole| whole.len() > TEXT_LIMIT);
         let digest = turn_digest(Role::User, prompt);
         let prompt = whole.as_deref().unwrap_or(prompt);
-        let hits = self.memory.recall(prompt, &state.shown, deadline)?;
-        let chars = config.context_budget.min(PROMPT_BUDGET);
-        let block = self.fit(chars, |budget| Ok(Block::recalled(&hits, budget)))?;
+        let given = Given { texts: &state.shown, titles: &state.titled };
+        let nearest = self.memory.recall(prompt, given, deadline)?;
+        state.note_task(&nearest);
+        let chars = config.context_budget.min(RECALL_BUDGET);
+        let block = self.fit(chars, |budget| Ok(Block::recalled(&nearest, budget)))?;
+        for near in nearest.iter().filter(|near| block.ids.contains(&near.ranked.found.id)) {
+            let id = near.ranked.found.id;
+            if near.verdict == Verdict::Title {
+                state.titled.push(id);
+            } else {
+                state.used.push(id);
+                state.shown.push(id);
+            }
+        }
         if !block.ids.is_empty() {
-            state.used.extend(&block.ids);
-            state.shown.extend(&block.ids);
             self.give(EntryKind::Prompt, Some(digest), block.ids, &block.text);
         }
         Ok(())
@@ -146,18 +156,23 @@ impl<'a> Injection<'a> {
         }
     }
 
-    /// The memories that cite the files, each once in a conversation.
+    /// The memories that cite the files, those of the task first, and each once in a conversation.
     pub fn add_citing(
         &mut self,
         files: String,
         mut memories: Vec<Memory>,
         state: &mut Conversation,
     ) -> Result<()> {
-        memories.retain(|memory| !state.cited.contains(&memory.id));
-        let chars = self.event.config.context_budget.min(PROMPT_BUDGET);
-        let block = self.fit(chars, |budget| Ok(Block::citing(&memories, &state.shown, budget)))?;
+        memories.sort_by_cached_key(|memory| {
+            let place = state.task.iter().position(|&id| id == memory.id);
+            (memory.standing.tier(), !memory.pinned, place.unwrap_or(usize::MAX))
+        });
+        let chars = self.event.config.context_budget.min(RECALL_BUDGET);
+        let block = self.fit(chars, |budget| {
+            Ok(Block::citing(&memories, &state.cited, &state.shown, budget))
+        })?;
         if !block.ids.is_empty() {
-            state.cited.extend(memories.iter().map(|memory| memory.id));
+            state.cited.extend(&block.ids);
             state.used.extend(&block.ids);
             state.shown.extend(&block.ids);
             self.give(EntryKind::File, Some(files), block.ids, &block.text);

@@ -17,7 +17,7 @@ use crate::session::briefing::Briefing;
 use crate::session::conversation::Conversation;
 use crate::session::pending_journal::PendingJournal;
 use crate::session::reminder::Reminder;
-use crate::session::state_file::StateFile;
+use crate::session::state_file::{self, StateFile};
 use crate::session::transcript::{Message, fingerprints};
 
 pub fn run(event: &HookEvent, answer: impl Fn(Option<String>)) -> Result<()> {
@@ -75,7 +75,11 @@ fn after_tool(event: &HookEvent, answer: impl Fn(Option<String>)) -> Result<()> 
     // A subagent has a context of its own, so what it is given must not count for its parent.
     let subagent = event.payload.text(&event.dialect.hooks.payload.subagent);
     let reader = Session { id: subagent.as_deref().unwrap_or(event.session.id), ..event.session };
-    let (mut file, state) = StateFile::open(event.env, &reader, event.patience())?;
+    let (mut file, mut state) = StateFile::open(event.env, &reader, event.patience())?;
+    if subagent.is_some() && state.task.is_empty() {
+        let parent = state_file::peek(&state_file::path(event.env, &event.session));
+        state.task = parent.map(|parent| parent.task).unwrap_or_default();
+    }
     let mut handler = Handler { event, state, own: Vec::new() };
     let mut injection = Injection::new(event, &mut memory);
     injection.add_rules(rules, &mut handler.state);

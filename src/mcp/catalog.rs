@@ -1,4 +1,5 @@
-//! The tools as a model sees them. Every word here is sent with every request, so they are few.
+//! The tools as a model sees them. Every word here is sent with every request, so they are few,
+//! and the skill says the rest.
 
 use anyhow::Result;
 use rmcp::model::{Tool, ToolAnnotations};
@@ -16,8 +17,8 @@ pub enum Effect {
     Deletes(fn(&ToolCall, &Change) -> Result<String>),
 }
 
-/// A name, a JSON type and a description.
-type Parameter = (&'static str, &'static str, &'static str);
+/// A name and a JSON type.
+type Parameter = (&'static str, &'static str);
 
 pub struct ToolDefinition {
     pub name: &'static str,
@@ -27,81 +28,78 @@ pub struct ToolDefinition {
     pub effect: Effect,
 }
 
-const ID: Parameter = ("id", "integer", "The memory's number");
-const TITLE: Parameter = ("title", "string", "Short and searchable");
-const CONTENT: Parameter = ("content", "string", "What, why and where");
-const TYPE: Parameter = ("type", "string", "decision, bugfix, convention, discovery...");
-const TAGS: Parameter = ("tags", "string", "Comma-separated");
-const TOPIC: Parameter = ("topic_key", "string", "Stable key, such as auth/sessions");
-const FILES: Parameter = ("files", "string", "Paths it is about, comma-separated");
-const PATH: Parameter = ("path", "string", "Absolute path of the project folder");
+const ID: Parameter = ("id", "integer");
+const TITLE: Parameter = ("title", "string");
+const CONTENT: Parameter = ("content", "string");
+const TYPE: Parameter = ("type", "string");
+const TAGS: Parameter = ("tags", "string");
+const TOPIC: Parameter = ("topic_key", "string");
+const FILES: Parameter = ("files", "string");
 
 const CATALOG: [ToolDefinition; 9] = [
     ToolDefinition {
         name: "mem_save",
-        about: "Save a decision, fix, convention or discovery for later sessions and other agents. \
-                Saving to the same topic_key supersedes the earlier memory.",
+        about: "Save a decision, bugfix or convention (its type). Same topic_key replaces.",
         required: &[TITLE, CONTENT],
         optional: &[TYPE, TAGS, TOPIC, FILES],
         effect: Effect::Adds(tools::save),
     },
     ToolDefinition {
         name: "mem_search",
-        about: "Search this project's memories, best match first. Without a query, lists the newest.",
+        about: "Search memories or past sessions.",
         required: &[],
         optional: &[
-            ("query", "string", "Words or a question"),
+            ("query", "string"),
             TYPE,
             TAGS,
             TOPIC,
-            ("agent", "string", "Only this agent's"),
-            ("history", "boolean", "Past sessions instead"),
-            ("session", "string", "A session's id, for its turns"),
-            ("limit", "integer", "Default 10, at most 20"),
+            ("agent", "string"),
+            ("history", "boolean"),
+            ("session", "string"),
+            ("limit", "integer"),
         ],
         effect: Effect::Reads(tools::search),
     },
     ToolDefinition {
         name: "mem_context",
-        about: "The project's main memories, and where the last session stopped. \
-                Skip if a mnemo-memory block is in view, unless asked to continue earlier work.",
+        about: "Main memories, last session.",
         required: &[],
         optional: &[],
         effect: Effect::Reads(tools::context),
     },
     ToolDefinition {
         name: "mem_get_observation",
-        about: "Read one memory in full.",
+        about: "Read a memory in full.",
         required: &[ID],
         optional: &[],
         effect: Effect::Reads(tools::get),
     },
     ToolDefinition {
         name: "mem_update",
-        about: "Correct a memory. Only the given fields change, and its earlier text is kept.",
+        about: "Correct a memory.",
         required: &[ID],
         optional: &[TITLE, CONTENT, TYPE, TAGS, TOPIC, FILES],
         effect: Effect::Adds(tools::update),
     },
     ToolDefinition {
         name: "mem_session_summary",
-        about: "Leave a summary for the next session, in place of this session's earlier one.",
-        required: &[("content", "string", "Goal, what was done, what remains")],
-        optional: &[("session_id", "string", "Only if you were given one")],
+        about: "Sum up when you finish.",
+        required: &[("content", "string")],
+        optional: &[("session_id", "string")],
         effect: Effect::Adds(tools::summarize),
     },
     ToolDefinition {
         name: "mem_current_project",
-        about: "The project that these tools work on.",
+        about: "This project.",
         required: &[],
         optional: &[],
         effect: Effect::Reads(tools::current_project),
     },
     ToolDefinition {
         name: "mem_delete",
-        about: "Forget a memory.",
+        about: "Forget a memory. hard_delete erases its text for good.",
         required: &[ID],
-        optional: &[("hard_delete", "boolean", "Also erase its text for good")],
+        optional: &[("hard_delete", "boolean")],
         effect: Effect::Deletes(tools::delete),
     },
     ToolDefinition {
@@ -123,19 +121,19 @@ impl ToolDefinition {
     }
 
     pub fn describe(&self, with_path: bool) -> Tool {
-        let path = if with_path { Some(&PATH) } else { None };
-        let parameters = self.required.iter().chain(self.optional).chain(path);
-        let properties: Map<_, _> = parameters
-            .map(|&(name, kind, about)| {
-                (name.into(), json!({ "type": kind, "description": about }))
-            })
-            .collect();
+        let parameters = self.required.iter().chain(self.optional);
+        let mut properties: Map<_, _> =
+            parameters.map(|&(name, kind)| (name.into(), json!({ "type": kind }))).collect();
+        if with_path {
+            let about = "Absolute path of the project folder";
+            properties.insert("path".into(), json!({ "type": "string", "description": about }));
+        }
         let mut schema = Map::from_iter([
             ("type".into(), "object".into()),
             ("properties".into(), properties.into()),
         ]);
         if !self.required.is_empty() {
-            let names = self.required.iter().map(|&(name, ..)| name);
+            let names = self.required.iter().map(|&(name, _)| name);
             schema.insert("required".into(), names.collect());
         }
         let annotations = ToolAnnotations::new()

@@ -27,6 +27,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::Mutex;
 
 use crate::agent::planted::{Channel, Planted};
+use crate::agent::spec::{Moment, Registry};
 use crate::base::config;
 use crate::base::env::Env;
 use crate::base::problem::{self, Problem};
@@ -38,9 +39,8 @@ use catalog::{Effect, ToolDefinition};
 use wire::Wire;
 use workspace::Workspace;
 
-const INSTRUCTIONS: &str = "mnemo is this project's memory, shared by all its coding agents. \
-    Use mem_search before redoing past work. Use mem_save after a decision, a fix or a discovery \
-    worth keeping, and mem_session_summary when you finish.";
+const INSTRUCTIONS: &str = "mnemo is this project's memory. Use it, not memory files: mem_search \
+    before redoing work, mem_save for what should last.";
 const ROOTS_TIMEOUT: Duration = Duration::from_secs(3);
 /// How long a read waits for the calls before it. A write always waits its turn.
 const QUEUE_TIMEOUT: Duration = Duration::from_secs(1);
@@ -92,7 +92,11 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let info = ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("mnemo", env!("CARGO_PKG_VERSION")));
-        if self.is_active() { info.with_instructions(INSTRUCTIONS) } else { info }
+        if self.is_active() && !self.hooks_instruct() {
+            info.with_instructions(INSTRUCTIONS)
+        } else {
+            info
+        }
     }
 
     async fn list_tools(
@@ -175,6 +179,14 @@ impl Server {
             Some(sentence) => format!("{text}\n{sentence}"),
             None => text,
         }
+    }
+
+    /// Whether the agent's hooks tell its model how to use the tools, which need not be said twice.
+    fn hooks_instruct(&self) -> bool {
+        let spec = self.agent.as_ref().and_then(|id| Registry::load_one(&self.env, id));
+        spec.and_then(|spec| spec.hooks).is_some_and(|hooks| {
+            hooks.can_speak_at(Moment::SessionStart) || hooks.can_speak_at(Moment::Prompt)
+        })
     }
 
     fn origin(&self, client: Option<String>) -> Origin {

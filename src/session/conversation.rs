@@ -1,5 +1,7 @@
 //! What hooks remember of a conversation between events.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::briefing::Briefing;
@@ -7,7 +9,10 @@ use super::capture::Capture;
 use super::pending_journal::PendingJournal;
 use super::reminder::Reminder;
 use crate::base::env::DAY;
-use crate::memory::{MemoryId, Time};
+use crate::memory::{Candidate, MemoryId, Time, Verdict};
+
+/// How many memories stand for a task.
+const TASK: usize = 128;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -30,7 +35,14 @@ pub struct Conversation {
     pub texts: Vec<(MemoryId, String)>,
     /// Those that prompts and files have recalled in this turn. Its end counts them as used.
     pub used: Vec<MemoryId>,
-    /// Those that a file has brought up, whether or not they fitted.
+    /// Those of which a prompt has brought only the title.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub titled: Vec<MemoryId>,
+    /// Those that are nearest to its task, best first. They stand for the task, so that no word
+    /// of a prompt has to be kept.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub task: Vec<MemoryId>,
+    /// Those that a file has brought up.
     #[serde(default)]
     pub cited: Vec<MemoryId>,
     /// The names of the scoped rules that it holds.
@@ -53,6 +65,17 @@ impl Conversation {
     /// Whether anything waits for the store.
     pub fn is_waiting(&self) -> bool {
         !self.capture.buffer.is_empty() || !self.pending.is_empty()
+    }
+
+    /// A prompt that a memory answers sets the task. Any other may be an aside, and only adds to it.
+    pub fn note_task(&mut self, nearest: &[Candidate]) {
+        let answers =
+            |near: &Candidate| near.verdict.comes() || near.verdict == Verdict::AlreadyGiven;
+        let at = if nearest.iter().any(answers) { 0 } else { self.task.len() };
+        self.task.splice(at..at, nearest.iter().map(|near| near.ranked.found.id));
+        let mut listed = HashSet::new();
+        self.task.retain(|&id| listed.insert(id));
+        self.task.truncate(TASK);
     }
 
     /// Turns that are older than history is kept must get no new date, and no summary.

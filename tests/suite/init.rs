@@ -344,7 +344,7 @@ fn a_file_that_imports_the_shared_one_gets_no_second_copy() {
         }
         sandbox.mnemo("init --agent claude,gemini").at("app").ok();
         for file in ["app/CLAUDE.md", "app/GEMINI.md"] {
-            assert_eq!(sandbox.read(file).matches("mem_save").count(), copies, "{file}: {text}");
+            assert_eq!(sandbox.read(file).matches("mem_context").count(), copies, "{file}: {text}");
         }
     }
 }
@@ -369,7 +369,7 @@ fn a_link_that_git_checked_out_as_text_is_never_added_to() {
         let for_claude = ["CLAUDE.md", ".claude/rules/mnemo.md"].map(|file| {
             std::fs::read_to_string(sandbox.path("clone").join(file)).unwrap_or_default()
         });
-        assert!(for_claude.concat().contains("mem_save"), "{link}");
+        assert!(for_claude.concat().contains("mem_context"), "{link}");
         sandbox.mnemo("deinit").at("clone").ok();
         sandbox.assert_tree(&before);
     }

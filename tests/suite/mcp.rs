@@ -105,6 +105,15 @@ fn the_tool_list_is_small_and_flat() {
 }
 
 #[test]
+fn the_server_instructs_only_a_model_that_no_hook_does() {
+    let shop = Shop::new();
+    for (agent, instructs) in [("claudecode", false), ("opencode", false), ("crush", true)] {
+        let client = Client::start(shop.run(&format!("mcp --agent {agent}")));
+        assert_eq!(client.greeting["instructions"].is_string(), instructs, "{agent}");
+    }
+}
+
+#[test]
 fn an_agent_uses_every_tool() {
     let shop = Shop::new();
     let mut client = Client::start(shop.run("mcp --tools=all"));

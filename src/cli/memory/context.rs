@@ -1,6 +1,7 @@
 use anyhow::Result;
 
 use super::project_store::{Common, Intent};
+use super::recall;
 use crate::base::config::Config;
 use crate::base::env::Env;
 use crate::cli::change::{Change, Consent};
@@ -11,15 +12,20 @@ use crate::project::Project;
 use crate::wiring::install::Rules;
 use crate::wiring::plan::Request;
 
-/// Print the block of memories that agents are shown
+/// Print the memories that agents are shown, at the start or for a prompt
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  mnemo context --budget 2000")]
+#[command(after_help = "Examples:
+  mnemo context --budget 2000
+  mnemo context --prompt \"why do webhooks arrive twice?\"")]
 pub struct Args {
     /// Its size in characters [default: the setting context.budget, or 6000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(400..=1_000_000))]
     budget: Option<u32>,
+    /// Show what this prompt would bring, and why the nearest others would not come
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    prompt: Option<String>,
     /// Put it into the agents' rule files, and keep those fresh from now on
-    #[arg(long, conflicts_with_all = ["budget", "project"])]
+    #[arg(long, conflicts_with_all = ["budget", "project", "prompt"])]
     write: bool,
     /// Show what --write would change
     #[arg(long, requires = "write")]
@@ -40,7 +46,11 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
         Some(chars) => chars as usize,
         None => Config::load(env)?.context_budget,
     };
-    let block = project.with_team_files()?.context(Budget::chars(chars))?;
+    let project = project.with_team_files()?;
+    if let Some(prompt) = &args.prompt {
+        return recall::explain(&project, prompt, chars, args.common.json);
+    }
+    let block = project.context(Budget::chars(chars))?;
     if args.common.json {
         return ui::json(&block);
     }

@@ -3,6 +3,7 @@
 mod arguments;
 mod display;
 mod project_store;
+mod recall;
 mod session_report;
 
 pub mod backup;

@@ -53,7 +53,7 @@ pub struct Block {
 }
 
 pub struct Page {
-    head: String,
+    introduction: &'static str,
     lines: Vec<Line>,
     ids: HashSet<MemoryId>,
     /// `None` if the frame itself does not fit.
@@ -73,10 +73,9 @@ struct Line {
 }
 
 impl Page {
-    pub fn new(introduction: &str, budget: Budget) -> Page {
-        let head = format!("{FRAME_START}\n{introduction}\n");
-        let room = budget.after(&format!("{head}{:RESERVE$}{FRAME_END}\n", ""));
-        Page { head, lines: Vec::new(), ids: HashSet::new(), room, team_room: budget }
+    pub fn new(introduction: &'static str, budget: Budget) -> Page {
+        let room = budget.after(&framed(&format!("{introduction}\n{:RESERVE$}", "")));
+        Page { introduction, lines: Vec::new(), ids: HashSet::new(), room, team_room: budget }
     }
 
     /// From now on, the team's memories get at most half of the room that is left.
@@ -160,15 +159,17 @@ impl Page {
     /// `all` is how many memories it could have shown.
     pub fn finish(self, all: usize) -> Block {
         let omitted = all.saturating_sub(self.len());
-        let last_word = match omitted {
-            0 if self.lines.is_empty() => "Nothing is recorded yet.\n".into(),
-            0 => String::new(),
+        let lines: String = self.lines.iter().map(|line| line.text.as_str()).collect();
+        let introduction = self.introduction;
+        let body = match omitted {
+            0 if lines.is_empty() => "Nothing is recorded yet.\n".into(),
+            0 => format!("{introduction}\n{lines}"),
             n => format!(
-                "{n} more omitted: use mem_search, and mem_get_observation for full text.\n"
+                "{introduction}\n{lines}\
+                 {n} more omitted: use mem_search, and mem_get_observation for full text.\n"
             ),
         };
-        let lines: String = self.lines.iter().map(|line| line.text.as_str()).collect();
-        let text = self.room.map(|_| format!("{}{lines}{last_word}{FRAME_END}\n", self.head));
+        let text = self.room.map(|_| framed(&body));
         let is_full = |line: &&Line| line.memory.content.chars().nth(line.opening).is_none();
         Block {
             text: text.unwrap_or_default(),
@@ -177,6 +178,10 @@ impl Page {
             omitted,
         }
     }
+}
+
+fn framed(lines: &str) -> String {
+    format!("{FRAME_START}\n{lines}{FRAME_END}\n")
 }
 
 fn shrinking(longest: usize) -> impl Iterator<Item = usize> {

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::embedding::Vector;
+use super::lexicon::Word;
 use super::matches::Matcher;
 use super::query::{Query, Sentence};
 use super::rank;
@@ -25,16 +26,11 @@ const CAPTURED: f64 = 0.7;
 /// The same for one that is stale or from another branch, and for one of the current folder.
 const IN_DOUBT: f64 = 0.7;
 const NEAR: f64 = 1.5;
-/// The score by words at which a memory is worth showing unasked.
-const WORD_BAR: f64 = 1.75;
-/// The same for its cosine, to which the score by words adds this much for each point.
-const MEANING_BAR: f64 = 0.44;
-const WORD_WORTH: f64 = 0.1;
-/// Among more rows some match better by chance, so both bars rise with their logarithm.
-const USUAL_ROWS: f64 = 100.0;
-const CROWDING: f64 = 0.05;
-/// Words that reach this many times their bar are enough, whatever the model says.
-const WORDS_ALONE: f64 = 1.6;
+/// The score by words at which a memory is worth showing unasked, and the same for its cosine.
+pub const WORD_BAR: f64 = 1.75;
+pub const MEANING_BAR: f64 = 0.44;
+/// The types of memory that say how things are done. One that was given no type may.
+const RULES: [&str; 3] = ["convention", "preference", "note"];
 /// About how many words of a text the model reads.
 const EMBEDDED_WORDS: f64 = 80.0;
 /// In characters.
@@ -49,6 +45,10 @@ pub trait Text {
     /// text stands among the others, never whether it is found.
     fn weight(&self) -> f64 {
         1.0
+    }
+    /// Whether it says how things are done, rather than what once happened.
+    fn is_rule(&self) -> bool {
+        false
     }
 }
 
@@ -66,6 +66,9 @@ impl Text for Memory {
             (self.standing.is_near, NEAR),
         ];
         factors.iter().filter(|factor| factor.0).map(|factor| factor.1).product()
+    }
+    fn is_rule(&self) -> bool {
+        self.pinned || RULES.contains(&self.category.as_str())
     }
 }
 
@@ -86,20 +89,27 @@ pub struct Hit<T> {
 
 pub struct Ranked<T> {
     pub found: T,
-    /// How well it answers the query. From 1 on, it is worth showing unasked.
-    pub fit: f64,
+    /// Its score by words, and the position of the sentence that it answers best.
+    pub words: f64,
+    pub sentence: usize,
+    /// The query's topics that it holds.
+    pub topics: Vec<String>,
     /// How much of the query it holds, by weight, from 0 to 1.
     pub share: f64,
     /// `None` without the model, or without a vector.
     pub cosine: Option<f64>,
     /// What it is put in order by.
-    merit: f64,
+    pub merit: f64,
     passage_start: usize,
 }
 
 impl<T: Text> Ranked<T> {
     pub fn hit(self) -> Hit<T> {
-        Hit { snippet: snippet(self.found.body(), self.passage_start), found: self.found }
+        Hit { snippet: self.snippet(), found: self.found }
+    }
+
+    pub fn snippet(&self) -> String {
+        snippet(self.found.body(), self.passage_start)
     }
 }
 
@@ -138,7 +148,8 @@ impl<'a> Lookup<'a> {
         limit: usize,
         load: impl Fn(i64) -> Result<Option<T>>,
     ) -> Result<Vec<Ranked<T>>> {
-        let holders = query.terms.iter().map(|term| self.holders(query, term));
+        let holders =
+            query.terms.iter().zip(&query.words).map(|(term, &word)| self.holders(term, word));
         let holders = holders.collect::<Result<Vec<_>>>()?;
         let mut sources = vec![
             (rough_order(&holders, &query.whole()), limit.saturating_add(SHORTLIST)),
@@ -164,37 +175,39 @@ impl<'a> Lookup<'a> {
         let read = |(_, text): &(i64, T)| matcher.read(&text.heading(), text.body());
         let matches: Vec<_> = shortlist.iter().map(read).collect();
         let counts: Vec<_> = holders.iter().map(|holders| holders.count).collect();
-        let weights = TermWeights::new(query, &counts, self.rows, &matches);
+        let [usual, for_rules] = [false, true]
+            .map(|in_rule| TermWeights::new(query, &counts, self.rows, &matches, in_rule));
         let mut ranked = Vec::new();
         for ((id, found), matches) in shortlist.into_iter().zip(&matches) {
-            let Score { words, passage_start } = weights.score(matches);
-            let (share, cosine) = (weights.share(matches), self.closeness.of(id));
-            let (fit, merit) = (self.fit(words, cosine), merit(words, cosine, matches.words));
-            ranked.push(Ranked { found, fit, share, cosine, merit, passage_start });
+            let weights = if found.is_rule() { &for_rules } else { &usual };
+            let Score { words, passage_start, sentence } = weights.score(matches);
+            let (share, topics) = (weights.share(matches), weights.topics(matches));
+            let cosine = self.closeness.of(id);
+            let merit = merit(words, cosine, matches.words);
+            ranked.push(Ranked {
+                found,
+                words,
+                sentence,
+                topics,
+                share,
+                cosine,
+                merit,
+                passage_start,
+            });
         }
         let place = |ranked: &Ranked<T>| ranked.merit * ranked.found.weight();
         ranked.sort_by(|a, b| place(b).total_cmp(&place(a)));
         Ok(ranked)
     }
 
-    fn fit(&self, words: f64, cosine: Option<f64>) -> f64 {
-        let by_words = words / WORD_BAR;
-        let with_meaning = |cosine| {
-            let by_both = (cosine + WORD_WORTH * words) / MEANING_BAR;
-            f64::max(by_both, by_words / WORDS_ALONE)
-        };
-        let crowding = 1.0 + CROWDING * (self.rows as f64 / USUAL_ROWS).max(1.0).ln();
-        cosine.map_or(by_words, with_meaning) / crowding
-    }
-
-    fn holders(&self, query: &Query, term: &str) -> Result<Holders> {
+    fn holders(&self, term: &str, word: Word) -> Result<Holders> {
         let Lookup { store, index, project_keys, rows, commonest, .. } = self;
         let ids = index.holders(store, project_keys, term, commonest.saturating_add(1))?;
         if ids.len() > *commonest as usize {
             return Ok(Holders { count: *rows, credits: Vec::new() });
         }
         let weight =
-            rank::rarity(ids.len() as f64, *rows as f64) * rank::content_share(query, term);
+            rank::rarity(ids.len() as f64, *rows as f64) * rank::content_share(word, false);
         let credit = (weight * 1000.0) as i64 + 2;
         let mut credits: Vec<_> = ids.iter().map(|&id| (id, credit)).collect();
         if !ids.is_empty() {

@@ -7,7 +7,7 @@ pub mod lookup;
 mod matches;
 mod query;
 mod rank;
-mod recall;
+pub mod recall;
 mod vectors;
 
 use std::cmp::Reverse;

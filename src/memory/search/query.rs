@@ -2,8 +2,9 @@
 
 use std::collections::{HashSet, VecDeque};
 
+use super::lexicon::Word;
 use crate::base::text::first_bytes;
-use crate::memory::store::terms;
+use crate::memory::store::terms::{self, Spelt};
 
 /// This much is read from each end of a longer text.
 const END_BYTES: usize = 8 * 1024;
@@ -18,6 +19,10 @@ pub struct Query<'a> {
     /// Its words were not chosen to find something, as those of a search are.
     pub is_prompt: bool,
     pub terms: Vec<String>,
+    /// Each term as it was first typed.
+    pub typed: Vec<String>,
+    /// What each term says. In a search, all are topics.
+    pub words: Vec<Word>,
     /// Paths and identifiers, which a text must hold letter for letter.
     pub literals: Vec<&'a str>,
     /// From the two ends inwards, since what is pasted usually lies between what is asked.
@@ -34,7 +39,9 @@ pub struct Sentence<'a> {
 
 impl<'a> Query<'a> {
     pub fn of_prompt(text: &'a str) -> Query<'a> {
-        Query { is_prompt: true, ..Query::new(text, terms::key_terms) }
+        let query = Query::new(text, terms::key_terms);
+        let words = query.typed.iter().map(|word| Word::of(word)).collect();
+        Query { is_prompt: true, words, ..query }
     }
 
     /// A search for nothing but stop words is taken at its word.
@@ -43,10 +50,14 @@ impl<'a> Query<'a> {
         if query.terms.is_empty() { Query::new(text, terms::all_terms) } else { query }
     }
 
-    fn new(text: &'a str, terms_of: fn(&str, usize) -> Vec<String>) -> Query<'a> {
+    fn new(text: &'a str, terms_of: fn(&str, usize) -> Vec<Spelt>) -> Query<'a> {
         let mut query = Query::default();
         for text in inwards(text) {
-            let terms = enlist(&mut query.terms, terms_of(text, TERMS), TERMS);
+            let spelt = terms_of(text, TERMS);
+            let terms = enlist(&mut query.terms, spelt.iter().map(|(term, _)| term.clone()), TERMS);
+            let new = &query.terms[query.typed.len()..];
+            let new = spelt.into_iter().filter(|(term, _)| new.contains(term));
+            query.typed.extend(new.map(|(_, word)| word));
             let literals = enlist(&mut query.literals, literals(text), LITERALS);
             if !terms.is_empty() {
                 query.sentences.push(Sentence { text, terms, literals });
@@ -55,6 +66,7 @@ impl<'a> Query<'a> {
                 break;
             }
         }
+        query.words = vec![Word::Topic; query.terms.len()];
         query
     }
 
@@ -70,7 +82,11 @@ impl<'a> Query<'a> {
 }
 
 /// Where each item stands in the list, to which new ones are added up to the limit.
-fn enlist<T: PartialEq>(list: &mut Vec<T>, items: Vec<T>, limit: usize) -> Vec<usize> {
+fn enlist<T: PartialEq>(
+    list: &mut Vec<T>,
+    items: impl IntoIterator<Item = T>,
+    limit: usize,
+) -> Vec<usize> {
     let mut positions = Vec::new();
     for item in items {
         let position = list.iter().position(|known| *known == item).unwrap_or(list.len());

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::lexicon;
+use super::lexicon::Word;
 use super::matches::{Match, Matches};
 use super::query::{Query, Sentence};
 
@@ -15,8 +15,8 @@ const LENGTH_PENALTY: f64 = 0.75;
 /// In words: two or three sentences, and the length of a phrase.
 const PASSAGE: usize = 50;
 const PHRASE: usize = 3;
-/// An everyday word's share of its weight, in a prompt.
-const EVERYDAY: f64 = 0.4;
+/// The share of its weight that a word keeps if it is no topic.
+const GENERAL: f64 = 0.4;
 /// A path or an identifier counts as this many words, on top of those that it is made of.
 const LITERAL: f64 = 1.5;
 /// What the rest of a query counts for, beside the sentence that a text answers best.
@@ -28,14 +28,19 @@ pub fn rarity(holders: f64, all: f64) -> f64 {
 }
 
 /// How much of its weight a term keeps, going by the language alone.
-pub fn content_share(query: &Query, term: &str) -> f64 {
-    if query.is_prompt && lexicon::is_everyday(term) { EVERYDAY } else { 1.0 }
+pub fn content_share(word: Word, in_rule: bool) -> f64 {
+    match word {
+        Word::Topic => 1.0,
+        Word::Routine if in_rule => 1.0,
+        Word::Routine | Word::General => GENERAL,
+    }
 }
 
 /// What each part of a query weighs.
 pub struct TermWeights<'a> {
     query: &'a Query<'a>,
     whole: Sentence<'a>,
+    in_rule: bool,
     in_rows: Vec<f64>,
     in_passages: Vec<f64>,
     literals: Vec<f64>,
@@ -47,20 +52,28 @@ pub struct Score {
     pub words: f64,
     /// The byte of the body at which the best passage starts.
     pub passage_start: usize,
+    /// The position of the sentence that the text answers best.
+    pub sentence: usize,
 }
 
 impl<'a> TermWeights<'a> {
     /// `holders` says for each term how many of the `rows` hold it. `texts` are the shortlist.
-    pub fn new(query: &'a Query, holders: &[usize], rows: usize, texts: &[Matches]) -> Self {
+    pub fn new(
+        query: &'a Query,
+        holders: &[usize],
+        rows: usize,
+        texts: &[Matches],
+        in_rule: bool,
+    ) -> Self {
         let words: usize = texts.iter().map(|text| text.words).sum();
         let usual_words = words.max(1) as f64 / texts.len().max(1) as f64;
         let passages_a_row = (usual_words / PASSAGE as f64).max(1.0);
         let rows = rows.max(1) as f64;
         let unit = rarity(1.0, rows);
         let (mut in_rows, mut in_passages) = (Vec::new(), Vec::new());
-        for (index, term) in query.terms.iter().enumerate() {
+        for (index, &word) in query.words.iter().enumerate() {
             let (holders, scale) =
-                (holders[index].max(1) as f64, content_share(query, term) / unit);
+                (holders[index].max(1) as f64, content_share(word, in_rule) / unit);
             // The index knows only rows, so the texts at hand say how often a row repeats the term.
             let counts = texts.iter().map(|text| text.whole[index]).filter(|&n| n >= 1.0);
             let repeats = counts.clone().sum::<f64>() / counts.count().max(1) as f64;
@@ -73,19 +86,41 @@ impl<'a> TermWeights<'a> {
             LITERAL * rarity(holders as f64, rows) / unit
         };
         let literals = (0..query.literals.len()).map(weigh_literal).collect();
-        TermWeights { query, whole: query.whole(), in_rows, in_passages, literals, usual_words }
+        TermWeights {
+            query,
+            whole: query.whole(),
+            in_rule,
+            in_rows,
+            in_passages,
+            literals,
+            usual_words,
+        }
     }
 
     /// Never less than for any one sentence alone, so that a long prompt loses nothing.
     pub fn score(&self, text: &Matches) -> Score {
-        let scores =
-            self.query.sentences.iter().map(|sentence| self.score_sentence(sentence, text));
+        let sentences = self.query.sentences.iter().enumerate();
+        let scores = sentences
+            .map(|(at, sentence)| Score { sentence: at, ..self.score_sentence(sentence, text) });
         let mut best = scores.max_by(|a, b| a.words.total_cmp(&b.words)).unwrap_or_default();
         if self.query.sentences.len() > 1 {
             let whole = self.score_sentence(&self.whole, text).words;
             best.words += OTHER_SENTENCES * (whole - best.words).max(0.0);
         }
         best
+    }
+
+    /// The query's topics that a text holds. A rule is about a routine that its heading names.
+    pub fn topics(&self, text: &Matches) -> Vec<String> {
+        let Query { typed, words, literals, .. } = self.query;
+        let is_shared = |&term: &usize| match words[term] {
+            Word::Topic => text.whole[term] > 0.0,
+            Word::Routine => self.in_rule && text.heading[term] > 0.0,
+            Word::General => false,
+        };
+        let terms = (0..typed.len()).filter(is_shared).map(|term| typed[term].clone());
+        let literals = literals.iter().zip(&text.literals).filter(|(_, is_held)| **is_held);
+        literals.map(|(&literal, _)| literal.into()).chain(terms).collect()
     }
 
     /// How much of the query a text holds, by weight. A mention in a long text counts for less.
@@ -122,7 +157,7 @@ impl<'a> TermWeights<'a> {
         // A short prompt has few words to reach the bar with. To hold all of them doubles the score.
         let share = passage.terms as f64 / sentence.terms.len() as f64;
         let bonus = if self.query.is_prompt { share.powi(3) } else { 0.0 };
-        Score { words: words * (1.0 + bonus), passage_start: passage.start }
+        Score { words: words * (1.0 + bonus), passage_start: passage.start, sentence: 0 }
     }
 }
 

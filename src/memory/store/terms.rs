@@ -148,8 +148,13 @@ fn is_unspaced(c: char) -> bool {
         | '\u{20000}'..='\u{323af}')
 }
 
+/// The word that an irregular form belongs to, or else the word itself.
+pub fn regular(word: &str) -> &str {
+    REGULAR.get(word).copied().unwrap_or(word)
+}
+
 pub fn stem(word: &str) -> String {
-    let word = REGULAR.get(word).copied().unwrap_or(word);
+    let word = regular(word);
     if word.is_ascii() && word.len() <= 32 {
         Stemmer::create(Algorithm::English).stem(word).into_owned()
     } else {
@@ -169,8 +174,11 @@ pub fn openings(term: &str) -> impl Iterator<Item = &[u8]> {
     irregular.map(|(form, _)| form.as_bytes()).chain([root])
 }
 
+/// A term, and the first word of a text that has it as its stem.
+pub type Spelt = (String, String);
+
 /// The first `limit` distinct terms that carry meaning.
-pub fn key_terms(text: &str, limit: usize) -> Vec<String> {
+pub fn key_terms(text: &str, limit: usize) -> Vec<Spelt> {
     static STOPS: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
     // Pairs say more than characters, so a character counts only where it stands alone.
     let alone: Vec<_> = runs(text).map(|run| run.1).filter(|run| is_character(run)).collect();
@@ -180,7 +188,7 @@ pub fn key_terms(text: &str, limit: usize) -> Vec<String> {
 }
 
 /// As `key_terms`, but with the stop words.
-pub fn all_terms(text: &str, limit: usize) -> Vec<String> {
+pub fn all_terms(text: &str, limit: usize) -> Vec<Spelt> {
     terms(text, limit, |_| true)
 }
 
@@ -188,13 +196,13 @@ fn is_character(word: &str) -> bool {
     word.starts_with(is_unspaced) && word.chars().count() == 1
 }
 
-fn terms(text: &str, limit: usize, keep: impl Fn(&str) -> bool) -> Vec<String> {
-    let mut terms = Vec::new();
+fn terms(text: &str, limit: usize, keep: impl Fn(&str) -> bool) -> Vec<Spelt> {
+    let mut terms = Vec::<Spelt>::new();
     each_word(text, |word, _| {
         if terms.len() < limit && !word.is_empty() && keep(word) {
             let term = stem(word);
-            if !terms.contains(&term) {
-                terms.push(term);
+            if terms.iter().all(|(known, _)| *known != term) {
+                terms.push((term, word.into()));
             }
         }
     });

@@ -33,7 +33,7 @@ super::table! {
     instructions_removed: "fx", "warning instructions.missing", Mends,
         |m| m.write(".fx/AGENTS.md", "Be brief.\n");
     instructions_outdated: "devin", "warning instructions.stale", Mends,
-        |m| m.replace(".config/devin/AGENTS.md", "mem_search", "mem_find");
+        |m| m.replace(".config/devin/AGENTS.md", "mem_context", "mem_find");
     instructions_twice: "fx", "warning instructions.doubled", Mends,
         |m| m.append(".fx/AGENTS.md", &m.read(".fx/AGENTS.md"));
     skill_deleted: "claudecode", "warning skill.missing", Mends, |m| m.remove(".agents");
@@ -139,7 +139,7 @@ super::table! {
         |m| m.append("shop/.gitignore", "!.mne*\n");
     rules_deleted: "cursor", "warning rules.missing", Mends, |m| m.remove("shop/.cursor");
     rules_outdated: "fx", "warning rules.stale", Mends,
-        |m| m.replace("shop/AGENTS.md", "mem_search", "mem_find");
+        |m| m.replace("shop/AGENTS.md", "mem_context", "mem_find");
     rules_lead_outside: "cursor", "warning file.outside", Leaves, |m| {
         m.remove("shop/.cursor");
         m.link(".agents", "shop/.cursor");

@@ -83,6 +83,6 @@ fn each_cure_for_unread_instructions_works() {
         init().says("does not read CLAUDE.md here").says(cure);
         files.iter().for_each(|(file, text)| sandbox.write(format!("app/{file}"), text));
         assert!(!init().stdout.contains("does not read"), "{agent}");
-        assert!(sandbox.read(format!("app/{}", files[0].0)).contains("mem_save"), "{agent}");
+        assert!(sandbox.read(format!("app/{}", files[0].0)).contains("mem_context"), "{agent}");
     }
 }

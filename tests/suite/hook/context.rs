@@ -129,13 +129,13 @@ fn a_compaction_that_only_the_transcript_shows_brings_the_block_back() {
 }
 
 #[test]
-fn a_subagent_gets_the_short_form() {
+fn a_subagent_gets_the_block_and_a_note_of_its_own() {
     for agent in ["claudecode", "codex", "copilot", "cursor", "opencode", "qoder"] {
         let chat = Chat::with_memory(agent);
-        let short = chat.play(&["subagent-start", "prompt subagent"], "Inspect it.", "");
+        let own = chat.play(&["subagent-start", "prompt subagent"], "Inspect it.", "");
         let full = chat.send("session-start");
-        assert!(short.contains(MEMORY) && full.contains(MEMORY), "{agent}");
-        assert!(short.len() < full.len(), "{agent}");
+        assert!(own.contains(MEMORY) && full.contains(MEMORY), "{agent}");
+        assert!(own.contains("Key Learnings") && !own.contains("mem_save"), "{agent}");
     }
 }
 

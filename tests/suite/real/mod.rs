@@ -4,6 +4,7 @@ mod addons;
 mod agents;
 mod cited;
 mod claims;
+mod cost;
 mod files;
 mod follow;
 mod guards;

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Conversation, chores, named, shop_with};
+use crate::support::shop::Shop;
 
 const WEBHOOKS: i64 = 1;
 const POOL: i64 = 2;
@@ -87,4 +88,104 @@ fn five_long_memories_fit_and_show_their_best_passage() {
     let block = Conversation::resume(&shop, &conversations[0]).ask("fix the importer dates");
     assert!(named(&block).len() == 5 && block.chars().count() <= 1500, "{block}");
     assert!(block.contains("The importer wants dates in UTC."), "{block}");
+}
+
+#[test]
+fn words_that_suit_any_project_recall_nothing() {
+    let titles = [
+        "Implement the second option for uploads",
+        "The same error comes again after a restart",
+        "Review of phase 2 found failing tests",
+        "Undo reverts the last change to a file",
+    ];
+    let notes =
+        titles.map(|title| json!({ "title": title, "content": title, "type": "discovery" }));
+    let prompts = [
+        "implement it",
+        "Go with the second option.",
+        "same error again",
+        "Great. Now review phase 2, the tests are failing",
+        "please revert your last changes",
+    ];
+    let (shop, conversations) = shop_with(1, notes.into_iter().chain(chores(100)));
+    let conversation = Conversation::resume(&shop, &conversations[0]);
+    for prompt in prompts {
+        assert_eq!(conversation.ask(prompt), "", "{prompt}");
+    }
+    assert_eq!(named(&conversation.ask("implement the uploads")), [1]);
+}
+
+fn shop_with_refunds() -> (Shop, Vec<String>) {
+    let notes = [
+        ("Refund webhooks need the ledger lock", "Two workers booked one twice."),
+        ("Refund webhooks are signed", "The key rotates monthly."),
+        ("Nightly backups", "They cover the ledger."),
+        ("Avatars are cached", "For an hour."),
+    ];
+    let notes = notes.map(|(title, content)| json!({ "title": title, "content": content }));
+    shop_with(2, notes.into_iter().chain(chores(60)))
+}
+
+const REFUNDS: &str = "why do refund webhooks wait for the ledger lock under load";
+
+#[test]
+fn a_doubtful_match_is_a_title_until_a_prompt_asks_for_it() {
+    let (shop, conversations) = shop_with_refunds();
+    let conversation = Conversation::resume(&shop, &conversations[0]);
+    let block = conversation.ask(REFUNDS);
+    assert_eq!(named(&block), [1, 2]);
+    assert!(block.contains("Two workers") && !block.contains("rotates"), "{block}");
+    assert_eq!(conversation.ask(REFUNDS), "");
+    assert!(conversation.ask("how are webhooks signed?").contains("rotates"));
+}
+
+#[test]
+fn each_sentence_brings_its_best_answer() {
+    let (shop, conversations) = shop_with_refunds();
+    let prompt = "Do refund webhooks need the ledger lock? And the avatars?";
+    let block = Conversation::resume(&shop, &conversations[0]).ask(prompt);
+    assert!(block.contains("Two workers") && block.contains("For an hour."), "{block}");
+}
+
+#[test]
+fn context_explains_what_the_hook_would_give() {
+    let (shop, conversations) = shop_with_refunds();
+    let explain = |flags: &str, prompt| shop.run(&format!("context {flags} --prompt")).arg(prompt);
+    let given = Conversation::resume(&shop, &conversations[0]).ask(REFUNDS);
+    let report = explain("--json", REFUNDS).ok().json();
+    assert_eq!(report["text"].as_str().unwrap().trim_end(), given);
+    let nearest = report["nearest"].as_array().unwrap();
+    let verdicts = Vec::from_iter(nearest.iter().map(|near| near["verdict"].clone()));
+    assert_eq!(verdicts, ["text", "title", "too_weak"]);
+
+    let printed =
+        [REFUNDS, "ok, we need to do that", "--"].map(|prompt| explain("", prompt).ok().stdout);
+    let date = regex_lite::Regex::new(r"\d{4}-\d\d-\d\d").unwrap();
+    insta::assert_snapshot!(date.replace_all(&printed.join("\n-----\n"), "DATE"));
+}
+
+#[test]
+fn a_file_brings_the_memories_of_the_task_before_the_newest() {
+    let cite = |mut note: Value| {
+        note["files"] = json!(["pay.rs"]);
+        note
+    };
+    let (shop, conversations) = shop_with(1, notes().into_iter().chain(chores(45)).map(cite));
+    shop.0.write("shop/pay.rs", "");
+    let conversation = Conversation::resume(&shop, &conversations[0]);
+    let read = |subagent: Option<&str>| {
+        let input = json!({ "file_path": shop.0.path("shop/pay.rs") });
+        let payload = json!({ "tool_name": "Read", "tool_input": input, "agent_id": subagent });
+        named(&conversation.send("after-tool", payload))
+    };
+    // It is too weak a match for the prompt to bring it, and the aside does not displace it.
+    for prompt in ["is postgres a sensible pick for storing telemetry from drones", "ok, go on"] {
+        assert_eq!(conversation.ask(prompt), "");
+    }
+    assert_eq!(read(None), [POOL, 50, 49, 48, 47]);
+    assert_eq!(read(Some("helper")), [POOL, 50, 49, 48, 47]);
+    assert!(read(None).is_empty());
+
+    conversation.ask("why do webhooks arrive twice?");
+    assert_eq!(read(None), [WEBHOOKS]);
 }

@@ -10,6 +10,8 @@ use super::{Conversation, named};
 use crate::support::shop::Shop;
 
 const SETS: [&str; 2] = ["flask", "fastify"];
+/// What is typed in the middle of any task, and needs no memory.
+const FOLLOW_UPS: &str = include_str!("sets/follow-ups.txt");
 const DAY: i64 = 24 * 60 * 60;
 /// Two weeks before the shop's clock.
 const FIRST_DAY: i64 = 1_800_000_000 - 14 * DAY;
@@ -69,7 +71,7 @@ pub struct Score {
 }
 
 impl Score {
-    /// The figures are those of README.md and docs/recall.md, in percent. Change them together.
+    /// The figures are those of docs/recall.md, in percent. Change them together.
     pub fn assert_as_published(&self, delivered: f64, noise: f64, searched: f64) {
         assert!(self.delivered.percent() >= delivered, "delivered: {}", self.delivered);
         assert!(self.noise.percent() <= noise, "noise: {}", self.noise);
@@ -106,7 +108,10 @@ pub fn score(new_shop: impl Fn() -> Shop) -> Score {
     for set in SETS {
         let (shop, mut score) = (new_shop(), Score::default());
         let saved = save_all(&shop, set);
-        for (n, Prompt { prompt, kind, wanted }) in lines(set, "prompts.jsonl").iter().enumerate() {
+        let idle =
+            |line: &str| Prompt { prompt: line.into(), kind: "nothing".into(), wanted: vec![] };
+        let prompts = lines(set, "prompts.jsonl").into_iter().chain(FOLLOW_UPS.lines().map(idle));
+        for (n, Prompt { ref prompt, kind, wanted }) in prompts.enumerate() {
             let conversation = Conversation::start(&shop, n);
             let block = conversation.ask(prompt);
             let recalled = named(&block);

@@ -32,7 +32,7 @@ fn project_files_hold_no_path_and_no_permission() {
         .filter(|(path, _)| path.starts_with("home/app/") && !path.contains(".git/"))
     {
         assert!(
-            sandbox.redact(content) == *content && !content.contains("mem_save"),
+            sandbox.redact(content) == *content && !content.contains("mem_context"),
             "{path}: {content}"
         );
     }

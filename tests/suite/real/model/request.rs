@@ -13,6 +13,8 @@ const SIDE_PROMPTS: [&str; 4] = [
 pub struct Request {
     /// Every string in the request, one after the other.
     pub text: String,
+    /// The length of all of it as JSON, so with the keys and brackets of the tools' schemas.
+    pub characters: usize,
     pub tools: Vec<String>,
     /// Empty where the route names it.
     pub model: String,
@@ -21,7 +23,8 @@ pub struct Request {
 impl Request {
     pub(super) fn new(body: &Value, tools: Vec<String>) -> Self {
         let text = strings(body).join("\n");
-        Self { text, tools, model: body["model"].as_str().unwrap_or_default().into() }
+        let characters = body.to_string().chars().count();
+        Self { text, characters, tools, model: body["model"].as_str().unwrap_or_default().into() }
     }
 
     pub fn count(&self, words: &str) -> usize {
