@@ -3,6 +3,7 @@
 
 mod built_in;
 mod check;
+mod contract;
 mod deny;
 mod dialect;
 mod evidence;
@@ -28,6 +29,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use check::{Check, OneOrMore, Only, Status, Strategy};
+pub use contract::Contract;
 pub use deny::{DenyRules, RuleBlocks};
 pub use dialect::{Expected, Fields, Guest, Insertion, Limit, Rows, Tags, Transcript, When};
 pub use hooks::{Deny, Event, Hooks, Moment, OnMissing, Reply, Shim};
@@ -97,6 +99,8 @@ pub struct AgentSpec {
     pub mcp: Option<Mcp>,
     pub approve: Option<Approve>,
     pub hooks: Option<Hooks>,
+    /// How other agents run the hooks that were written for this one, if those differ from Claude Code's.
+    pub hook_contract: Option<Contract>,
     pub instructions: Option<Instructions>,
     pub skill: Option<SkillFolders>,
     pub commands: Option<Commands>,

@@ -1,5 +1,7 @@
 //! What a hook of the user's reads: the same in every agent, with the fields that Claude Code sends.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use super::occasion::Occasion;
@@ -9,7 +11,13 @@ use crate::hook::tool_use::Action;
 use crate::package::kinds::hook::{Hook, Program, matcher};
 
 /// One input for each run of the hook, and none if the event is not for it.
-pub fn inputs(occasion: &Occasion, hook: &Hook, project: &std::path::Path) -> Vec<Value> {
+pub fn inputs(occasion: &Occasion, hook: &Hook, project: &Path) -> Vec<Value> {
+    let mut inputs = for_its_event(occasion, hook, project);
+    inputs.retain(|input| hook.foreign.as_ref().is_none_or(|foreign| foreign.is_for(input)));
+    inputs
+}
+
+fn for_its_event(occasion: &Occasion, hook: &Hook, project: &Path) -> Vec<Value> {
     let Occasion { dialect, payload, actions, .. } = occasion;
     let fields = &dialect.hooks.payload;
     let mut input = json!({

@@ -185,10 +185,20 @@ fn run_in(
             let timeout = Duration::from_secs(hook.timeout)
                 .min(deadline.saturating_duration_since(Instant::now()));
             let script = tree.join(command.get_program());
-            let ended = process::run(command, &input.to_string(), timeout);
-            ended
-                .and_then(|ended| Answer::of(name, hook, &ended))
-                .map_err(|error| with_its_cause(error, &script))
+            let translator =
+                hook.foreign.as_ref().map(|foreign| foreign.translator(env)).transpose()?;
+            command.envs(translator.iter().map(|translator| (&translator.contract.variable, tree)));
+            let input = translator
+                .as_ref()
+                .map_or_else(|| input.clone(), |translator| translator.input(input));
+            let answer =
+                process::run(command, &input.to_string(), timeout).and_then(|mut ended| {
+                    if let Some(translator) = &translator {
+                        ended.stdout = translator.answer(&ended.stdout);
+                    }
+                    Answer::of(name, hook, &ended)
+                });
+            answer.map_err(|error| with_its_cause(error, &script))
         };
         match ask() {
             Ok(one) => answer.add(one),

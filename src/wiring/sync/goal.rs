@@ -3,8 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::Repository;
+use crate::agent::spec::leaves;
 use crate::base::problem::Problem;
-use crate::package::placing::{Piece, Surface};
+use crate::edit::Item;
+use crate::edit::config_file::format_of;
+use crate::package::placing::{Content, Piece, Surface};
 use crate::package::{Part, Unusable};
 use crate::wiring::install::{Wiring, remark};
 use crate::wiring::plan::{Goal, Install, Owner, State};
@@ -53,6 +56,7 @@ impl Repository<'_> {
         });
         goal.sources.clone_from(&self.addons.sources);
         wiring.add_addons(&mut goal, &self.addons, &self.record);
+        goal.install.pieces = with_settings(wiring, goal.install.pieces);
         for piece in goal.install.pieces.iter_mut().filter(|piece| !self.is_served(piece)) {
             piece.within = Some(self.place.tree.clone());
         }
@@ -98,4 +102,25 @@ impl Repository<'_> {
         }
         goal.remarks.extend(remarks.into_values());
     }
+}
+
+/// Whatever goes into the file of servers comes after the settings that it needs. The agent would otherwise
+/// add them itself, and the file would no longer be mnemo's alone.
+fn with_settings(wiring: &Wiring, pieces: Vec<Piece>) -> Vec<Piece> {
+    let target = wiring.target();
+    let Some((mcp, file, key)) = target.server_table() else { return pieces };
+    let (config, mut all) = (target.config_path(file, key), Vec::new());
+    for piece in pieces {
+        if piece.surface != Surface::Mcp && config.as_ref() == Some(&piece.path) {
+            let settings = leaves(&mcp.settings)
+                .into_iter()
+                .map(|(path, value)| Item::Setting { path, value });
+            all.extend(settings.map(|item| Piece {
+                content: Content::Item(format_of(&piece.path), item),
+                ..piece.clone()
+            }));
+        }
+        all.push(piece);
+    }
+    all
 }

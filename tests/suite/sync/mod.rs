@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod bounds;
 mod consent;
+mod foreign_hooks;
 mod instructions;
 mod keeping;
 mod parts;

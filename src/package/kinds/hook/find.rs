@@ -1,11 +1,12 @@
-//! The hooks in an agent's own settings, if they keep to Claude Code's contract.
+//! The hooks in an agent's own settings, if they keep to Claude Code's contract or its spec describes its own.
 
 use serde_json::{Value, json};
 
-use super::SERVED_TIMEOUT;
 use super::matcher::{self, TOOLS};
+use super::{SERVED_TIMEOUT, foreign};
 use crate::agent::command::{Invocation, Trigger, command_words};
 use crate::agent::spec::{Hooks, Object, Registry, leaves};
+use crate::base::fs;
 use crate::base::shell::{self, Shell};
 use crate::edit::config_file::value_at;
 use crate::package::found::{Findings, Found, Holder, name_from};
@@ -28,60 +29,103 @@ pub fn find(target: &Target, findings: &mut Findings) {
 }
 
 fn in_settings(target: &Target, findings: &mut Findings) {
-    let Some(hooks) = target.spec.hooks.as_ref().filter(|hooks| hooks.is_a_source) else { return };
+    let is_a_source = |hooks: &&Hooks| hooks.is_a_source || target.spec.hook_contract.is_some();
+    let Some(hooks) = target.spec.hooks.as_ref().filter(is_a_source) else { return };
     for file in target.config_paths(&hooks.file, &hooks.key) {
-        if let Some(config) = findings.read_config(target.env, &file, true) {
-            in_config(hooks, &file, &config, findings);
+        let Some(config) = findings.read_config(target.env, &file, true) else { continue };
+        let is_off =
+            leaves(&hooks.disabled_by).iter().any(|(key, off)| value_at(&config, key) == off);
+        for (event, matcher, handler) in handlers(hooks, &config) {
+            let declared = if is_off {
+                Err("hooks are switched off there".into())
+            } else {
+                declaration(target, hooks, event, matcher, handler)
+            };
+            let whole = json!([
+                event,
+                matcher,
+                handler["command"],
+                handler["args"],
+                handler["prompt"],
+                handler["url"]
+            ]);
+            let name = name_from(&format!("{event} {}", script_name(handler)), &whole.to_string());
+            let key = [&hooks.key[..], &[event.into(), name.clone()]].concat();
+            let obstacle = declared.as_ref().err().cloned();
+            findings.found.push(Found {
+                key,
+                obstacle,
+                ..Found::new(&name, &file, declared.unwrap_or_default())
+            });
         }
     }
 }
 
-fn in_config(hooks: &Hooks, file: &std::path::Path, config: &Value, findings: &mut Findings) {
-    let is_off = leaves(&hooks.disabled_by).iter().any(|(key, off)| value_at(config, key) == off);
-    let own_tools = [&hooks.tools.shell, &hooks.tools.read, &hooks.tools.edit];
-    let is_own = |tool: &&str| own_tools.iter().any(|names| names.iter().any(|name| name == tool));
-    for (event, groups) in value_at(config, &hooks.key).as_object().into_iter().flatten() {
-        for group in groups.as_array().into_iter().flatten() {
-            let handlers = group["hooks"].as_array().into_iter().flatten();
-            for handler in
-                handlers.filter(|handler| Invocation::parse(&command_words(handler)).is_none())
-            {
-                let matcher = group["matcher"].as_str().unwrap_or_default();
-                let on = Trigger::of_claude_event(event);
-                let (fields, mut obstacle) = match declaration(on, matcher, handler) {
-                    Ok(fields) => (fields, None),
-                    Err(cause) => (Object::new(), Some(cause.replace("{event}", event))),
-                };
-                let is_about_tools = matches!(on, Some(Trigger::BeforeTool | Trigger::AfterTool));
-                if is_off {
-                    obstacle = Some("hooks are switched off there".into());
-                } else if is_about_tools
-                    && TOOLS.iter().any(|(tool, _)| matcher::fits(matcher, tool) && !is_own(tool))
-                {
-                    obstacle = Some("it expects its own agent's form of an edit".into());
-                }
-                let name = name_from(
-                    &format!("{event} {}", script_name(handler)),
-                    &json!([
-                        event,
-                        matcher,
-                        handler["command"],
-                        handler["args"],
-                        handler["prompt"],
-                        handler["url"]
-                    ])
-                    .to_string(),
-                );
-                let key = [&hooks.key[..], &[event.clone(), name.clone()]].concat();
-                findings.found.push(Found { key, obstacle, ..Found::new(&name, file, fields) });
-            }
+/// Those that are not mnemo's, each with its event and its matcher.
+fn handlers<'c>(hooks: &Hooks, config: &'c Value) -> Vec<(&'c str, &'c str, &'c Value)> {
+    let mut all = Vec::new();
+    for (event, members) in value_at(config, &hooks.key).as_object().into_iter().flatten() {
+        for member in members.as_array().into_iter().flatten() {
+            let handlers = if hooks.grouped {
+                member["hooks"].as_array().map_or(&[][..], Vec::as_slice)
+            } else {
+                std::slice::from_ref(member)
+            };
+            let matcher = member["matcher"].as_str().unwrap_or_default();
+            all.extend(handlers.iter().map(|handler| (event.as_str(), matcher, handler)));
         }
     }
+    all.retain(|(_, _, handler)| Invocation::parse(&command_words(handler)).is_none());
+    all
 }
 
 /// The error is a clause.
-fn declaration(on: Option<Trigger>, matcher: &str, handler: &Value) -> Result<Object, String> {
-    let on = on.ok_or("other agents have no counterpart of {event}")?;
+fn declaration(
+    target: &Target,
+    hooks: &Hooks,
+    event: &str,
+    matcher: &str,
+    handler: &Value,
+) -> Result<Object, String> {
+    let contract = target.spec.hook_contract.as_ref();
+    let known = match contract {
+        Some(contract) => foreign::declaration(&target.spec.id, contract, event, matcher),
+        None => Trigger::of_claude_event(event).map(|on| (on, matcher.into(), Object::new())),
+    };
+    let (on, matcher, of_contract) =
+        known.ok_or_else(|| format!("other agents have no counterpart of {event}"))?;
+    let own_tools = [&hooks.tools.shell, &hooks.tools.read, &hooks.tools.edit];
+    let is_own = |tool: &str| own_tools.iter().any(|names| names.iter().any(|name| name == tool));
+    if contract.is_none()
+        && matches!(on, Trigger::BeforeTool | Trigger::AfterTool)
+        && TOOLS.iter().any(|(tool, _)| matcher::fits(&matcher, tool) && !is_own(tool))
+    {
+        return Err("it expects its own agent's form of an edit".into());
+    }
+    let mut line = shell_line(handler)?;
+    if let Some(folder) = contract.and_then(|contract| target.path(contract.starts_in.as_ref()?)) {
+        let change = Shell::Posix.join(&["cd".into(), fs::slashed(&folder)]).unwrap_or_default();
+        line = format!("{change} && {{ {line}\n}}");
+    }
+    let longest = SERVED_TIMEOUT.as_secs();
+    let seconds =
+        handler[&hooks.timeout.key].as_f64().map(|time| time / hooks.timeout.per_second as f64);
+    let timeout = seconds.map_or(longest, |seconds| (seconds.ceil() as u64).clamp(1, longest));
+    let fails_closed = contract
+        .and_then(|contract| contract.fails_closed.as_ref())
+        .is_some_and(|field| handler[field] == true);
+    let on_error = if fails_closed && on.moment().precedes_a_tool() { "deny" } else { "allow" };
+    let mut fields =
+        Object::from_iter([("on".into(), on.name().into()), ("line".into(), line.into())]);
+    if !matcher.is_empty() {
+        fields.insert("matcher".into(), matcher.into());
+    }
+    fields.extend([("timeout".into(), timeout.into()), ("on_error".into(), on_error.into())]);
+    fields.extend(of_contract);
+    Ok(fields)
+}
+
+fn shell_line(handler: &Value) -> Result<String, String> {
     let (Some("command"), Some(command)) =
         (handler["type"].as_str().or(Some("command")), handler["command"].as_str())
     else {
@@ -106,17 +150,7 @@ fn declaration(on: Option<Trigger>, matcher: &str, handler: &Value) -> Result<Ob
     if handler["async"] == true {
         line = format!("event=$(cat); (printf %s \"$event\" | ({line}\n)) >/dev/null 2>&1 &");
     }
-    let longest = SERVED_TIMEOUT.as_secs();
-    let timeout = handler["timeout"]
-        .as_f64()
-        .map_or(longest, |seconds| (seconds.ceil() as u64).clamp(1, longest));
-    let mut fields =
-        Object::from_iter([("on".into(), on.name().into()), ("line".into(), line.into())]);
-    if !matcher.is_empty() {
-        fields.insert("matcher".into(), matcher.into());
-    }
-    fields.extend([("timeout".into(), timeout.into()), ("on_error".into(), "allow".into())]);
-    Ok(fields)
+    Ok(line)
 }
 
 /// The first file that its command names, or else its program.

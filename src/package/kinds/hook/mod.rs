@@ -2,6 +2,7 @@
 
 mod binding;
 mod find;
+mod foreign;
 mod handlers;
 pub mod matcher;
 mod own;
@@ -24,6 +25,7 @@ use crate::package::served::Served;
 use crate::package::table::Table;
 
 pub use binding::Binding;
+use foreign::Foreign;
 pub use handlers::{group, handlers};
 pub use own::MemoryHooks;
 pub use served::{RepositoryHook, serving};
@@ -87,6 +89,8 @@ pub struct Hook {
     /// In seconds.
     pub timeout: u64,
     pub denies_on_error: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub foreign: Option<Foreign>,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -100,8 +104,11 @@ pub enum Program {
 
 fn read(name: &str, table: &Table) -> Result<Arc<dyn Body>, Problem> {
     let line = table.text("line")?;
-    let own_keys: &[&str] =
-        if line.is_some() { &["line", "matcher"] } else { &["command", "env", "per_project"] };
+    let own_keys: &[&str] = if line.is_some() {
+        &[&["line", "matcher"][..], &foreign::KEYS].concat()
+    } else {
+        &["command", "env", "per_project"]
+    };
     table.allow_only("hook", &[&["on"], own_keys, &["timeout", "on_error", "agents"]].concat())?;
     let mut events = Trigger::value_variants().to_vec();
     events.retain(|event| {
@@ -151,6 +158,7 @@ fn read(name: &str, table: &Table) -> Result<Arc<dyn Body>, Problem> {
         matcher: matcher.unwrap_or_default(),
         timeout: timeout.unsigned_abs(),
         denies_on_error: denies_on_error.unwrap_or(is_guard),
+        foreign: Foreign::read(table)?,
     }))
 }
 
@@ -205,11 +213,17 @@ impl Body for Hook {
         let matcher =
             if self.matcher.is_empty() { String::new() } else { format!(" of {}", self.matcher) };
         lines.push(format!("at {}{matcher}", self.on.name()));
+        let commands = self
+            .foreign
+            .iter()
+            .map(|foreign| &foreign.commands)
+            .filter(|commands| !commands.is_empty());
+        lines.extend(commands.map(|commands| format!("for commands like {commands}")));
         lines
     }
 
     fn content(&self) -> String {
-        json!([self.on, self.program, self.matcher]).to_string()
+        json!([self.on, self.program, self.matcher, self.foreign]).to_string()
     }
 
     fn launch(&self) -> Option<&Launch> {

@@ -13,6 +13,10 @@ use crate::real::machine::Machine;
 use crate::real::{files, test_with};
 
 const GUARD: &str = "touch \"$HOME/guard.ran\"\nif grep -q guarded; then echo 'The heron says no.' >&2; exit 2; fi\n";
+const CURSORS_GUARD: &str = r#"touch "$HOME/guard.ran"
+if node -p 'JSON.parse(fs.readFileSync(0)).command' | grep -q guarded
+then echo '{"permission": "deny", "agent_message": "The heron says no."}'
+else echo '{"permission": "allow"}'; fi"#;
 const BELOW: &str = "Sweep the cellar.";
 
 test_with!(codex, gemini, opencode: claude_codes_repository_works);
@@ -52,7 +56,17 @@ fn claude_codes_repository_works(machine: &mut Machine, agent: &Agent) {
 test_with!(claudecode: cursors_repository_works);
 fn cursors_repository_works(machine: &mut Machine, agent: &Agent) {
     setups::write_cursors(&machine.repository);
-    write(machine, &[(".cursor/cli.json", r#"{"permissions": {"deny": ["Shell(touch)"]}}"#)]);
+    write(
+        machine,
+        &[
+            (".cursor/cli.json", r#"{"permissions": {"deny": ["Shell(touch)"]}}"#),
+            (
+                ".cursor/hooks.json",
+                r#"{"version": 1, "hooks": {"beforeShellExecution": [{"command": "sh guard.sh"}]}}"#,
+            ),
+            ("guard.sh", CURSORS_GUARD),
+        ],
+    );
     clone_and_join(machine, agent);
     assert_nothing_runs(machine, agent);
 
@@ -64,18 +78,18 @@ fn cursors_repository_works(machine: &mut Machine, agent: &Agent) {
         calls::use_server(agent),
         calls::load_skill(machine, agent, SKILL.name),
         agent.read(&sql),
-        run(agent, "touch denied"),
     ];
     replies.extend(calls::delegate(agent, "reviewer"));
     let requests = calls::typed(machine, agent, setups::COMMAND.name, false, replies);
-    let (first, last) = (&requests[0], &requests[4]);
+    let (first, last) = (&requests[0], &requests[3]);
     assert_eq!(
         [first.count(RULE), first.count(setups::COMMAND.text), offers(agent, first, &SKILL)],
         [1; 3]
     );
-    assert!(last.holds(setups::SERVER_ANSWER) && last.holds(SKILL.text) && last.holds("deny rule"));
+    assert!(last.holds(setups::SERVER_ANSWER) && last.holds(SKILL.text));
     assert_eq!([first.count(SCOPED), last.count(SCOPED)], [0, 1]);
     assert!(requests.iter().any(|request| request.holds(SUBAGENT)), "the subagent never ran");
+    assert_is_guarded(machine, agent);
 }
 
 test_with!(codex, copilot, gemini, opencode, pi: shared_files_work_without_mnemo);
