@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use super::placing::Target;
 use crate::agent::spec::{MNEMO, Object};
 use crate::base::env::Env;
 use crate::base::problem::Problem;
@@ -159,6 +160,22 @@ impl<'a> Findings<'a> {
     pub fn files_like(&mut self, env: &Env, ours: &Path) -> Vec<Found> {
         let ending = ours.file_name().unwrap_or_default().to_string_lossy().replace(MNEMO, "");
         self.files_in(env, ours.parent().unwrap_or(ours), &ending)
+    }
+
+    /// The Markdown files in a further folder that an agent reads. One beside the folder of `ours` is its
+    /// own too, and any other is another agent's.
+    pub fn further_files(
+        &mut self,
+        target: &Target,
+        folder: &Path,
+        ours: Option<&Path>,
+    ) -> Vec<Found> {
+        let is_own = ours.and_then(|ours| ours.ancestors().nth(2)) == folder.parent();
+        let held = |found: Found| match is_own {
+            true => found.with("format", &*target.spec.id),
+            false => Found { holder: Holder::Borrowed, ..found },
+        };
+        self.files_in(target.env, folder, ".md").into_iter().map(held).collect()
     }
 
     pub fn files_in(&mut self, env: &Env, root: &Path, ending: &str) -> Vec<Found> {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Part;
 use super::launch::has_ending;
+use crate::agent::spec::{files_matching, stays_inside};
 use crate::base::checkout::Checkout;
 use crate::base::{fs, shell, text};
 use crate::project::vcs::git;
@@ -55,15 +56,20 @@ fn named_files(
     {
         // Interpreters add an ending to a module's name.
         let module = name.replace('.', "/");
-        let forms = [
-            name.clone(),
-            format!("{name}.js"),
-            format!("{name}/index.js"),
-            format!("{module}.py"),
-            format!("{module}/__main__.py"),
-        ];
+        let scripts = ["js", "mjs", "cjs", "ts", "mts"]
+            .into_iter()
+            .flat_map(|ending| [format!("{name}.{ending}"), format!("{name}/index.{ending}")]);
+        let forms = [name.clone(), format!("{module}.py"), format!("{module}/__main__.py")];
+        // Any other pattern is mostly for the files that a hook checks, which change all day.
+        if name.ends_with("*.sh")
+            && !name.contains("**")
+            && stays_inside(name.trim_start_matches("./"))
+        {
+            files.extend(files_matching(folder, name.trim_start_matches("./")));
+        }
         let paths = forms
             .into_iter()
+            .chain(scripts)
             .map(|form| fs::without_dots(&folder.join(form.trim_start_matches('/'))));
         files
             .extend(paths.filter(|path| {

@@ -229,7 +229,7 @@ pub struct Instructions {
     /// Other agents' files, or folders of rules, that it reads too.
     #[serde(default)]
     pub reads: Vec<String>,
-    /// For `[repository]`: the files that it reads in a subfolder, once it works on a file there.
+    /// For `[repository]`: the files that it reads in a subfolder, once it works on a file there. A name that ends in `/` is a folder of rules.
     #[serde(default)]
     pub in_subfolders: Vec<String>,
     /// For `[repository]`.

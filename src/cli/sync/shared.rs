@@ -14,7 +14,7 @@ use crate::cli::mode::Mode;
 use crate::cli::ui::{self, Exit, hang};
 use crate::project::Place;
 use crate::project::vcs::git;
-use crate::wiring::plan::{Plan, Record};
+use crate::wiring::plan::{Plan, Record, State};
 use crate::wiring::sync::{self, Drift, Purpose, Repository};
 
 const NO_LOCK: &str = "this repository has no .agents/addons.lock that names an agent";
@@ -47,7 +47,9 @@ pub fn write(env: &Env, registry: &Registry, names: &[String], mode: Mode) -> Re
             "Commit these files. In CI, `mnemo sync --check` finds when they are out of step."
                 .into(),
         );
-    } else {
+    } else if repository.is_some_and(|repository| repository.drift(&report.plan).is_empty())
+        && sync::names_in(&report.plan, State::Untrusted).is_none()
+    {
         report.notes.insert(0, "The shared files are in step.".into());
     }
     report.count_instead();
@@ -72,6 +74,8 @@ pub fn check(env: &Env, registry: &Registry, mode: Mode) -> Result<()> {
             "{}",
             if drift.is_empty() {
                 "The shared files are in step."
+            } else if drift.iter().any(Drift::needs_a_person) {
+                "\nPut that right by hand. Then run `mnemo sync --shared`, and commit the result."
             } else {
                 "\nRun `mnemo sync --shared`, and commit the result."
             }

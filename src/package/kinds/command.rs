@@ -193,8 +193,9 @@ fn find(target: &Target, findings: &mut Findings) {
             .found
             .extend(files.map(|found| Found { holder, ..found.with("format", &*target.spec.id) }));
     }
+    let ours = commands.file.as_ref().and_then(|pattern| target.path(pattern));
     for folder in commands.reads.iter().filter_map(|folder| target.path(folder)) {
-        let files = findings.files_in(target.env, &folder, ".md").into_iter();
-        findings.found.extend(files.map(|found| Found { holder: Holder::Borrowed, ..found }));
+        let files = findings.further_files(target, &folder, ours.as_deref());
+        findings.found.extend(files);
     }
 }

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use clap::{Args, FromArgMatches};
+use walkdir::WalkDir;
 
 use super::command::Command;
 use super::expansions::{confined, shell_lines};
 use super::manual;
 use crate::agent::spec::{Commands, SkillFolders};
-use crate::base::env::Os;
+use crate::base::env::{Env, Os};
 use crate::base::fs::{self, Tree};
 use crate::base::problem::Problem;
 use crate::base::text;
@@ -62,6 +63,8 @@ struct Skill {
     has_name: bool,
     /// The lines of the files that would make it a plugin.
     plugin_lines: Vec<String>,
+    /// Each further `SKILL.md` in a repository's, with its text. Some agents take it for a skill too.
+    inner: Vec<(PathBuf, String)>,
     /// Read only if a copy is needed. `None` if it is unreadable or too large for one.
     tree: OnceLock<Option<Tree>>,
 }
@@ -98,7 +101,16 @@ fn read(_: &str, table: &Table) -> Result<Arc<dyn Body>, Problem> {
             plugin_lines.push(format!("brings {name}: {}", text::squeeze(&text)));
         }
     }
+    let mut inner = Vec::new();
+    if table.env.checkout.is_some() {
+        for file in inner_files(table.env, &path) {
+            let (text, _) =
+                read_text(&file).map_err(|cause| table.unfit("skill", &file, &cause, "mend it"))?;
+            inner.push((file.strip_prefix(&path).unwrap_or(&file).to_owned(), text));
+        }
+    }
     Ok(Arc::new(Skill {
+        inner,
         path,
         file,
         is_manual,
@@ -107,6 +119,19 @@ fn read(_: &str, table: &Table) -> Result<Arc<dyn Body>, Problem> {
         plugin_lines,
         tree: OnceLock::new(),
     }))
+}
+
+/// The `SKILL.md` of each folder within a skill.
+fn inner_files(env: &Env, skill: &Path) -> Vec<PathBuf> {
+    let all = WalkDir::new(skill).follow_links(true).sort_by_file_name().into_iter();
+    let readable = all.filter_entry(|entry| !entry.path_is_symlink() || env.may_read(entry.path()));
+    // What cannot be listed cannot be copied either.
+    let named =
+        readable.flatten().filter(|entry| entry.depth() > 1 && entry.file_name() == MAIN_FILE);
+    named
+        .map(walkdir::DirEntry::into_path)
+        .filter(|file| file.is_file() && env.may_read(file))
+        .collect()
 }
 
 /// The agent's folders of skills beside the shared one, each with whether it needs a copy.
@@ -189,7 +214,8 @@ impl Body for Skill {
     }
 
     fn programs(&self) -> Vec<String> {
-        [shell_lines(&self.file.text), self.plugin_lines.clone()].concat()
+        let texts = [&self.file.text].into_iter().chain(self.inner.iter().map(|(_, text)| text));
+        texts.flat_map(|text| shell_lines(text)).chain(self.plugin_lines.clone()).collect()
     }
 
     fn seen_unmarked(&self, by: &Target, others: &[Piece]) -> Vec<String> {
@@ -247,6 +273,12 @@ impl Skill {
         }
         if target.is_in_repository() {
             file.text = confined(target.env, &file.text);
+            for (path, text) in &self.inner {
+                let confined = confined(target.env, text);
+                if confined != *text {
+                    changes.insert(path.clone(), confined);
+                }
+            }
         }
         if self.is_manual {
             file.fields.extend(manual::front_matter(target));

@@ -8,7 +8,7 @@ use clap::{Args, FromArgMatches};
 use super::subagent_tools::ToolLimit;
 use crate::agent::spec::{Object, Subagents};
 use crate::base::problem::Problem;
-use crate::package::found::{Findings, Found, Holder, plain_name};
+use crate::package::found::{Findings, plain_name};
 use crate::package::part::{Body, Kind, Placement};
 use crate::package::placing::{Piece, Surface, Target};
 use crate::package::prompt_file::{PromptFile, defused};
@@ -120,13 +120,13 @@ impl Body for Subagent {
 fn find(target: &Target, findings: &mut Findings) {
     let Some(subagents) = &target.spec.subagents else { return };
     let mut all = Vec::new();
-    if let Some(ours) = target.path(&subagents.file) {
-        let own = findings.files_like(target.env, &ours).into_iter();
+    let ours = target.path(&subagents.file);
+    if let Some(ours) = &ours {
+        let own = findings.files_like(target.env, ours).into_iter();
         all.extend(own.map(|found| found.with("format", &*target.spec.id)));
     }
     for folder in subagents.reads.iter().filter_map(|folder| target.path(folder)) {
-        let others = findings.files_in(target.env, &folder, ".md").into_iter();
-        all.extend(others.map(|found| Found { holder: Holder::Borrowed, ..found }));
+        all.extend(findings.further_files(target, &folder, ours.as_deref()));
     }
     for found in all.iter_mut().filter(|found| found.obstacle.is_none()) {
         // What cannot be read here is reported when it is read as a part.

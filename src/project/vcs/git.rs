@@ -2,6 +2,7 @@
 //! otherwise `git` does.
 
 use std::ffi::OsStr;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
@@ -161,6 +162,30 @@ pub fn confirms_ignored(real: &Path) -> bool {
         .unwrap_or(false)
 }
 
+/// Those of these real paths that a `!` rule shows, whatever the exclude list says.
+pub fn shown_by_a_rule(tree: &Path, paths: impl Iterator<Item = PathBuf>) -> FileSet {
+    let relative = |path: PathBuf| Some(with_slashes(path.strip_prefix(tree).ok()?));
+    let asked = Vec::from_iter(paths.filter_map(relative)).join(&0);
+    if asked.is_empty() {
+        return FileSet::default();
+    }
+    let answer = || {
+        let mut git = command(tree, ["check-ignore", "--no-index", "--verbose", "-z", "--stdin"]);
+        let piped = git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child = piped.spawn().ok()?;
+        let mut input = child.stdin.take()?;
+        // It answers while it reads, and may stop reading where there is no repository.
+        std::thread::spawn(move || input.write_all(&asked));
+        Some(child.wait_with_output().ok()?.stdout)
+    };
+    // Without git, nothing shows.
+    let answer = answer().unwrap_or_default();
+    // The rule's file, its line, the rule and the path.
+    let fields = Vec::from_iter(answer.split(|byte| *byte == 0));
+    let shown = fields.chunks_exact(4).filter(|found| found[2].starts_with(b"!"));
+    file_set(tree, shown.map(|found| found[3]))
+}
+
 /// git does not work in a repository that belongs to another user, until it is told to.
 pub fn is_refused(tree: &Path) -> bool {
     let Err(error) = Repository::open(tree) else { return false };
@@ -202,7 +227,12 @@ fn ask(tree: &Path, question: &[&str], relative: &Path) -> Option<bool> {
 }
 
 fn run(folder: &Path, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Option<Output> {
-    Command::new("git")
+    command(folder, args).stdin(Stdio::null()).output().ok()
+}
+
+fn command(folder: &Path, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
+    let mut command = Command::new("git");
+    command
         // A repository's own config could name a program to run here, or a server to fetch from.
         .args(["-c", "core.fsmonitor=false", "-c", "protocol.allow=never", "-C"])
         .arg(folder)
@@ -211,8 +241,6 @@ fn run(folder: &Path, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Opti
         .env_remove("GIT_WORK_TREE")
         .env_remove("GIT_INDEX_FILE")
         .env_remove("GIT_COMMON_DIR")
-        .env("GIT_NO_LAZY_FETCH", "1")
-        .stdin(Stdio::null())
-        .output()
-        .ok()
+        .env("GIT_NO_LAZY_FETCH", "1");
+    command
 }

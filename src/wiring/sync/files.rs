@@ -9,8 +9,8 @@ use walkdir::WalkDir;
 use crate::agent::spec::Registry;
 use crate::base::checkout::FileSet;
 use crate::base::env::Env;
-use crate::base::fs;
 use crate::base::problem::Problem;
+use crate::base::{fs, text};
 use crate::project::Place;
 use crate::project::vcs::git;
 
@@ -38,37 +38,85 @@ impl Files {
             }
     }
 
-    /// The subfolders that have instructions of their own. A skill's files and an agent's folder are none.
-    pub fn folders_with_instructions(
-        &self,
-        registry: &Registry,
-        unignored: Option<&FileSet>,
-    ) -> Vec<PathBuf> {
+    /// The submodule, or other repository within this one, that the path leads into.
+    pub fn submodule_of(&self, path: &Path) -> Option<PathBuf> {
+        let (real, tree) = (fs::real(path), &self.place.tree);
+        let is_one = |folder: &&Path| {
+            folder.join(".git").exists()
+                || self.tracked.as_ref().is_some_and(|FileSet(files)| files.contains(*folder))
+        };
+        let above = real.ancestors().skip(1);
+        let mut folders = above.take_while(|folder| folder.starts_with(tree) && folder != tree);
+        folders.find(is_one).map(Path::to_owned)
+    }
+
+    /// The subfolders that have something of their own. A skill's files and an agent's folder are none.
+    pub fn subfolders(&self, registry: &Registry, unignored: Option<&FileSet>) -> Subfolders {
         let tree = &self.place.tree;
         let FileSet(files) = match unignored.or(self.tracked.as_ref()) {
             Some(files) => files,
             None => &walked(tree),
         };
-        let instructions =
-            registry.specs.iter().filter_map(|spec| spec.in_repository().instructions.as_ref());
-        let names = BTreeSet::from_iter(instructions.flat_map(|own| &own.in_subfolders));
-        let is_an_agents = |folder: &Path| {
-            folder.parent() == Some(tree)
-                && folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+        let (mut instructions, mut others) = (BTreeSet::new(), BTreeSet::new());
+        for spec in registry.specs.iter().map(|spec| spec.in_repository()) {
+            let below = spec.instructions.iter().flat_map(|own| &own.in_subfolders);
+            instructions.extend(below.map(|name| format!("/{name}")));
+            let skills = spec.skill.iter().flat_map(|places| {
+                places.link.iter().chain(&places.own).chain(&places.reads).map(String::as_str)
+            });
+            let commands = spec.commands.iter().flat_map(|own| own.file.iter().chain(&own.retired));
+            let prompts = commands.chain(spec.subagents.iter().map(|own| &own.file));
+            let folders = skills.chain(prompts.filter_map(|file| Some(file.rsplit_once('/')?.0)));
+            others.extend(
+                folders.filter(|name| name.starts_with('.')).map(|name| format!("/{name}/")),
+            );
+        }
+        let is_own = |folder: &str| {
+            let is_an_agents = folder.starts_with('.') && !folder.contains('/');
+            let mut above = Path::new(folder).ancestors().filter(|above| *above != Path::new(""));
+            !is_an_agents && !above.any(|above| files.contains(&tree.join(above).join("SKILL.md")))
         };
-        let is_in_a_skill = |folder: &Path| {
-            folder
-                .ancestors()
-                .take_while(|above| above != tree)
-                .any(|above| files.contains(&above.join("SKILL.md")))
-        };
-        let folders = files
-            .iter()
-            .filter(|file| names.iter().any(|name| file.ends_with(name)))
-            .filter_map(|file| file.parent());
-        let folders = folders
-            .filter(|folder| folder != tree && !is_an_agents(folder) && !is_in_a_skill(folder));
-        BTreeSet::from_iter(folders).into_iter().map(Path::to_owned).collect()
+        let mut subfolders = Subfolders::default();
+        for file in files.iter().filter_map(|file| file.strip_prefix(tree).ok()).map(fs::slashed) {
+            let folder_before = |name: &String| match name.ends_with('/') {
+                true => file.split_once(name).map(|(folder, _)| folder),
+                false => file.strip_suffix(name),
+            };
+            // `web/.claude/CLAUDE.md` is about `web`.
+            let folder = instructions.iter().filter_map(folder_before).min();
+            subfolders
+                .with_instructions
+                .extend(folder.filter(|folder| is_own(folder)).map(|folder| tree.join(folder)));
+            if file.contains("/.") {
+                let unread = others.iter().filter_map(|name| {
+                    let folder = folder_before(name).filter(|folder| is_own(folder))?;
+                    Some(format!("{folder}{}", name.trim_end_matches('/')))
+                });
+                subfolders.unread.extend(unread);
+            }
+        }
+        subfolders
+    }
+}
+
+#[derive(Default)]
+pub struct Subfolders {
+    pub with_instructions: BTreeSet<PathBuf>,
+    /// Their folders of skills, commands and subagents. At the root, those would apply to all the rest.
+    unread: BTreeSet<String>,
+}
+
+impl Subfolders {
+    /// A sentence, unless none has such a folder.
+    pub fn counted(&self) -> Option<String> {
+        if self.unread.is_empty() {
+            return None;
+        }
+        let folders = text::some_of(&Vec::from_iter(self.unread.iter().map(String::as_str)));
+        Some(format!(
+            "Not passed on, since it is not at the root: what is in {}.",
+            text::one_line(&folders)
+        ))
     }
 }
 

@@ -68,6 +68,14 @@ impl Repository<'_> {
         piece.path.starts_with(&self.env.data_dir)
     }
 
+    /// A file there would be another repository's.
+    pub(super) fn for_a_submodule(&self, pieces: &[Piece]) -> Option<HeldBack> {
+        let mut files = pieces.iter().filter(|piece| !self.is_served(piece));
+        let folder = self.env.show(&files.find_map(|piece| self.files.submodule_of(&piece.path))?);
+        let cause = format!("it would take a file in {folder}, which is a repository of its own");
+        Some(HeldBack::new(State::Impossible, cause, ""))
+    }
+
     /// Asks about each part that has pieces in the goal.
     pub(super) fn hold_back(
         &self,

@@ -227,6 +227,11 @@ impl Entry {
         })
     }
 
+    /// Its part's.
+    pub fn name(&self) -> &str {
+        self.part.split_once(':').map_or("", |(_, name)| name)
+    }
+
     pub fn for_only(&self, agent: &str) -> Entry {
         Entry { agents: [agent.into()].into(), ..self.clone() }
     }

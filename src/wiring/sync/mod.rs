@@ -65,11 +65,10 @@ impl<'a> Repository<'a> {
             Purpose::Private(_) => None,
             Purpose::Shared => Some(files::unignored(env, place)?),
         };
-        let folders_with_instructions =
-            files.folders_with_instructions(registry, unignored.as_ref());
+        let subfolders = files.subfolders(registry, unignored.as_ref());
         let checkout = Checkout {
             unignored,
-            folders_with_instructions,
+            folders_with_instructions: subfolders.with_instructions.iter().cloned().collect(),
             ..Checkout::new(&place.tree, project)
         };
         let (user_env, env) = (env, env.within(checkout));
@@ -90,6 +89,7 @@ impl<'a> Repository<'a> {
         };
         record.committed = lock.places(&env);
         let mut addons = sources::parts(&env, registry, &record, &preferred);
+        addons.counted.extend(subfolders.counted());
         addons.counted.extend(lock_fault.map(|problem| problem.explain() + "."));
         let of_part = |(index, part)| Some((index, Programs::of(env.checkout.as_ref()?, part)?));
         let programs = addons.parts.iter().enumerate().filter_map(of_part).collect();

@@ -11,7 +11,7 @@ use super::goal::{HeldBack, WAITS};
 use super::lock::Lock;
 use super::{Repository, scope_of};
 use crate::agent::spec::{MNEMO, Registry};
-use crate::base::checkout::Checkout;
+use crate::base::checkout::{Checkout, FileSet};
 use crate::base::env::Env;
 use crate::base::{breakage, fs, problem, text};
 use crate::edit::Item;
@@ -48,11 +48,17 @@ impl Repository<'_> {
             if has_servers {
                 wiring.personal_servers = server_names(personal);
             }
-            let mut goal = self.goal(&wiring);
-            self.hold_back(&mut goal, |part, pieces| {
-                self.judge(&wiring.spec.id, part, pieces, &unapproved)
+            goals.push(self.goal(&wiring));
+        }
+        let files = goals.iter().flat_map(|goal| &goal.install.pieces);
+        let mut resolver = fs::Resolver::default();
+        let files = files.filter_map(|piece| resolver.resolve(&piece.path));
+        let shown = git::shown_by_a_rule(&self.place.tree, files);
+        for goal in &mut goals {
+            let agent = goal.install.owner.agent.clone().unwrap_or_default();
+            self.hold_back(goal, |part, pieces| {
+                self.judge(&agent, part, pieces, &unapproved, &shown)
             });
-            goals.push(goal);
         }
         let is_over = |old: &&Install| match &old.owner.scope {
             Scope::Synced { tree, .. } if *tree == self.place.tree => {
@@ -87,6 +93,7 @@ impl Repository<'_> {
         part: &Part,
         pieces: &[Piece],
         unapproved: &HashSet<String>,
+        FileSet(shown): &FileSet,
     ) -> Option<HeldBack> {
         let files = Vec::from_iter(pieces.iter().filter(|piece| !self.is_served(piece)));
         // mnemo's hook catches what a committed deny rule misses.
@@ -99,19 +106,22 @@ impl Repository<'_> {
                 "",
             ));
         }
-        let is_committed = |piece: &&&Piece| {
-            self.files.tracks(&piece.path) || self.lock.has_file(&self.env, &piece.path)
-        };
-        if let Some(piece) = files.iter().find(is_committed) {
-            let cause = format!(
-                "it would take a change to {}, which git tracks",
-                self.env.show(&piece.path)
-            );
-            return Some(HeldBack::new(
-                State::Impossible,
-                cause,
-                "`mnemo sync --shared` makes one to commit",
-            ));
+        let visible = files.iter().find_map(|piece| {
+            let file = || self.env.show(&piece.path);
+            if self.files.tracks(&piece.path) || self.lock.has_file(&self.env, &piece.path) {
+                Some(format!("it would take a change to {}, which git tracks", file()))
+            } else if !shown.is_empty() && shown.contains(&fs::real(&piece.path)) {
+                Some(format!("git would show {}, because of a `!` rule in .gitignore", file()))
+            } else {
+                None
+            }
+        });
+        if let Some(cause) = visible {
+            let hint = "`mnemo sync --shared` makes one to commit";
+            return Some(HeldBack::new(State::Impossible, cause, hint));
+        }
+        if let Some(held_back) = self.for_a_submodule(pieces) {
+            return Some(held_back);
         }
         if unapproved.contains(&part.label()) {
             // A hook is checked each time that it is due.

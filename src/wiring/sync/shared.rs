@@ -46,6 +46,9 @@ impl Repository<'_> {
         }));
         wirings.iter_mut().for_each(|wiring| wiring.sections.clone_from(&rule_files));
         let mut goals = Vec::from_iter(wirings.iter().map(|wiring| self.goal(wiring)));
+        for goal in &mut goals {
+            self.hold_back(goal, |_, pieces| self.for_a_submodule(pieces));
+        }
         let dropped = self
             .record
             .installs
@@ -113,9 +116,7 @@ impl Repository<'_> {
         let mut lock = Lock::for_agents(agents);
         let keep = |lock: &mut Lock, agent: &str, piece: &Piece| {
             for entry in self.lock.entries_at(&self.env, &piece.path) {
-                if entry.agents.contains(agent)
-                    && entry.part.split_once(':').is_some_and(|(_, name)| name == piece.name)
-                {
+                if entry.agents.contains(agent) && entry.name() == piece.name {
                     lock.add(Entry::for_only(entry, agent));
                 }
             }
@@ -175,16 +176,17 @@ impl Repository<'_> {
 
     /// What a plan for the shared files would change, or cannot.
     pub fn drift(&self, plan: &Plan) -> Vec<Drift> {
-        let frozen = HashSet::<_>::from_iter(
-            plan.goals.iter().flat_map(|goal| &goal.frozen).map(|piece| &piece.path),
-        );
         let mut drift = Vec::from_iter(plan.steps.iter().filter_map(|step| self.drift_of(step)));
-        let broken =
-            frozen.into_iter().flat_map(|path| self.lock.entries_at(&self.env, path).first());
-        drift.extend(broken.map(|entry| Drift {
-            file: entry.file.clone(),
+        let mut broken = BTreeSet::new();
+        for piece in plan.goals.iter().flat_map(|goal| &goal.frozen) {
+            let entries = self.lock.entries_at(&self.env, &piece.path).iter();
+            let own = entries.filter(|entry| entry.name() == piece.name);
+            broken.extend(own.map(|entry| (&entry.file, &entry.from)));
+        }
+        drift.extend(broken.into_iter().map(|(file, source)| Drift {
+            file: file.clone(),
             state: "broken",
-            source: Some(entry.from.clone()),
+            source: Some(source.clone()),
         }));
         drift.sort_by(|one, other| one.file.cmp(&other.file));
         drift
@@ -192,11 +194,7 @@ impl Repository<'_> {
 
     fn drift_of(&self, step: &Step) -> Option<Drift> {
         let entries = self.lock.entries_at(&self.env, &step.path);
-        let is_listed = |name: &str| {
-            entries
-                .iter()
-                .find(|entry| entry.part.split_once(':').is_some_and(|(_, its)| its == name))
-        };
+        let is_listed = |name: &str| entries.iter().find(|entry| entry.name() == name);
         let edited = step
             .wanted
             .iter()
@@ -219,14 +217,23 @@ impl Repository<'_> {
                 .find(|part| part.kind.surface == piece.surface && part.name == piece.name)?;
             Some(Entry::of(&self.env, "", part, piece)?.from)
         };
+        let gone = || {
+            let is_wanted = |name: &str| step.wanted.iter().any(|claim| claim.piece.name == name);
+            entries.iter().find(|entry| !is_wanted(entry.name()))
+        };
         let source = changed
             .and_then(|claim| source_of(&claim.piece))
-            .or_else(|| Some(edited.or(entries.first())?.from.clone()));
+            .or_else(|| Some(edited.or_else(gone).or(entries.first())?.from.clone()));
         Some(Drift { file: self.env.checkout.as_ref()?.relative(&step.path)?, state, source })
     }
 }
 
 impl Drift {
+    /// Whether `sync --shared` cannot mend it alone.
+    pub fn needs_a_person(&self) -> bool {
+        ["edited", "broken"].contains(&self.state)
+    }
+
     pub fn explain(&self) -> String {
         let (file, source) =
             (text::one_line(&self.file), self.source.as_deref().map(text::one_line));

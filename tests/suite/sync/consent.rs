@@ -209,3 +209,38 @@ fn an_approval_is_for_one_project() {
     repo.mnemo("init --private codex").at("copy").ok();
     assert!(!is_guarded(&repo, "codex", "copy"));
 }
+
+#[test]
+fn an_approval_covers_a_script_that_is_named_by_a_pattern_or_without_its_ending() {
+    let line = "for step in steps/*.sh; do sh $step; done; tsx tools/check";
+    let hooks =
+        serde_json::json!({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": line}]}]}});
+    let repo = Repo::synced(
+        "codex",
+        &[
+            (".claude/settings.json", &hooks.to_string()),
+            ("steps/a.sh", ""),
+            ("tools/check.ts", ""),
+        ],
+    );
+    for file in ["steps/a.sh", "steps/new.sh", "tools/check.ts"] {
+        repo.run("trust --yes").ok();
+        repo.commit(&[(file, "changed")]);
+        repo.run("trust").ok().says(&format!("* uses {file}"));
+    }
+}
+
+#[test]
+fn shell_text_in_a_skill_within_a_skill_needs_approval_too() {
+    let inner = format!("{}Now: !`date`\n", super::SKILL.replace("egret", "plover"));
+    let repo = Repo::synced(
+        "codex",
+        &[
+            (".claude/skills/egret/SKILL.md", super::SKILL),
+            (".claude/skills/egret/plover/SKILL.md", &inner),
+        ],
+    );
+    assert!(!repo.has(".agents/skills/egret"));
+    repo.run("trust --yes").ok().says("runs date");
+    assert!(repo.has(".agents/skills/egret/plover/SKILL.md"));
+}

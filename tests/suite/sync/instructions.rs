@@ -116,3 +116,32 @@ fn an_agent_without_such_hooks_gets_a_rule_file_that_hides_nothing() {
     assert!(repo.read("app/.windsurf/rules/CLAUDE-md.md").contains(A));
     assert!(!repo.has("AGENTS.md") && repo.status().is_empty());
 }
+
+#[test]
+fn a_subfolder_s_own_folder_for_an_agent_is_about_that_subfolder() {
+    let repo = Repo::synced(
+        "codex",
+        &[
+            ("web/.claude/CLAUDE.md", "Be quick.\n"),
+            ("web/.claude/skills/egret/SKILL.md", super::SKILL),
+            ("api/.cursor/rules/all.mdc", "---\nalwaysApply: true\n---\nBe strict.\n"),
+            ("api/.cursor/rules/sql.mdc", "---\nglobs: *.sql\n---\nName your columns.\n"),
+            ("web/a.sql", ""),
+            ("api/a.rs", ""),
+            ("api/db/a.sql", ""),
+        ],
+    );
+    for (file, expected) in [
+        ("web/a.sql", [true, false, false]),
+        ("api/a.rs", [false, true, false]),
+        ("api/db/a.sql", [false, true, true]),
+    ] {
+        let told = repo.after_reading("app", &file.replace(['/', '.'], "-"), file);
+        assert_eq!(
+            ["quick", "strict", "columns"].map(|word| told.contains(word)),
+            expected,
+            "{file}"
+        );
+    }
+    repo.run("sync").ok().says("not at the root: what is in `web/.claude/skills`");
+}

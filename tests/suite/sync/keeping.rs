@@ -123,3 +123,31 @@ fn a_project_outside_git_and_one_that_has_moved_are_synced_too() {
     repo.mnemo("deinit").at("moved").ok();
     assert!(!repo.path("moved/.codex").exists() && !repo.path("moved/.agents").exists());
 }
+
+#[test]
+fn what_a_rule_in_gitignore_would_show_is_left_out_and_named() {
+    let rules = [(".gitignore", ".gemini/*\n!.gemini/settings.json\n!.agents/skills/**\n")];
+    let repo = Repo::synced("codex gemini", &[&CLAUDE_CODES[..], &rules].concat());
+    repo.run("trust --yes")
+        .ok()
+        .says("git would show .gemini/settings.json, because of a `!` rule");
+    assert_eq!(repo.status(), "");
+    assert_eq!(repo.state("skill:egret", "codex"), "impossible");
+    assert!(repo.has(".codex/config.toml") && repo.has(".gemini/commands/ship.toml"));
+}
+
+#[test]
+fn nothing_is_written_into_a_submodule() {
+    let repo = Repo::with(&CLAUDE_CODES);
+    repo.repo("kit");
+    repo.write("kit/notes.md", "Hello.\n");
+    repo.shell("kit", "git add -A; commit notes");
+    repo.shell(
+        "app",
+        "git -c protocol.file.allow=always submodule add -q ../kit .codex; commit kit",
+    );
+    repo.join("codex").says(".codex, which is a repository of its own");
+    assert_eq!(repo.status(), "");
+    repo.run("sync --shared codex").ok();
+    assert_eq!(repo.git("app/.codex", "status --porcelain --ignored"), "");
+}

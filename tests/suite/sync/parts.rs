@@ -255,3 +255,33 @@ fn parts_are_declared_for_a_project_and_taken_out_again() {
     repo.run("remove style --project").ok();
     assert!(!repo.start("codex", "app", "t").contains("Be brief."));
 }
+
+#[test]
+fn an_agent_s_other_spellings_of_its_folders_are_sources_too() {
+    let helper = "---\ndescription: Looks.\nmode: subagent\ntools:\n  bash: false\n---\nLook.\n";
+    let repo = Repo::synced(
+        "claudecode opencode",
+        &[
+            (".opencode/agent/scout.md", helper),
+            (".opencode/skill/egret/SKILL.md", super::SKILL),
+            (".github/agents/plain.md", "---\ndescription: Plans.\n---\nPlan.\n"),
+            (".github/agents/usual.agent.md", "---\ndescription: Builds.\n---\nBuild.\n"),
+        ],
+    );
+    assert_eq!(repo.run("addons --json").ok().json()["addons"].as_array().unwrap().len(), 4);
+    for part in ["subagent:scout", "skill:egret"] {
+        assert_eq!(repo.state(part, "opencode"), "native", "{part}");
+    }
+    assert!(repo.read("app/.claude/agents/scout.md").contains("Bash"));
+    for file in ["skills/egret/SKILL.md", "agents/plain.md", "agents/usual.md"] {
+        assert!(repo.has(&format!(".claude/{file}")), "{file}");
+    }
+}
+
+#[test]
+fn a_server_that_the_project_s_settings_switch_off_stays_off() {
+    let settings = [(".claude/settings.json", r#"{"disabledMcpjsonServers": ["tracker"]}"#)];
+    let repo = Repo::synced("opencode", &[&CLAUDE_CODES[..], &settings].concat());
+    repo.run("trust --yes").ok();
+    assert_eq!(repo.json("app/opencode.json")["mcp"]["tracker"]["enabled"], false);
+}

@@ -260,3 +260,14 @@ fn sharing_takes_over_the_private_files_and_the_hooks_go_on() {
     repo.run("deinit").ok();
     assert_eq!(repo.status(), "");
 }
+
+#[test]
+fn a_source_that_cannot_be_read_is_named_and_nothing_is_said_to_be_in_step() {
+    let repo = shared("codex", &CLAUDE_CODES);
+    repo.commit(&[(".mcp.json", "{")]);
+    repo.run("sync --check")
+        .exits(1)
+        .says(".codex/config.toml cannot be compared with .mcp.json.")
+        .says("Put that right by hand.");
+    assert!(!repo.run("sync --shared").output().stdout.contains("are in step"));
+}

@@ -82,10 +82,15 @@ fn read(_: &str, table: &Table) -> Result<Arc<dyn Body>, Problem> {
     let imports = table
         .format()?
         .is_none_or(|spec| spec.instructions.as_ref().is_some_and(|own| own.imports));
-    let paths = table.list("paths")?.unwrap_or_else(|| scope_of(&file));
+    let mut paths = table.list("paths")?.unwrap_or_else(|| scope_of(&file));
+    let mut folder = table.text("folder")?;
+    if !paths.is_empty()
+        && let Some(folder) = folder.take()
+    {
+        paths = paths.iter().map(|pattern| below(&folder, pattern)).collect();
+    }
     let passages = text::passages(table.env, &path, &file.text, imports);
-    let rule =
-        Rule { passages, paths, folder: table.text("folder")?, is_on_request: when.is_some() };
+    let rule = Rule { passages, paths, folder, is_on_request: when.is_some() };
     let text = rule.content();
     if text.len() > SIZE_LIMIT {
         return Err(table.unfit("rule", &path, "it has more than 256 KB", "shorten it"));
@@ -100,6 +105,16 @@ fn read(_: &str, table: &Table) -> Result<Arc<dyn Body>, Problem> {
         ));
     }
     Ok(Arc::new(rule))
+}
+
+/// A subfolder's pattern from the root. People write them both ways.
+fn below(folder: &str, pattern: &str) -> String {
+    let (not, rest) = pattern.split_at(usize::from(pattern.starts_with('!')));
+    if rest.starts_with(&format!("{folder}/")) {
+        pattern.into()
+    } else {
+        format!("{not}{}/{}", glob::Pattern::escape(folder), globs::from_root(rest))
+    }
 }
 
 /// The patterns in its front matter, unless that says that it always applies.

@@ -8,7 +8,7 @@ use super::with_obstacle;
 use crate::agent::spec::{InstructionList, Paths, files_matching, stays_inside};
 use crate::base::checkout::Checkout;
 use crate::edit::Item;
-use crate::package::found::{Findings, Found, Holder};
+use crate::package::found::{Findings, Found, Holder, plain_name};
 use crate::package::placing::Target;
 
 pub fn find(target: &Target, checkout: &Checkout, findings: &mut Findings) {
@@ -41,6 +41,9 @@ pub fn find(target: &Target, checkout: &Checkout, findings: &mut Findings) {
                     .iter()
                     .filter_map(|file| instruction_file(target, findings, file, &name)),
             );
+            for rules in below.iter().filter(|name| name.ends_with('/')) {
+                all.extend(rules_below(target, findings, &name, rules));
+            }
         }
     }
     let listed_files = paths.iter().flat_map(|pattern| files_matching(&checkout.root, pattern));
@@ -70,6 +73,19 @@ pub fn find(target: &Target, checkout: &Checkout, findings: &mut Findings) {
         all.extend(found.into_iter().map(|found| Found { holder: Holder::Borrowed, ..found }));
     }
     findings.found.extend(all.into_iter().map(|found| found.with("format", &*target.spec.id)));
+}
+
+/// Those in a subfolder's own folder of rules, each named after both.
+fn rules_below(target: &Target, findings: &mut Findings, folder: &str, rules: &str) -> Vec<Found> {
+    let form = target.spec.instructions.as_ref().and_then(|own| own.rule.as_ref());
+    let ours = form.and_then(|form| target.path(&form.file));
+    let Some((ours, checkout)) = ours.zip(target.env.checkout.as_ref()) else { return Vec::new() };
+    let like = checkout.root.join(folder).join(rules).join(ours.file_name().unwrap_or_default());
+    let below = |found: Found| {
+        let name = plain_name(&format!("{folder}/{}", found.name));
+        with_obstacle(target.env, Found { name, ..found }).with("folder", folder)
+    };
+    findings.files_like(target.env, &like).into_iter().map(below).collect()
 }
 
 /// Those of these files that the agent reads in a folder.

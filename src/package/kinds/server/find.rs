@@ -61,9 +61,10 @@ fn in_file(
     }
     for mut found in entries(target, mcp, path, key, servers) {
         let name = reading::own_name(&found).to_owned();
-        let switched_off = mcp.disabled_in.as_ref().map(|list| at(&config, list));
-        let mut is_off = switched_off
-            .is_some_and(|list| list.as_array().is_some_and(|list| list.contains(&json!(name))));
+        let mut is_off = mcp.disabled_in.iter().any(|key| {
+            let mut lists = [&config].into_iter().chain(&rules).map(|config| value_at(config, key));
+            lists.any(|list| list.as_array().is_some_and(|list| list.contains(&json!(name))))
+        });
         let mut barred = Vec::new();
         for (shape, config) in mcp.denied_in.iter().cycle().zip(&rules) {
             let (whole, tools) = shape.barred(&at(config, &shape.key), &name);
