@@ -16,6 +16,8 @@ pub struct Checkout {
     pub unignored: Option<FileSet>,
     /// The subfolders that have instructions of their own. Only a sync looks for them.
     pub folders_with_instructions: Vec<PathBuf>,
+    /// It is a fetched bundle, whose parts are used somewhere else.
+    pub is_bundle: bool,
 }
 
 /// Files by their whole paths.
@@ -33,7 +35,17 @@ impl FileSet {
 impl Checkout {
     pub fn new(root: &Path, project: &str) -> Checkout {
         let (root, project) = (root.into(), project.into());
-        Checkout { root, project, unignored: None, folders_with_instructions: Vec::new() }
+        Checkout {
+            root,
+            project,
+            unignored: None,
+            folders_with_instructions: Vec::new(),
+            is_bundle: false,
+        }
+    }
+
+    pub fn of_bundle(root: &Path) -> Checkout {
+        Checkout { is_bundle: true, ..Checkout::new(root, "") }
     }
 
     /// Whether the path, with its links followed, stays in the checkout and out of `.git`.

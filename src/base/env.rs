@@ -228,6 +228,18 @@ impl Env {
         Env { checkout: Some(Arc::new(checkout)), ..self.clone() }
     }
 
+    /// Set while a bundle is read.
+    pub fn bundle_root(&self) -> Option<&Path> {
+        self.checkout.as_ref().filter(|checkout| checkout.is_bundle).map(|checkout| &*checkout.root)
+    }
+
+    /// What the data folder calls the things of this checkout's project, or else the user's.
+    pub fn scope_name(&self) -> String {
+        self.checkout
+            .as_ref()
+            .map_or("personal".into(), |checkout| format!("of-{}", checkout.project))
+    }
+
     /// Whether a part may be made from this file.
     pub fn may_read(&self, path: &Path) -> bool {
         self.checkout
@@ -242,6 +254,9 @@ impl Env {
 
     /// A path that means the same in another home folder, or in another checkout.
     pub fn portable(&self, path: &Path) -> String {
+        if self.bundle_root().is_some() {
+            return fs::slashed(path);
+        }
         if let Some(rest) = self.checkout.as_ref().and_then(|checkout| checkout.relative(path)) {
             return format!("./{rest}");
         }

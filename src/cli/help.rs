@@ -11,7 +11,7 @@ const GROUPS: [(&str, &str); 8] = [
     ("A repository's setup", "sync trust"),
     ("Memories", "save search list show edit pin forget restore review share unshare context"),
     ("Sessions and data", "sessions projects import export backup model"),
-    ("Add-ons, given to every agent", "follow add remove adopt addons"),
+    ("Add-ons, given to every agent", "follow add remove update adopt addons"),
     ("Agents", "agents plugin"),
     ("Run by agents", "hook mcp run serve"),
     ("Reference", "completions man"),

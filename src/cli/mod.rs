@@ -5,6 +5,7 @@ mod ui;
 
 mod addons;
 mod agents;
+mod bundles;
 mod change;
 mod choose;
 mod completions;
@@ -71,6 +72,7 @@ enum Command {
     Verify(verify::Args),
     Add(addons::add::Args),
     Remove(addons::remove::Args),
+    Update(addons::update::Args),
     Follow(addons::follow::Args),
     Adopt(addons::adopt::Args),
     Addons(addons::grid::Args),
@@ -144,6 +146,7 @@ fn execute(env: &Env, cli: Cli) -> Result<()> {
         Command::Verify(args) => verify::run(env, args),
         Command::Add(args) => addons::add::run(env, args),
         Command::Remove(args) => addons::remove::run(env, args),
+        Command::Update(args) => addons::update::run(env, args),
         Command::Follow(args) => addons::follow::run(env, args),
         Command::Adopt(args) => addons::adopt::run(env, args),
         Command::Addons(args) => addons::grid::run(env, args),

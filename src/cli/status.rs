@@ -123,9 +123,11 @@ impl<'a> Overview<'a> {
 
     fn addons(&self) -> String {
         let describe = |addon: &Part| format!("{} ({})", addon.name, addon.kind.noun);
+        let unbundled = self.addons.parts.iter().filter(|part| part.origin.bundle().is_none());
         let (followed, declared): (Vec<_>, Vec<_>) =
-            self.addons.parts.iter().partition(|part| part.origin.is_followed());
-        let mut parts = Vec::from_iter(declared.into_iter().map(describe));
+            unbundled.partition(|part| part.origin.is_followed());
+        let mut parts =
+            Vec::from_iter(declared.into_iter().chain(&self.addons.bundles).map(describe));
         if !self.addons.lists.follow.is_empty() {
             parts.push(format!(
                 "{} followed from {}",

@@ -7,6 +7,7 @@ use crate::package::kinds::hook::{Hook, Program};
 use crate::package::{AddonFile, Part};
 use crate::wiring::accounts::Accounts;
 use crate::wiring::plan::{Plan, Scope, State};
+use crate::wiring::sync::names_in;
 
 /// So many servers are started at a time.
 const BATCH: usize = 8;
@@ -15,6 +16,10 @@ pub fn examine(inventory: &Inventory, plan: &Plan) -> Vec<Finding> {
     let (env, path) = (inventory.env, AddonFile::path(inventory.env));
     let invalid = |problem| Status::Error.problem("addon.invalid", problem).at(&path);
     let mut findings = Vec::from_iter(inventory.addons.problems().into_iter().map(invalid));
+    if let Some(waiting) = names_in(plan, State::Untrusted) {
+        let message = format!("you have not approved {waiting}");
+        findings.push(warning("addon.untrusted", message).fix("run `mnemo trust`"));
+    }
     let (accounts, mut in_use) = (Accounts::of(plan), inventory.addons_in_use());
     for addon in inventory.addons.parts.iter().filter(|addon| !addon.origin.is_followed()) {
         if let Some(finding) = given_to_none(inventory, plan, &accounts, addon) {

@@ -12,7 +12,7 @@ use crate::package::approvals::Approvals;
 use crate::package::kinds::server::{SERVER, followed};
 use crate::package::launch::PROJECT;
 use crate::package::served::ALL_AGENTS;
-use crate::package::{Addons, repository};
+use crate::package::{AddonFile, Addons, Part, repository};
 use crate::project::Project;
 
 /// Stands in for a server that this project has not chosen.
@@ -28,7 +28,10 @@ impl ServerHandler for NoTools {
 pub fn serve_addon(env: &Env, name: &str) -> Result<()> {
     let server = match Addons::load_one(env, &SERVER, name) {
         Ok(declared) => declared.body,
-        Err(problem) => followed(env, name)?.ok_or(problem)?,
+        Err(problem) => match from_a_bundle(env, name)? {
+            Some(part) => part.body,
+            None => followed(env, name)?.ok_or(problem)?,
+        },
     };
     let launch = server.launch().with_context(|| {
         Problem::new(format!("`{name}` is a remote server now"), "run `mnemo setup refresh`")
@@ -48,6 +51,24 @@ pub fn serve_addon(env: &Env, name: &str) -> Result<()> {
         command.current_dir(project);
     }
     become_program(command).with_context(|| format!("cannot start `{name}`"))
+}
+
+/// An error unless it is just what the user approved.
+fn from_a_bundle(env: &Env, name: &str) -> Result<Option<Part>> {
+    for bundle in AddonFile::read(env).iter().flat_map(AddonFile::bundles) {
+        if let Some(part) = repository::in_bundle(env, &bundle.name, &SERVER, name)? {
+            let cause = format!(
+                "the server `{name}` of the bundle `{}` is not as you approved it",
+                bundle.name
+            );
+            ensure!(
+                repository::is_approved(env, &Approvals::load(env)?, &part),
+                Problem::new(cause, "run `mnemo trust`")
+            );
+            return Ok(Some(part));
+        }
+    }
+    Ok(None)
 }
 
 /// It starts only while it is just what the user approved.

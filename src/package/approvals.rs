@@ -1,4 +1,4 @@
-//! What the user has allowed a repository to run. It lies in the data folder, where no repository can write.
+//! What the user has allowed a repository or a bundle to run. It lies in the data folder, where no repository can write.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,7 @@ const VERSION: u32 = 1;
 /// Earlier forms of a part stay approved, since other branches have them.
 const MOST_FORMS: usize = 20;
 
-/// Those of the project whose checkout `env` has.
+/// Those of the project whose checkout `env` has, or else those for the user's own bundles.
 #[derive(Default, Deserialize, Serialize)]
 pub struct Approvals {
     /// By `KIND:NAME`, each approved form as the digests of its lines. The latest is last.
@@ -75,8 +75,7 @@ impl Approvals {
 }
 
 fn file(env: &Env) -> String {
-    let project = env.checkout.as_ref().map_or("", |checkout| &checkout.project);
-    format!("approvals/of-{project}.json")
+    format!("approvals/{}.json", env.scope_name())
 }
 
 fn digests(programs: &Programs) -> Vec<String> {

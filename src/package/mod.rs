@@ -3,6 +3,8 @@
 mod addons;
 pub mod approvals;
 mod built_in;
+pub mod bundle;
+mod bundle_folders;
 mod found;
 mod holdings;
 pub mod kinds;
@@ -17,7 +19,7 @@ pub mod served;
 mod stamps;
 mod table;
 
-pub use addons::{AddonFile, Addons, Broken, Declaration};
+pub use addons::{AddonFile, Addons, Broken, Declaration, declarable};
 pub use built_in::{PROTOCOL, SKILL_NAME, own_parts, own_rule, own_skill};
 pub use found::{Findings, Found, Holder};
 pub use holdings::{Held, Holdings};

@@ -1,10 +1,11 @@
-//! What a part of a repository would run, in the form that the user approves.
+//! What a part of a repository or a bundle would run, in the form that the user approves.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::Part;
 use super::launch::has_ending;
+use super::placing::{Origin, Surface};
+use super::{Part, bundle_folders};
 use crate::agent::spec::{files_matching, stays_inside};
 use crate::base::checkout::Checkout;
 use crate::base::{fs, shell, text};
@@ -15,6 +16,7 @@ const LARGEST_FILE: u64 = 256 * fs::MB;
 /// Of the folders that a part names, and in which its other names are looked for too.
 const MOST_FOLDERS: usize = 20;
 
+#[derive(Clone)]
 pub struct Programs {
     /// The part's own lines, and one for each of the repository's files that those name.
     pub lines: Vec<String>,
@@ -22,22 +24,31 @@ pub struct Programs {
 }
 
 impl Programs {
-    /// `None` if the part is only text.
-    pub fn of(checkout: &Checkout, part: &Part) -> Option<Programs> {
-        let mut lines = part.body.programs();
-        if lines.is_empty() {
+    /// `None` if the part is only text. The checkout is missing for the user's own bundles.
+    pub fn of(checkout: Option<&Checkout>, part: &Part) -> Option<Programs> {
+        let (mut own_lines, mut bundle) = (part.body.programs(), None);
+        if own_lines.is_empty() {
             return None;
+        } else if part.kind.surface == Surface::Kind("bundle") {
+            // An address names no file.
+            return Some(Programs { lines: own_lines, files: Vec::new() });
+        } else if let Origin::Bundle { root, .. } = &part.origin {
+            own_lines = bundle_folders::without_paths(root, own_lines);
+            bundle = Some(Checkout::of_bundle(root));
         }
         let own_folder = part.body.sources().into_iter().take(1).filter(|source| source.is_dir());
-        let files = named_files(checkout, &lines, own_folder);
-        lines.extend(files.iter().map(|file| {
-            format!(
-                "uses {} ({})",
-                checkout.relative(file).unwrap_or_default(),
-                fingerprint(checkout, file)
-            )
-        }));
-        Some(Programs { lines, files })
+        let mut programs = Programs { lines: own_lines.clone(), files: Vec::new() };
+        for checkout in bundle.iter().chain(checkout) {
+            let whose = if checkout.is_bundle { "the bundle's " } else { "" };
+            for file in named_files(checkout, &own_lines, own_folder.clone()) {
+                let name = checkout.relative(&file).unwrap_or_default();
+                programs
+                    .lines
+                    .push(format!("uses {whose}{name} ({})", fingerprint(checkout, &file)));
+                programs.files.push(file);
+            }
+        }
+        Some(programs)
     }
 }
 
@@ -71,10 +82,11 @@ fn named_files(
             .into_iter()
             .chain(scripts)
             .map(|form| fs::without_dots(&folder.join(form.trim_start_matches('/'))));
-        files
-            .extend(paths.filter(|path| {
-                path.starts_with(&checkout.root) && path.is_file() && is_code(path)
-            }));
+        files.extend(paths.filter(|path| {
+            path.starts_with(&checkout.root)
+                && path.is_file()
+                && (checkout.is_bundle || is_code(path))
+        }));
     }
     Vec::from_iter(files)
 }

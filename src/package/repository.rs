@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde::de::DeserializeOwned;
 
 use super::approvals::Approvals;
+use super::bundle::{BUNDLE, Contents};
 use super::placing::{Choices, Seen, Target};
 use super::served::{Served, Source};
 use super::{AddonFile, Held, Holdings, Kind, Part, Programs, Stamps};
@@ -44,6 +45,9 @@ pub fn read_again(
     name: &str,
     source: &Source,
 ) -> Result<Option<Part>, Problem> {
+    if let Some(bundle) = &source.bundle {
+        return in_bundle(env, bundle, kind, name);
+    }
     let Some(agent) = &source.agent else {
         return AddonFile::read(env)?.part(kind, name);
     };
@@ -57,8 +61,20 @@ pub fn read_again(
     }
 }
 
+/// As `read_again`, for a bundle of either scope.
+pub fn in_bundle(
+    env: &Env,
+    bundle: &str,
+    kind: &'static Kind,
+    name: &str,
+) -> Result<Option<Part>, Problem> {
+    let declared = AddonFile::read(env)?.part(&BUNDLE, bundle)?;
+    let Some(bundle) = declared.as_ref().and_then(Part::body_as) else { return Ok(None) };
+    Ok(Contents::of(env, bundle)?.and_then(|contents| contents.part(kind, name)))
+}
+
 /// Whether the user has approved what the part would run now.
 pub fn is_approved(env: &Env, approvals: &Approvals, part: &Part) -> bool {
-    let programs = env.checkout.as_ref().and_then(|checkout| Programs::of(checkout, part));
+    let programs = Programs::of(env.checkout.as_deref(), part);
     programs.is_some_and(|programs| approvals.has(&part.label(), &programs))
 }

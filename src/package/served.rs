@@ -48,9 +48,11 @@ pub struct ScopedRule {
 /// Where a repository's program is read again before it runs.
 #[derive(Default, Deserialize, Serialize)]
 pub struct Source {
-    /// The agent in whose files it stands. `None` for `addons.toml`.
+    /// The agent in whose files it stands. `None` for `addons.toml` and for a bundle.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bundle: Option<String>,
 }
 
 /// Where the original entry stands.
@@ -63,7 +65,10 @@ pub struct FollowedServer {
 
 impl Source {
     pub fn of(origin: &Origin) -> Source {
-        Source { agent: origin.agent().map(String::from) }
+        Source {
+            agent: origin.agent().map(String::from),
+            bundle: origin.bundle().map(String::from),
+        }
     }
 }
 

@@ -103,8 +103,9 @@ impl Table<'_> {
 
     /// One that has text.
     pub fn prompt_file(&self, noun: &str, path: &Path, key: &str) -> Result<PromptFile, Problem> {
-        let file = PromptFile::read(path, key)
+        let mut file = PromptFile::read(path, key)
             .map_err(|cause| self.unfit(noun, path, &cause, "check the file"))?;
+        file.text = self.with_bundles_folders(&file.text);
         if file.text.is_empty() {
             return Err(self.unfit(
                 noun,
@@ -114,6 +115,13 @@ impl Table<'_> {
             ));
         }
         Ok(file)
+    }
+
+    /// A bundle's text may name its folders by variables.
+    pub fn with_bundles_folders(&self, text: &str) -> String {
+        self.env
+            .bundle_root()
+            .map_or_else(|| text.into(), |root| super::bundle_folders::in_text(root, text))
     }
 
     pub fn unfit(&self, noun: &str, path: &Path, cause: &str, hint: &str) -> Problem {

@@ -8,6 +8,7 @@ use crate::package::Part;
 use crate::package::placing::Surface;
 
 pub const YOURS: &str = "it has one of that name that you wrote or changed, which stays";
+pub const WAITS: &str = "it waits for `mnemo trust`";
 pub const YOURS_AND_THE_SAME: &str = "it has the same of its own, which stays";
 
 pub struct Accounts<'a> {

@@ -33,7 +33,7 @@ pub use contract::Contract;
 pub use deny::{DenyRules, RuleBlocks};
 pub use dialect::{Expected, Fields, Guest, Insertion, Limit, Rows, Tags, Transcript, When};
 pub use hooks::{Deny, Event, Hooks, Moment, OnMissing, Reply, Shim};
-pub use parse::parse_file;
+pub use parse::{parse, parse_file};
 pub use past::{Blocks, Loaded, MemoryFiles, Queries, Transcripts};
 pub use paths::{Folder, Paths, files_matching, stays_inside};
 pub use prompts::{Commands, Counted, SubagentTools, Subagents};

@@ -30,7 +30,7 @@ pub fn parse_file(env: &Env, path: &Path) -> Result<AgentSpec> {
     Ok(AgentSpec { user_file: Some(path.into()), ..parse(&shown, &stem, &source)? })
 }
 
-pub(super) fn parse(shown: &str, stem: &str, source: &str) -> Result<AgentSpec> {
+pub fn parse(shown: &str, stem: &str, source: &str) -> Result<AgentSpec> {
     let at = |offset: Option<usize>, cause: &str, hint: &str| {
         let line = text::line_at(source.as_bytes(), offset.unwrap_or(0));
         Problem::new(format!("{shown}:{line}: {cause}"), hint)

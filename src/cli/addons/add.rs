@@ -11,11 +11,11 @@ use crate::base::problem::Problem;
 use crate::cli::choose;
 use crate::cli::mode::Mode;
 use crate::cli::ui::Exit;
-use crate::package::kinds::KINDS;
+use crate::package::bundle::{BUNDLE, Bundle, Fetched};
 use crate::package::placing::Surface;
-use crate::package::{Declaration, Kind, Phrase};
+use crate::package::{AddonFile, Declaration, Kind, Phrase, declarable};
 
-/// Give every agent a server, skill, rule, command, subagent or hook
+/// Give every agent a server, skill, rule, command, subagent, hook or bundle
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  mnemo add server db --env 'DB_URL=${SHOP_DB_URL}' -- db-mcp")]
 pub struct Args {
@@ -39,7 +39,7 @@ struct What(&'static Kind, ArgMatches);
 
 impl clap::Subcommand for What {
     fn augment_subcommands(command: Command) -> Command {
-        command.subcommands(KINDS.map(|kind| {
+        command.subcommands(declarable().map(|kind| {
             let command = (kind.arguments)(Command::new(kind.noun));
             if matches!(kind.surface, Surface::Mcp | Surface::Hooks) {
                 return command;
@@ -55,7 +55,7 @@ impl clap::Subcommand for What {
     }
 
     fn has_subcommand(name: &str) -> bool {
-        KINDS.iter().any(|kind| kind.noun == name)
+        declarable().any(|kind| kind.noun == name)
     }
 }
 
@@ -63,10 +63,7 @@ impl clap::FromArgMatches for What {
     fn from_arg_matches(matches: &ArgMatches) -> Result<What, clap::Error> {
         let named =
             |kind: &'static Kind| Some(What(kind, matches.subcommand_matches(kind.noun)?.clone()));
-        KINDS
-            .into_iter()
-            .find_map(named)
-            .ok_or_else(|| clap::Error::new(ErrorKind::MissingSubcommand))
+        declarable().find_map(named).ok_or_else(|| clap::Error::new(ErrorKind::MissingSubcommand))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
@@ -86,14 +83,19 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     {
         declaration.fields.insert("agents".into(), ids.into());
     }
-    declaration.check(scoped, &registry)?;
+    let part = declaration.check(scoped, &registry)?;
+    let fetched = part
+        .body_as()
+        .map(|bundle| pin(scoped, bundle, &mut declaration, args.mode))
+        .transpose()?;
     let Declaration { kind, name, .. } = &declaration;
+    let only_this = [name.as_str()];
     let mut place = String::new();
     let mut report = edit_and_refresh(
         [env, scoped],
         &registry,
         args.mode,
-        Some(&[name]),
+        if fetched.is_some() { None } else { Some(&only_this) },
         |file| {
             place = file.shown();
             match file.declarations(name)?.iter().find(|other| other.kind == *kind) {
@@ -122,6 +124,28 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
             .push(format!("Run `mnemo init --with {name}` in each project that should have it."));
     }
     report.finish()
+}
+
+/// Fetches the bundle, and puts its commit into the declaration. One that is declared already keeps its pin.
+fn pin(env: &Env, bundle: &Bundle, declaration: &mut Declaration, mode: Mode) -> Result<Fetched> {
+    let declared = AddonFile::read(env)?.part(&BUNDLE, &bundle.name)?;
+    let earlier = declared.as_ref().and_then(|part| part.body_as::<Bundle>());
+    if earlier.is_some_and(|earlier| !earlier.has_the_source_of(bundle)) {
+        bail!(Problem::new(
+            format!("there is another bundle named `{}`", bundle.name),
+            format!("choose another with --name, or first run `mnemo remove {}`", bundle.name),
+        ));
+    }
+    let mut fetched = match earlier.unwrap_or(bundle).fetch_pinned(env)? {
+        Some(pinned) => pinned,
+        None => bundle.fetch_latest(env)?,
+    };
+    declaration.fields.insert("commit".into(), fetched.commit.clone().into());
+    if !mode.dry_run {
+        fetched.keep()?;
+        bundle.allow(env)?;
+    }
+    Ok(fetched)
 }
 
 impl What {

@@ -133,6 +133,7 @@ fn describe(sheet: &Sheet, (part, accounts): &Row) -> Value {
         "kind": part.kind.noun,
         "scope": sheet.scope,
         "followed": part.origin.agent(),
+        "bundle": part.origin.bundle(),
         "per_project": part.is_per_project(),
         "agents": Value::from_iter(sheet.ids().into_iter().zip(accounts).map(cell)),
     })
@@ -158,7 +159,7 @@ fn style_of(state: State) -> Style {
 
 fn explain(env: &Env, sheet: &Sheet, (part, accounts): &Row) -> String {
     let (agents, mend) = (sheet.ids(), format!("`mnemo {}` mends that", sheet.mend));
-    let source = part.origin.place().map_or("addons.toml".into(), |place| env.show(&place));
+    let source = part.origin.show(env).unwrap_or_else(|| "addons.toml".into());
     let width = agents.iter().map(|id| id.len()).max().unwrap_or(0);
     let line = |(agent, account): (&&str, &Account)| {
         let reason = match account.state {

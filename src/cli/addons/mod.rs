@@ -6,6 +6,7 @@ pub mod follow;
 pub mod grid;
 pub mod remove;
 pub mod start;
+pub mod update;
 
 use anyhow::{Result, ensure};
 
@@ -64,6 +65,7 @@ fn edit_and_refresh<'a>(
             .next_steps
             .push("No agent is set up yet. `mnemo setup` wires them, add-ons included.".into());
     }
+    sync::advise_to_trust(&mut report);
     report.advise_a_restart();
     Ok(report)
 }

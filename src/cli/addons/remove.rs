@@ -5,7 +5,8 @@ use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::cli::mode::Mode;
 use crate::cli::{choose, sync};
-use crate::package::Part;
+use crate::package::bundle::{self, BUNDLE};
+use crate::package::{AddonFile, Part};
 use crate::wiring::install::follow::with_followed;
 use crate::wiring::plan::Record;
 use crate::wiring::sync::{Purpose, Repository};
@@ -29,7 +30,10 @@ pub fn run(env: &Env, Args { name: label, project, mode }: Args) -> Result<()> {
     let (noun, name) =
         label.split_once(':').map_or((None, &*label), |(noun, name)| (Some(noun), name));
     let (verb, mut notes) = (if mode.dry_run { "would be" } else { "is" }, Vec::new());
-    let mut report = edit_and_refresh([env, scoped], &registry, mode, Some(&[name]), |file| {
+    let is_bundle = noun.is_none_or(|noun| noun == BUNDLE.noun)
+        && AddonFile::read(scoped)?.bundles().iter().any(|bundle| bundle.name == name);
+    let names = if is_bundle { None } else { Some(&[name][..]) };
+    let mut report = edit_and_refresh([env, scoped], &registry, mode, names, |file| {
         let mut declarations = file.declarations(name)?;
         declarations.retain(|declaration| noun.is_none_or(|noun| noun == declaration.kind.noun));
         for declaration in &declarations {
@@ -48,8 +52,9 @@ pub fn run(env: &Env, Args { name: label, project, mode }: Args) -> Result<()> {
         } else {
             with_followed(file.addons(&registry), env, &registry, &record)
         };
-        let is_it =
-            |part: &Part| part.origin.is_followed() && part.is_among(std::slice::from_ref(&label));
+        let is_it = |part: &Part| {
+            !is_bundle && part.origin.is_followed() && part.is_among(std::slice::from_ref(&label))
+        };
         if addons.parts.iter().any(is_it) {
             file.list("skip", &label)?;
             notes.push(format!(
@@ -65,6 +70,10 @@ pub fn run(env: &Env, Args { name: label, project, mode }: Args) -> Result<()> {
         );
         Ok(())
     })?;
+    // A project's other branches may still have it, so its versions go with `deinit`.
+    if is_bundle && !project && !mode.dry_run && report.verdict().is_ok() {
+        bundle::forget(env, Some(name))?;
+    }
     report.notes.splice(..0, notes);
     report.finish()
 }

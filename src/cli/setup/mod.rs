@@ -9,7 +9,7 @@ use super::choose;
 use super::mode::Mode;
 use super::report::Report;
 use super::ui::Exit;
-use crate::agent::spec::{AgentSpec, names_of};
+use crate::agent::spec::{AgentSpec, Registry, names_of};
 use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::package::placing::HookLevel;
@@ -197,6 +197,7 @@ fn install(
     let offers_model = names.is_empty() && mode.may_ask() && !mode.dry_run;
     let is_first = mode.may_ask()
         && Record::load(env)?.installs.iter().all(|install| install.owner.agent.is_none());
+    fetch_bundles(env, &registry, &scope, mode);
     let change = Change { env, registry: &registry, mode, confirm: names.is_empty() };
     let mut report = change
         .run(|record| Setup::new(env, &registry, scope.clone(), record).install(&specs, &flags))?;
@@ -222,8 +223,16 @@ fn install(
     Ok(())
 }
 
+fn fetch_bundles(env: &Env, registry: &Registry, scope: &Scope, mode: Mode) {
+    if *scope == Scope::User {
+        // A bundle that is still missing is among the plan's problems, which set the exit code.
+        let _ = super::bundles::fetch_missing(env, registry, mode);
+    }
+}
+
 /// What any command that wires agents should mention.
 pub fn advise(env: &Env, report: &mut Report) {
+    super::sync::advise_to_trust(report);
     let wired = report.plan.goals.iter().filter(|goal| goal.install.owner.agent.is_some());
     let mut commands = wired.map(|goal| &goal.install.choices.program);
     if let Some(command) = commands.find(|command| program::locate(env, command).is_none()) {
@@ -250,6 +259,7 @@ fn refresh(
 ) -> Result<()> {
     let registry = choose::registry(env);
     let only = choose::only(&registry, names)?;
+    fetch_bundles(env, &registry, &scope, mode);
     let change = Change { env, registry: &registry, mode, confirm: false };
     let mut report = change.revise(|record| {
         Setup::new(env, &registry, scope.clone(), record).refresh(only.as_deref(), flags)

@@ -6,15 +6,15 @@ pub mod trust;
 use anyhow::{Context, Result};
 
 use super::change::Change;
-use super::choose;
 use super::mode::Mode;
 use super::report::Report;
+use super::{bundles, choose};
 use crate::agent::spec::Registry;
 use crate::base::checkout::Checkout;
 use crate::base::env::Env;
 use crate::base::{breakage, problem};
-use crate::package::Stamps;
 use crate::package::approvals::Approvals;
+use crate::package::{Stamps, bundle, repository};
 use crate::project::{Identity, Place, Project};
 use crate::wiring::plan::{Plan, State};
 use crate::wiring::sync::{self, Purpose, Repository};
@@ -47,6 +47,7 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
         return shared::write(env, &registry, &args.agents, args.mode);
     }
     let project = Project::find(env, &env.cwd).map_err(|why| why.problem(env))?;
+    let fetched = bundles::fetch_missing(&repository::within(env, &project), &registry, args.mode);
     let mut report = private(env, &registry, &project.place, &project.id().0, args.mode)?;
     if report.plan.goals.iter().all(|goal| goal.install.owner.agent.is_none()) {
         report.next_steps.push("No agent is set up yet. `mnemo setup` wires them.".into());
@@ -56,7 +57,7 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
         report.notes.insert(0, "Nothing has changed. `mnemo addons` shows who has what.".into());
     }
     report.advise_a_restart();
-    report.finish()
+    report.finish().and(fetched)
 }
 
 /// Writes what git does not show. `project` is the id.
@@ -85,15 +86,19 @@ pub fn private<'a>(
 /// What the user must still do.
 fn advise(repository: &Repository, report: &mut Report) {
     report.notes.extend(report.plan.counted.clone());
+    advise_to_trust(report);
+    let steps = repository.consents(&report.plan).into_iter();
+    report
+        .next_steps
+        .extend(steps.map(|(spec, consent)| format!("{}: {}", spec.name, consent.step)));
+}
+
+pub fn advise_to_trust(report: &mut Report) {
     if let Some(waiting) = sync::names_in(&report.plan, State::Untrusted) {
         report
             .next_steps
             .push(format!("Run `mnemo trust` to see and approve what would run: {waiting}."));
     }
-    let steps = repository.consents(&report.plan).into_iter();
-    report
-        .next_steps
-        .extend(steps.map(|(spec, consent)| format!("{}: {}", spec.name, consent.step)));
 }
 
 /// The checkout that this folder is in, and its project's id, even if that is not marked yet.
@@ -156,6 +161,7 @@ pub fn forget(env: &Env, place: &Place, project: &str, plan: &Plan) -> Result<()
     let within = env.within(Checkout::new(&place.tree, project));
     if Approvals::path(&within).exists() && !Stamps::exist_in_project(env, project) {
         Approvals::change(&within, |approvals| approvals.revoke(|_| true))?;
+        bundle::forget(&within, None)?;
     }
     Ok(())
 }

@@ -1,20 +1,23 @@
 //! `mnemo sync --shared` and `mnemo sync --check`.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
 
 use super::{advise, again, here};
 use crate::agent::spec::Registry;
+use crate::base::checkout::Checkout;
 use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::base::text;
 use crate::cli::change::Change;
-use crate::cli::choose;
 use crate::cli::mode::Mode;
 use crate::cli::ui::{self, Exit, hang};
+use crate::cli::{bundles, choose};
 use crate::project::Place;
 use crate::project::vcs::git;
-use crate::wiring::plan::{Plan, Record, State};
+use crate::wiring::plan::{Outcome, Plan, Record, State, Step};
 use crate::wiring::sync::{self, Drift, Purpose, Repository};
 
 const NO_LOCK: &str = "this repository has no .agents/addons.lock that names an agent";
@@ -22,6 +25,7 @@ const FIRST_RUN: &str = "name the agents, as in `mnemo sync --shared codex openc
 
 pub fn write(env: &Env, registry: &Registry, names: &[String], mode: Mode) -> Result<()> {
     let (place, project) = here(env)?;
+    bundles::fetch_missing(&env.within(Checkout::new(&place.tree, &project)), registry, mode)?;
     let read = || Repository::read(env, registry, &place, &project, Purpose::Shared);
     let agents =
         match Vec::from_iter(choose::named(registry, names)?.iter().map(|spec| spec.id.clone())) {
@@ -29,13 +33,18 @@ pub fn write(env: &Env, registry: &Registry, names: &[String], mode: Mode) -> Re
             _ => agents_of(&read()?, registry)?,
         };
     let change = Change { env, registry, mode, confirm: false };
+    // What cannot be read must stop it before the private files go.
+    require_bundles(&read()?, &agents)?;
     if !mode.dry_run {
-        // What cannot be read must stop it before the private files go.
-        read()?;
         change.revise(|record| Ok(sync::removal(env, record, std::slice::from_ref(&place))))?;
     }
     let mut repository = None;
     let written = change.run(|_| Ok(repository.insert(read()?).shared_request(&agents, true)));
+    let is_new = |step: &Step| matches!(step.outcome, Outcome::Created);
+    if !mode.dry_run && written.as_ref().is_ok_and(|report| report.plan.steps.iter().any(is_new)) {
+        // An agent may read a file that was just made for another in place of its own.
+        change.run(|_| Ok(read()?.shared_request(&agents, true)))?;
+    }
     let private = if mode.dry_run { None } else { again(env, registry, &place, &project, mode)? };
     let mut report = written?;
     report.name_losses();
@@ -58,6 +67,7 @@ pub fn write(env: &Env, registry: &Registry, names: &[String], mode: Mode) -> Re
 }
 
 pub fn check(env: &Env, registry: &Registry, mode: Mode) -> Result<()> {
+    // With no project, no bundle is approved, so each is compared by its pin on every machine alike.
     let repository = Repository::read(env, registry, &Place::here(env)?, "", Purpose::Shared)?;
     let plan = Plan::new(
         Record::default(),
@@ -82,6 +92,21 @@ pub fn check(env: &Env, registry: &Registry, mode: Mode) -> Result<()> {
         );
     }
     if drift.is_empty() { Ok(()) } else { Err(Exit::Reported.into()) }
+}
+
+/// Without a bundle, what was generated from it can only stay as it is.
+fn require_bundles(repository: &Repository, agents: &[String]) -> Result<()> {
+    let has_same_agents =
+        BTreeSet::from_iter(agents) == BTreeSet::from_iter(&repository.shared_agents());
+    ensure!(
+        !repository.has_unread_bundles()
+            || (has_same_agents && repository.drift_by_pins().is_empty()),
+        Problem::new(
+            "this needs a bundle of the repository that is not fetched",
+            "approve it with `mnemo trust`, or pin it with `mnemo update`"
+        )
+    );
+    Ok(())
 }
 
 /// Those of the lock. Without its spec, an agent's files would pass for left over.

@@ -8,17 +8,20 @@ use crate::agent::spec::Registry;
 use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::base::text;
+use crate::cli::change::Change;
 use crate::cli::mode::Mode;
 use crate::cli::report::Report;
-use crate::cli::ui::{self, BOLD, DIM, WARN, hang, paint};
-use crate::cli::{choose, prompt};
+use crate::cli::ui::{self, BOLD, DIM, Exit, WARN, hang, paint};
+use crate::cli::{bundles, choose, prompt};
 use crate::package::approvals::Approvals;
-use crate::package::{AddonFile, Part, Programs};
+use crate::package::bundle::BUNDLE;
+use crate::package::{AddonFile, Addons, Part, Programs};
 use crate::project::Place;
-use crate::wiring::plan::Record;
+use crate::wiring::install::{self, ChoiceFlags, Setup};
+use crate::wiring::plan::{Record, Scope};
 use crate::wiring::sync::{Purpose, Repository};
 
-/// See what this repository would run or connect to, and approve it
+/// See what this repository or a bundle would run or connect to, and approve it
 #[derive(clap::Args)]
 #[command(mut_arg("yes", |arg| arg.help("Approve what is shown, without asking")))]
 #[command(
@@ -35,19 +38,49 @@ pub struct Args {
     mode: Mode,
 }
 
-type Request<'a> = (&'a Part, &'a Programs);
+/// What the user's own bundles would run, or else what a repository would.
+struct Requests {
+    /// It has the checkout, if they are a repository's.
+    env: Env,
+    approvals: Approvals,
+    all: Vec<(Part, Programs)>,
+    problems: Vec<Problem>,
+}
+
+type Request<'a> = &'a (Part, Programs);
+
+/// What has come of asking, with each part as `--json` describes it.
+#[derive(Default)]
+struct Outcome {
+    parts: Vec<Value>,
+    approved: usize,
+    has_failed_to_fetch: bool,
+}
 
 pub fn run(env: &Env, Args { names, revoke, mode }: Args) -> Result<()> {
-    let (registry, (place, project)) = (choose::registry(env), here(env)?);
-    let repository =
-        Repository::read(env, &registry, &place, &project, Purpose::Private(&Record::load(env)?))?;
+    let registry = choose::registry(env);
+    let personal = Requests::of_the_user(env, &registry)?;
+    let place = match here(env) {
+        // The user's own bundles need no project.
+        Err(_)
+            if personal.labels().next().is_some()
+                || !Addons::load(env, &registry).bundles.is_empty() =>
+        {
+            None
+        }
+        place => Some(place?),
+    };
+    let read = |(place, project): &(Place, String)| {
+        Requests::of_repository(env, &registry, place, project)
+    };
+    let scopes =
+        Vec::from_iter([personal].into_iter().chain(place.as_ref().map(read).transpose()?));
     let is_named = |label: &str, name: &String| {
         label == name || label.split_once(':').is_some_and(|(_, its)| its == name)
     };
     let is_chosen =
         |label: &str| names.is_empty() || names.iter().any(|name| is_named(label, name));
-    let mut labels = Vec::from_iter(repository.programs().map(|(part, _)| part.label()));
-    labels.extend(repository.approvals.labels().cloned());
+    let labels = Vec::from_iter(scopes.iter().flat_map(Requests::labels));
     if let Some(name) = names.iter().find(|name| !labels.iter().any(|label| is_named(label, name)))
     {
         bail!(Problem::new(
@@ -56,112 +89,197 @@ pub fn run(env: &Env, Args { names, revoke, mode }: Args) -> Result<()> {
         ));
     }
 
-    let waiting = Vec::from_iter(
-        repository.unapproved().filter(|(part, _)| !revoke && is_chosen(&part.label())),
-    );
-    let revoked =
-        Vec::from_iter(repository.approvals.labels().filter(|label| revoke && is_chosen(label)));
-    if !mode.json {
-        repository.addons.problems().iter().for_each(|problem| ui::warn(&problem.explain()));
-        show(&repository, &waiting);
+    let (mut outcome, mut revoked, mut report) = (Outcome::default(), Vec::new(), None::<Report>);
+    for requests in &scopes {
+        let before = (outcome.approved, revoked.len());
+        if !mode.json {
+            requests.problems.iter().for_each(|problem| ui::warn(&problem.explain()));
+        }
+        let place = if requests.env.checkout.is_some() { place.as_ref() } else { None };
+        if revoke {
+            revoked.extend(requests.approvals.labels().filter(|label| is_chosen(label)));
+        } else if outcome.ask(requests, &registry, &is_chosen, mode)?
+            && let Some(place) = place
+        {
+            // What a bundle would run shows only once it is fetched.
+            outcome.ask(&read(place)?, &registry, &is_chosen, mode)?;
+        }
+        if mode.dry_run || before == (outcome.approved, revoked.len()) {
+            continue;
+        } else if revoke {
+            Approvals::change(&requests.env, |approvals| approvals.revoke(is_chosen))?;
+        }
+        let synced = match place {
+            Some((place, project)) => again(env, &registry, place, project, mode)?,
+            None => Some(refresh(env, &registry, mode)?),
+        };
+        match (&mut report, synced) {
+            (Some(personal), Some(synced)) => personal.add_sync(synced),
+            (None, synced) => report = synced,
+            _ => {}
+        }
     }
-    let is_approved =
-        !waiting.is_empty() && !mode.dry_run && (mode.yes || (mode.may_ask() && agrees()?));
-    if is_approved {
-        approve(&repository, &waiting)?;
-    } else if !revoked.is_empty() && !mode.dry_run {
-        Approvals::change(&repository.env, |approvals| approvals.revoke(is_chosen))?;
-    }
-    let has_changed = is_approved || (!revoked.is_empty() && !mode.dry_run);
-    let mut report =
-        if has_changed { again(env, &registry, &place, &project, mode)? } else { None };
+    let fetched = if outcome.has_failed_to_fetch { Err(Exit::Reported.into()) } else { Ok(()) };
     if mode.json {
-        let parts = Value::from_iter(
-            waiting.iter().map(|request| describe(&repository, request, is_approved)),
-        );
         ui::json(
-            &json!({ "parts": parts, "revoked": revoked, "sync": report.as_ref().map(Report::as_json) }),
+            &json!({ "parts": outcome.parts, "revoked": revoked, "sync": report.as_ref().map(Report::as_json) }),
         )?;
-        return report.map_or(Ok(()), |report| report.verdict());
+        return report.map_or(Ok(()), |report| report.verdict()).and(fetched);
     }
     let parts = |count| text::count(count, "part", "parts");
     say!(
         "{}",
         hang(
             "",
-            &match (waiting.len(), revoked.len()) {
+            &match (outcome.parts.len(), revoked.len()) {
                 (0, 0) if revoke => "Nothing here is approved.".into(),
                 (0, 0) => "Nothing here waits for approval.".into(),
                 (0, count) if mode.dry_run =>
                     format!("This would take back the approval of {}.", parts(count)),
                 (0, count) => format!("Took back the approval of {}.", parts(count)),
-                (count, _) if is_approved =>
-                    format!("Approved {}. Each stops when it changes.", parts(count)),
+                _ if outcome.approved > 0 =>
+                    format!("Approved {}. Each stops when it changes.", parts(outcome.approved)),
                 _ =>
                     "Nothing was approved. To approve all of this, run `mnemo trust --yes`.".into(),
             }
         )
     );
-    let Some(report) = &mut report else { return Ok(()) };
+    let Some(report) = &mut report else { return fetched };
     say!();
     report.advise_a_restart();
-    report.finish()
+    report.finish().and(fetched)
 }
 
 /// For `init` on a terminal. Says whether the user approved anything.
 pub fn offer(env: &Env, registry: &Registry, place: &Place, project: &str) -> Result<bool> {
-    let repository =
-        Repository::read(env, registry, place, project, Purpose::Private(&Record::load(env)?))?;
-    let waiting = Vec::from_iter(repository.unapproved());
-    show(&repository, &waiting);
-    let is_approved = !waiting.is_empty() && agrees()?;
-    if is_approved {
-        approve(&repository, &waiting)?;
+    let read = || Requests::of_repository(env, registry, place, project);
+    let (requests, mut outcome, mode) = (read()?, Outcome::default(), Mode::default());
+    if outcome.ask(&requests, registry, &|_| true, mode)? {
+        outcome.ask(&read()?, registry, &|_| true, mode)?;
     }
-    Ok(is_approved)
+    Ok(outcome.approved > 0)
 }
 
-fn agrees() -> Result<bool> {
-    prompt::no_or_yes("Let your agents run this?")
+/// Gives the user's agents what is approved now, and nothing else.
+fn refresh<'a>(env: &'a Env, registry: &'a Registry, mode: Mode) -> Result<Report<'a>> {
+    let mut report = Change { env, registry, mode, confirm: false }.run(|record| {
+        Setup::new(env, registry, Scope::User, record).refresh(None, &ChoiceFlags::for_addons())
+    })?;
+    report.count_instead();
+    Ok(report)
 }
 
-/// Just what was shown, whatever the files hold by now.
-fn approve(repository: &Repository, waiting: &[Request]) -> Result<()> {
-    Approvals::change(&repository.env, |approvals| {
-        waiting.iter().for_each(|(part, programs)| approvals.add(&part.label(), programs));
-    })
-}
-
-fn show(repository: &Repository, waiting: &[Request]) {
-    if !waiting.is_empty() {
-        say!(
-            "{}\n",
-            hang(
-                "",
-                "This repository would have your agents run or connect to the following. What these programs load in turn is not shown."
-            )
-        );
-    }
-    for (part, programs) in waiting {
-        let (label, approvals) = (part.label(), &repository.approvals);
-        let news = if approvals.knows(&label) { ", has changed" } else { "" };
-        let from = paint(DIM, format!("from {}", spelt_out(&source(repository, part))));
-        say!("{}, {from}{news}", paint(BOLD, &label));
-        for line in &programs.lines {
-            let is_changed = approvals.knows(&label) && !approvals.knows_line(&label, line);
-            // Not wrapped, since a break would hide or add a space.
-            say!(
-                "{}{}",
-                if is_changed { paint(WARN, "  * ") } else { "    ".into() },
-                spelt_out(line)
-            );
+impl Outcome {
+    /// Shows what waits, and approves just that if the user agrees, whatever the files hold by then. Says
+    /// whether a bundle was among it, which is then fetched.
+    fn ask(
+        &mut self,
+        requests: &Requests,
+        registry: &Registry,
+        is_chosen: &dyn Fn(&str) -> bool,
+        mode: Mode,
+    ) -> Result<bool> {
+        let waiting = Vec::from_iter(requests.all.iter().filter(|(part, programs)| {
+            is_chosen(&part.label()) && !requests.approvals.has(&part.label(), programs)
+        }));
+        if waiting.is_empty() {
+            return Ok(false);
+        } else if !mode.json {
+            requests.show(&waiting);
         }
-        say!();
+        let is_approved = !mode.dry_run
+            && (mode.yes || (mode.may_ask() && prompt::no_or_yes("Let your agents run this?")?));
+        self.parts.extend(waiting.iter().map(|request| requests.describe(request, is_approved)));
+        if !is_approved {
+            return Ok(false);
+        }
+        Approvals::change(&requests.env, |approvals| {
+            waiting.iter().for_each(|(part, programs)| approvals.add(&part.label(), programs));
+        })?;
+        self.approved += waiting.len();
+        let has_a_bundle = waiting.iter().any(|(part, _)| *part.kind == BUNDLE);
+        if has_a_bundle {
+            self.has_failed_to_fetch |=
+                bundles::fetch_missing(&requests.env, registry, mode).is_err();
+        }
+        Ok(has_a_bundle)
     }
 }
 
-fn source(repository: &Repository, part: &Part) -> String {
-    repository.env.show(&part.origin.place().unwrap_or_else(|| AddonFile::path(&repository.env)))
+impl Requests {
+    fn of_the_user(env: &Env, registry: &Registry) -> Result<Requests> {
+        let mut addons = Addons::load(env, registry);
+        install::bundles::take(&mut addons, env, registry);
+        let all = install::bundles::programs(&addons)
+            .map(|(part, programs)| (part.clone(), programs))
+            .collect();
+        Ok(Requests {
+            env: env.clone(),
+            approvals: Approvals::load(env)?,
+            all,
+            problems: addons.bundle_faults,
+        })
+    }
+
+    fn of_repository(
+        env: &Env,
+        registry: &Registry,
+        place: &Place,
+        project: &str,
+    ) -> Result<Requests> {
+        let repository =
+            Repository::read(env, registry, place, project, Purpose::Private(&Record::load(env)?))?;
+        let all = repository
+            .programs()
+            .map(|(part, programs)| (part.clone(), programs.clone()))
+            .collect();
+        let Repository { env, approvals, addons, .. } = repository;
+        Ok(Requests { env, approvals, all, problems: addons.problems() })
+    }
+
+    /// Of all that needs approval or has it.
+    fn labels(&self) -> impl Iterator<Item = String> {
+        self.all.iter().map(|(part, _)| part.label()).chain(self.approvals.labels().cloned())
+    }
+
+    fn show(&self, waiting: &[Request]) {
+        let who = if self.env.checkout.is_some() { "This repository" } else { "Your bundles" };
+        let opening = format!(
+            "{who} would have your agents run or connect to the following. What these programs load in turn is not shown."
+        );
+        say!("{}\n", hang("", &opening));
+        for (part, programs) in waiting {
+            let (label, approvals) = (part.label(), &self.approvals);
+            let news = if approvals.knows(&label) { ", has changed" } else { "" };
+            let from = paint(DIM, format!("from {}", spelt_out(&self.source(part))));
+            say!("{}, {from}{news}", paint(BOLD, &label));
+            for line in &programs.lines {
+                let is_changed = approvals.knows(&label) && !approvals.knows_line(&label, line);
+                // Not wrapped, since a break would hide or add a space.
+                say!(
+                    "{}{}",
+                    if is_changed { paint(WARN, "  * ") } else { "    ".into() },
+                    spelt_out(line)
+                );
+            }
+            say!();
+        }
+    }
+
+    fn source(&self, part: &Part) -> String {
+        part.origin.show(&self.env).unwrap_or_else(|| self.env.show(&AddonFile::path(&self.env)))
+    }
+
+    fn describe(&self, (part, programs): Request, is_approved: bool) -> Value {
+        json!({
+            "name": part.name,
+            "kind": part.kind.noun,
+            "source": self.source(part),
+            "lines": programs.lines,
+            "changed": self.approvals.knows(&part.label()),
+            "approved": is_approved,
+        })
+    }
 }
 
 /// In plain ASCII on one line, so that nothing can pass for something else or scroll out of sight.
@@ -178,15 +296,4 @@ fn spelt_out(line: &str) -> String {
         rest = &rest[if spaces > MOST_SPACES { spaces } else { c.len_utf8() }..];
     }
     spelt
-}
-
-fn describe(repository: &Repository, (part, programs): &Request, is_approved: bool) -> Value {
-    json!({
-        "name": part.name,
-        "kind": part.kind.noun,
-        "source": source(repository, part),
-        "lines": programs.lines,
-        "changed": repository.approvals.knows(&part.label()),
-        "approved": is_approved,
-    })
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 use toml_edit::Document;
 
 use super::lists::{self, Lists};
-use super::{Addons, Broken, kind_of_table};
+use super::{Addons, Broken, declarable, kind_of_table};
 use crate::agent::spec::{MNEMO, Object, Registry};
 use crate::base::env::Env;
 use crate::base::fs::{self, Access};
@@ -14,7 +14,7 @@ use crate::base::problem::Problem;
 use crate::base::refusal::Refusal;
 use crate::base::text;
 use crate::edit::{self, Format, Item, Items, Recogniser, UndoInfo};
-use crate::package::kinds::KINDS;
+use crate::package::bundle::BUNDLE;
 use crate::package::part::{Kind, Part};
 use crate::package::placing::Origin;
 use crate::package::table::{Table, resolve};
@@ -111,10 +111,15 @@ impl<'a> AddonFile<'a> {
         found
             .broken
             .retain(|broken| broken.name.as_deref().is_none_or(|its_name| its_name == name));
-        match (found.parts.pop(), found.broken.pop()) {
+        match (found.parts.pop().or(found.bundles.pop()), found.broken.pop()) {
             (None, Some(broken)) => Err(broken.problem),
             (part, _) => Ok(part),
         }
+    }
+
+    /// Those that are sound.
+    pub fn bundles(&self) -> Vec<Part> {
+        self.parse(None, |kind, _| *kind == BUNDLE).bundles
     }
 
     /// Without a registry, the agents that a part names are not checked.
@@ -141,7 +146,9 @@ impl<'a> AddonFile<'a> {
         for (heading, item) in document.iter().filter(|(heading, _)| !lists::KEYS.contains(heading))
         {
             let Some((kind, entries)) = kind_of_table(heading).zip(item.as_table_like()) else {
-                let [others @ .., last] = KINDS.map(|kind| format!("[{}.NAME]", kind.heading));
+                let mut others =
+                    Vec::from_iter(declarable().map(|kind| format!("[{}.NAME]", kind.heading)));
+                let last = others.pop().unwrap_or_default();
                 let cause = format!("`{heading}` declares no add-on");
                 let hint = format!("use {} or {last}", others.join(", "));
                 let problem = table(document.as_item()).fault(heading, &cause, &hint);
@@ -172,7 +179,8 @@ impl<'a> AddonFile<'a> {
             }
         }
         let looked_at = [&sources[..], std::slice::from_ref(&self.path)].concat();
-        Addons { parts, broken, sources, lists, looked_at, ..Addons::default() }
+        let (bundles, parts) = parts.into_iter().partition(|part| *part.kind == BUNDLE);
+        Addons { parts, bundles, broken, sources, lists, looked_at, ..Addons::default() }
     }
 
     /// A table that is no TOML is blanked out, so that the others still count.
@@ -213,7 +221,7 @@ impl<'a> AddonFile<'a> {
     /// What the file says under this name, of any kind.
     pub fn declarations(&self, name: &str) -> Result<Vec<Declaration>, Problem> {
         let mut found = Vec::new();
-        for kind in KINDS {
+        for kind in declarable() {
             let value = edit::get(Format::Toml, &self.bytes, &[kind.heading.into(), name.into()]);
             if let Some(value) = value.map_err(|refusal| self.problem(&refusal))? {
                 let fields = value.as_object().cloned().unwrap_or_default();

@@ -6,6 +6,7 @@ mod lists;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use super::bundle::BUNDLE;
 use super::kinds::KINDS;
 use super::part::{Kind, Part};
 use crate::agent::spec::{MNEMO, Registry};
@@ -30,6 +31,12 @@ pub struct Addons {
     pub native: HashSet<(Option<PathBuf>, String)>,
     /// For each followed agent, a sentence about what it has that is no part.
     pub counted: Vec<String>,
+    /// As they are declared. What they hold joins `parts`.
+    pub bundles: Vec<Part>,
+    /// What is wrong with those. Unlike what is `broken`, it hides no other add-on.
+    pub bundle_faults: Vec<Problem>,
+    /// The labels of a repository's bundles, and of the programs in the user's, that wait for approval.
+    pub waiting: HashSet<String>,
 }
 
 /// A declaration that cannot be used. What was wired for it earlier stays.
@@ -102,11 +109,16 @@ impl Addons {
     pub fn problems(&self) -> Vec<Problem> {
         // A folder that cannot be read is met once for each kind that it may hold.
         let mut causes = HashSet::new();
-        let problems = self.broken.iter().map(|broken| &broken.problem);
+        let problems = self.broken.iter().map(|broken| &broken.problem).chain(&self.bundle_faults);
         problems.filter(|problem| causes.insert(&problem.cause)).cloned().collect()
     }
 }
 
+/// All that `addons.toml` has tables for.
+pub fn declarable() -> impl Iterator<Item = &'static Kind> {
+    KINDS.into_iter().chain([&BUNDLE])
+}
+
 fn kind_of_table(heading: &str) -> Option<&'static Kind> {
-    KINDS.into_iter().find(|kind| kind.heading == heading)
+    declarable().find(|kind| kind.heading == heading)
 }

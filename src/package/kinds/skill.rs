@@ -21,7 +21,7 @@ use crate::package::placing::{Content, Mirror, Piece, Surface, Target, texts};
 use crate::package::prompt_file::{LONGEST_DESCRIPTION, PromptFile, read_text};
 use crate::package::table::{Table, declare_path};
 
-const MAIN_FILE: &str = "SKILL.md";
+pub const MAIN_FILE: &str = "SKILL.md";
 /// The fields by which a skill would get more, in another agent, than the user gave it there.
 const GRANTS: [&str; 3] = ["allowed-tools", "hooks", "mcpServers"];
 /// With one of these, some agents take a skill's folder for a plugin and start what that names.
@@ -83,8 +83,12 @@ fn read(_: &str, table: &Table) -> Result<Arc<dyn Body>, Problem> {
         return Err(table.fault("path", &cause, "name the skill's folder"));
     }
     table.require_readable("skill", &main)?;
-    let file = PromptFile::read(&main, "")
+    let mut file = PromptFile::read(&main, "")
         .map_err(|cause| table.unfit("skill", &main, &cause, "mend it"))?;
+    let text = table.with_bundles_folders(&file.text);
+    // No agent would put the folder in by itself.
+    file.is_lax |= text != file.text;
+    file.text = text;
     let is_sound = |field| {
         let text = file.fields.get(field).and_then(|value| value.as_str());
         text.is_some_and(|text| (1..=LONGEST_DESCRIPTION).contains(&text.trim().chars().count()))
@@ -186,8 +190,11 @@ impl Body for Skill {
             let mut mirror = Mirror::of(self.path.clone(), needs_copy || !changes.is_empty());
             mirror.goes_with_source = is_foreign(target);
             if mirror.as_copy {
+                // A bundle lies outside the checkout, and has no links.
+                let admits =
+                    |path: &Path| target.origin.bundle().is_some() || target.env.may_read(path);
                 let read = || match &target.env.checkout {
-                    Some(_) => Tree::in_repository(&self.path, &|path| target.env.may_read(path)),
+                    Some(_) => Tree::in_repository(&self.path, &admits),
                     None => Tree::read(&self.path),
                 };
                 let Some(tree) = self.tree.get_or_init(|| read().ok()) else {
@@ -271,7 +278,7 @@ impl Skill {
         if is_foreign(target) {
             file.fields.retain(|field, _| !GRANTS.contains(&field.as_str()));
         }
-        if target.is_in_repository() {
+        if target.is_in_repository() || target.origin.bundle().is_some() {
             file.text = confined(target.env, &file.text);
             for (path, text) in &self.inner {
                 let confined = confined(target.env, text);
@@ -298,6 +305,12 @@ impl Skill {
 
     /// A command is the user's to start in any agent.
     fn as_command(&self, target: &Target) -> Option<Placement> {
+        if target.env.is_sharing() && target.origin.bundle().is_some() {
+            // A committed file cannot name the bundle's folder, so only a skill with no other files fits.
+            let is_alone = fs::list(&self.path).is_ok_and(|files| files.len() == 1);
+            let command = Command::new(self.path.clone(), self.file.clone(), &Commands::usual());
+            return if is_alone { command.as_file(target) } else { None };
+        }
         let mut file = self.file.clone();
         file.text +=
             &format!("\n\nThe files that this names are in {}.", target.env.portable(&self.path));

@@ -21,11 +21,18 @@ pub enum Origin {
     Declared,
     /// It was set up for an agent that is followed, in this file or folder. In a repository, all are.
     Followed { agent: String, place: PathBuf },
+    /// It lies in this file or folder of a bundle, whose working version is at `root`.
+    Bundle { name: String, root: PathBuf, place: PathBuf },
 }
 
 impl Origin {
+    /// Whether it was found in an agent or a bundle, and so has no table of its own in `addons.toml`.
     pub fn is_followed(&self) -> bool {
-        self.agent().is_some()
+        matches!(self, Origin::Followed { .. } | Origin::Bundle { .. })
+    }
+
+    pub fn bundle(&self) -> Option<&str> {
+        if let Origin::Bundle { name, .. } = self { Some(name) } else { None }
     }
 
     pub fn agent(&self) -> Option<&str> {
@@ -33,7 +40,18 @@ impl Origin {
     }
 
     pub fn place(&self) -> Option<PathBuf> {
-        if let Origin::Followed { place, .. } = self { Some(place.clone()) } else { None }
+        match self {
+            Origin::Followed { place, .. } | Origin::Bundle { place, .. } => Some(place.clone()),
+            Origin::BuiltIn | Origin::Declared => None,
+        }
+    }
+
+    /// For a sentence. `None` for what is declared.
+    pub fn show(&self, env: &Env) -> Option<String> {
+        match self {
+            Origin::Bundle { name, .. } => Some(format!("the bundle `{name}`")),
+            _ => Some(env.show(&self.place()?)),
+        }
     }
 }
 

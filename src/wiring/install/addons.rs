@@ -11,7 +11,7 @@ use crate::edit::Item;
 use crate::package::kinds::{KINDS, manual, rule};
 use crate::package::placing::{Choices, HookLevel, OwnershipTest, Piece, Surface, Target, Told};
 use crate::package::{Addons, Held, Holder, Holdings, Part, Placement, Unusable};
-use crate::wiring::accounts::{YOURS, YOURS_AND_THE_SAME};
+use crate::wiring::accounts::{WAITS, YOURS, YOURS_AND_THE_SAME};
 use crate::wiring::plan::{Goal, Record, State};
 
 /// The two marker lines of a section and the blank lines around them, without its name.
@@ -102,6 +102,12 @@ impl Wiring<'_> {
             is_in_repository || Wiring::of_user(&self.env, self.spec, record).owner == self.owner;
         let neighbours = self.neighbour_pieces(addons, record);
         for part in &addons.parts {
+            if addons.waiting.contains(&part.label()) && part.origin.agent().is_none() {
+                if part.is_for(&self.spec.id) {
+                    goal.remarks.push(remark(part, State::Untrusted, Problem::new(WAITS, "")));
+                }
+                continue;
+            }
             if is_first_profile
                 && part.origin.agent() == Some(&self.spec.id)
                 && addons.native.contains(&(part.origin.place(), part.name.clone()))

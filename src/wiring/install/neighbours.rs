@@ -48,7 +48,8 @@ impl Wiring<'_> {
         if folders.is_empty() || parts.is_empty() {
             return all;
         }
-        let addons = Addons { parts, native: addons.native.clone(), ..Addons::default() };
+        let (native, waiting) = (addons.native.clone(), addons.waiting.clone());
+        let addons = Addons { parts, native, waiting, ..Addons::default() };
         for install in &self.neighbours {
             let id = install.owner.agent.as_ref();
             let Some(spec) = id.and_then(|id| Registry::load_once(&self.env, id)) else { continue };

@@ -12,8 +12,6 @@ use crate::package::{Part, Unusable};
 use crate::wiring::install::{Wiring, remark};
 use crate::wiring::plan::{Goal, Install, Owner, State};
 
-pub const WAITS: &str = "it waits for `mnemo trust`";
-
 /// Why a part's pieces are not written after all.
 pub struct HeldBack {
     pub state: State,

@@ -15,6 +15,7 @@ use crate::base::{fs, text};
 use crate::edit::config_file::value_in;
 use crate::edit::{Item, KnownBy};
 use crate::package::Part;
+use crate::package::bundle::BUNDLE;
 use crate::package::kinds::KINDS;
 use crate::package::placing::{Content, Mirror, Piece, texts};
 use crate::wiring::plan::{Install, Owner, Record, Scope};
@@ -25,8 +26,25 @@ const SIZE_LIMIT: u64 = 8 * fs::MB;
 #[derive(Clone, Default)]
 pub struct Lock {
     pub agents: BTreeSet<String>,
+    pub pins: BTreeSet<Pin>,
     /// By file.
     entries: BTreeMap<String, Vec<Entry>>,
+}
+
+/// All in `addons.toml` that decides what is generated from one bundle. Its address may be a path of this
+/// machine, and the commit says enough.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+pub struct Pin {
+    pub bundle: String,
+    pub commit: Option<String>,
+    pub subfolder: String,
+    pub agents: Option<Vec<String>>,
+    /// Each as `KIND:NAME`.
+    pub parts: BTreeSet<String>,
+    pub skip: BTreeSet<String>,
+    pub weaken: BTreeSet<String>,
+    /// The parts that were held back for lack of approval, and so are out of step.
+    pub untrusted: BTreeSet<String>,
 }
 
 #[derive(Clone, PartialEq, Deserialize, Serialize)]
@@ -58,6 +76,7 @@ enum Form {
 enum Line {
     Version { mnemo_lock: u64 },
     Agent { agent: String },
+    Pin(Pin),
     Entry(Entry),
 }
 
@@ -66,8 +85,8 @@ impl Lock {
         tree.join(".agents").join("addons.lock")
     }
 
-    pub fn for_agents(agents: BTreeSet<String>) -> Lock {
-        Lock { agents, entries: BTreeMap::new() }
+    pub fn new(agents: BTreeSet<String>, pins: BTreeSet<Pin>) -> Lock {
+        Lock { agents, pins, entries: BTreeMap::new() }
     }
 
     /// Empty if there is none.
@@ -105,6 +124,7 @@ impl Lock {
                 }
                 Ok(Line::Version { .. }) => {}
                 Ok(Line::Agent { agent }) => drop(lock.agents.insert(agent)),
+                Ok(Line::Pin(pin)) => drop(lock.pins.insert(pin)),
                 Ok(Line::Entry(entry)) if stays_inside(&entry.file) => lock.add(entry),
                 Ok(Line::Entry(_)) => {
                     return Err(fault(&format!(":{number}: it names a file outside the checkout")));
@@ -135,9 +155,13 @@ impl Lock {
 
     pub fn text(&self) -> String {
         let agents = self.agents.iter().map(|agent| json!({ "agent": agent }).to_string());
+        let pins = self.pins.iter().map(|pin| json!(pin).to_string());
         let entries = BTreeSet::from_iter(self.entries().map(|entry| json!(entry).to_string()));
-        let lines =
-            [json!({ "mnemo_lock": VERSION }).to_string()].into_iter().chain(agents).chain(entries);
+        let lines = [json!({ "mnemo_lock": VERSION }).to_string()]
+            .into_iter()
+            .chain(agents)
+            .chain(pins)
+            .chain(entries);
         lines.map(|line| line + "\n").collect()
     }
 
@@ -215,8 +239,9 @@ impl Entry {
             }
         };
         let source = part.origin.place().or_else(|| part.body.sources().into_iter().next());
-        let from = source
-            .and_then(|source| checkout.relative(&source))
+        let bundle = part.origin.bundle().map(|name| format!("{}:{name}", BUNDLE.noun));
+        let from = bundle
+            .or_else(|| checkout.relative(&source?))
             .unwrap_or_else(|| ".agents/addons.toml".into());
         Some(Entry {
             file: checkout.relative(&piece.path)?,
@@ -243,6 +268,29 @@ impl Entry {
 
     pub fn has_the_form_of(&self, other: &Entry) -> bool {
         self.form == other.form
+    }
+
+    /// Two agents that read one file may each have their own form of an entry, and only one is written.
+    pub fn stands_for(&self, other: &Entry) -> bool {
+        match (&self.form, &other.form) {
+            (Form::Entry { key, .. }, Form::Entry { key: its_key, .. }) => key == its_key,
+            _ => self.has_the_form_of(other),
+        }
+    }
+
+    /// Whether the checkout has just what it records.
+    pub fn is_as_recorded(&self, env: &Env) -> bool {
+        let Some(Piece { path, .. }) = self.as_piece(env) else { return false };
+        match &self.form {
+            Form::File { .. } | Form::Entry { .. } => true,
+            Form::Folder { digest } => fs::Tree::in_repository(&path, &|file| env.may_read(file))
+                .is_ok_and(|tree| tree.digest(&Default::default()) == *digest),
+            Form::Element { key, value } => value_in(&path, key)
+                .is_some_and(|list| list.as_array().is_some_and(|list| list.contains(value))),
+            Form::Pair { key, value } | Form::Setting { key, value } => {
+                value_in(&path, key).as_ref() == Some(value)
+            }
+        }
     }
 
     /// `None` unless the checkout has what it records. A plan checks that of a folder.

@@ -1,9 +1,11 @@
 //! A repository's own setup, given to the agents that it was not made for.
 
 mod consent;
+mod drift;
 mod files;
 mod goal;
 mod lock;
+mod pins;
 mod private;
 mod shared;
 mod sources;
@@ -22,8 +24,8 @@ use crate::project::{Place, Project};
 use files::Files;
 use lock::Lock;
 
+pub use drift::Drift;
 pub use private::{everywhere, names_in, removal};
-pub use shared::Drift;
 
 /// One checkout, as it was read. It must not outlive a write.
 pub struct Repository<'a> {
@@ -88,10 +90,10 @@ impl<'a> Repository<'a> {
             Purpose::Shared => (lock.as_record(&env, &scope), Vec::new()),
         };
         record.committed = lock.places(&env);
-        let mut addons = sources::parts(&env, registry, &record, &preferred);
+        let mut addons = sources::parts(&env, registry, &record, &lock, &preferred);
         addons.counted.extend(subfolders.counted());
         addons.counted.extend(lock_fault.map(|problem| problem.explain() + "."));
-        let of_part = |(index, part)| Some((index, Programs::of(env.checkout.as_ref()?, part)?));
+        let of_part = |(index, part)| Some((index, Programs::of(env.checkout.as_deref(), part)?));
         let programs = addons.parts.iter().enumerate().filter_map(of_part).collect();
         let (approvals, place) = (Approvals::load(&env)?, place.clone());
         Ok(Repository {

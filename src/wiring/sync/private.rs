@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::files::Files;
-use super::goal::{HeldBack, WAITS};
+use super::goal::HeldBack;
 use super::lock::Lock;
 use super::{Repository, scope_of};
 use crate::agent::spec::{MNEMO, Registry};
@@ -21,7 +21,7 @@ use crate::package::placing::{Piece, Surface};
 use crate::package::{Part, Stamps};
 use crate::project::vcs::git;
 use crate::project::{Place, Project};
-use crate::wiring::accounts::Accounts;
+use crate::wiring::accounts::{Accounts, WAITS};
 use crate::wiring::install::{Installed, Wiring};
 use crate::wiring::plan::{Goal, Install, Plan, Record, Request, Scope, State};
 

@@ -2,29 +2,18 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use serde::Serialize;
-
 use super::Repository;
-use super::goal::{HeldBack, WAITS};
+use super::drift::Drift;
+use super::goal::HeldBack;
 use super::lock::{Entry, Lock};
-use crate::base::text;
 use crate::edit::{Item, Signature};
 use crate::package::placing::{Piece, Surface};
 use crate::package::{Part, Unusable};
+use crate::wiring::accounts::WAITS;
 use crate::wiring::plan::{Condition, Goal, Install, Outcome, Plan, Record, Request, State, Step};
 
 /// Has git keep the lines of both sides.
 const MERGE_RULE: &str = "/addons.lock merge=union";
-
-/// A committed file that is not as it should be.
-#[derive(Serialize)]
-pub struct Drift {
-    pub file: String,
-    /// `missing`, `stale`, `unwanted`, `edited` or `broken`.
-    pub state: &'static str,
-    /// What it is made from.
-    pub source: Option<String>,
-}
 
 impl Repository<'_> {
     /// Those that the lock names.
@@ -113,7 +102,10 @@ impl Repository<'_> {
         let parts = HashMap::<_, &Part>::from_iter(
             usable.map(|part| ((part.kind.surface, &part.name), part)),
         );
-        let mut lock = Lock::for_agents(agents);
+        let remarks = Vec::from_iter(plan.goals.iter().flat_map(|goal| &goal.remarks));
+        let mut lock = Lock::new(agents, self.pins(&remarks));
+        let unread = self.lock.entries().filter(|entry| self.is_from_an_unread_bundle(entry));
+        unread.for_each(|entry| lock.add(entry.clone()));
         let keep = |lock: &mut Lock, agent: &str, piece: &Piece| {
             for entry in self.lock.entries_at(&self.env, &piece.path) {
                 if entry.agents.contains(agent) && entry.name() == piece.name {
@@ -176,11 +168,14 @@ impl Repository<'_> {
 
     /// What a plan for the shared files would change, or cannot.
     pub fn drift(&self, plan: &Plan) -> Vec<Drift> {
-        let mut drift = Vec::from_iter(plan.steps.iter().filter_map(|step| self.drift_of(step)));
+        let mut drift = self.drift_by_pins();
+        drift.extend(plan.steps.iter().filter_map(|step| self.drift_of(step)));
         let mut broken = BTreeSet::new();
         for piece in plan.goals.iter().flat_map(|goal| &goal.frozen) {
             let entries = self.lock.entries_at(&self.env, &piece.path).iter();
-            let own = entries.filter(|entry| entry.name() == piece.name);
+            let own = entries.filter(|entry| {
+                entry.name() == piece.name && !self.is_from_an_unread_bundle(entry)
+            });
             broken.extend(own.map(|entry| (&entry.file, &entry.from)));
         }
         drift.extend(broken.into_iter().map(|(file, source)| Drift {
@@ -189,6 +184,7 @@ impl Repository<'_> {
             source: Some(source.clone()),
         }));
         drift.sort_by(|one, other| one.file.cmp(&other.file));
+        drift.dedup_by(|one, other| (&one.file, one.state) == (&other.file, other.state));
         drift
     }
 
@@ -225,27 +221,5 @@ impl Repository<'_> {
             .and_then(|claim| source_of(&claim.piece))
             .or_else(|| Some(edited.or_else(gone).or(entries.first())?.from.clone()));
         Some(Drift { file: self.env.checkout.as_ref()?.relative(&step.path)?, state, source })
-    }
-}
-
-impl Drift {
-    /// Whether `sync --shared` cannot mend it alone.
-    pub fn needs_a_person(&self) -> bool {
-        ["edited", "broken"].contains(&self.state)
-    }
-
-    pub fn explain(&self) -> String {
-        let (file, source) =
-            (text::one_line(&self.file), self.source.as_deref().map(text::one_line));
-        match (self.state, source) {
-            ("edited", Some(source)) => format!(
-                "{file} was edited, and the edit is kept. It is generated, so make the change in {source} and take it out here."
-            ),
-            ("missing", Some(source)) => format!("{file} is missing for {source}."),
-            ("stale", Some(source)) => format!("{file} is out of step with {source}."),
-            ("unwanted", Some(source)) => format!("{file} is left over from {source}."),
-            ("broken", Some(source)) => format!("{file} cannot be compared with {source}."),
-            (state, _) => format!("{file} is {state}."),
-        }
     }
 }

@@ -1,9 +1,11 @@
-//! A repository's parts: those of `.agents/addons.toml`, and those in every agent's project files.
+//! A repository's parts: those of `.agents/addons.toml` and its bundles, and those in every agent's project files.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
+use super::lock::Lock;
+use super::pins;
 use crate::agent::spec::Registry;
 use crate::base::env::Env;
 use crate::base::fs;
@@ -11,7 +13,7 @@ use crate::package::kinds::{KINDS, rule};
 use crate::package::placing::{Choices, Seen, Target};
 use crate::package::{AddonFile, Addons, Broken, Held, Holdings, Kind};
 use crate::wiring::install::counted::counted;
-use crate::wiring::install::follow;
+use crate::wiring::install::{bundles, merge};
 use crate::wiring::plan::Record;
 
 /// Whose version the user would rather have. A fault in that file is for other commands to report.
@@ -20,8 +22,19 @@ pub fn followed_by_the_user(env: &Env) -> Vec<String> {
 }
 
 /// In a clash, the agents of the repository's own `follow` win, and then the `preferred` ones.
-pub fn parts(env: &Env, registry: &Registry, record: &Record, preferred: &[String]) -> Addons {
+pub fn parts(
+    env: &Env,
+    registry: &Registry,
+    record: &Record,
+    lock: &Lock,
+    preferred: &[String],
+) -> Addons {
     let mut addons = Addons::load(env, registry);
+    bundles::take(&mut addons, env, registry);
+    if env.is_sharing() {
+        let stand_ins = pins::stand_ins(env, &addons, lock);
+        addons.parts.extend(stand_ins);
+    }
     let preferred = preferred.iter().filter_map(|name| Some(registry.named(name)?.id.clone()));
     let ranking = Vec::from_iter(addons.lists.follow.iter().cloned().chain(preferred));
     let (choices, seen) = (Choices::default(), Seen::default());
@@ -35,7 +48,7 @@ pub fn parts(env: &Env, registry: &Registry, record: &Record, preferred: &[Strin
             (rank(held).unwrap_or(usize::MAX), held.found.place.clone())
         });
         settle_clashes(env, &addons, &mut held, |held| rank(held).is_some());
-        follow::take(&mut addons, kind, held, env, registry);
+        merge::take(&mut addons, kind, held, env, registry);
     }
     addons.parts.sort_by_cached_key(|part| {
         (KINDS.iter().position(|kind| *kind == part.kind), rule::placing_order(part))
@@ -48,8 +61,8 @@ pub fn parts(env: &Env, registry: &Registry, record: &Record, preferred: &[Strin
             .filter(|piece| piece.within.is_some())
             .cloned(),
     );
-    addons.counted = targets.iter().filter_map(|target| counted(target, &ours)).collect();
-    follow::apply_lists(&mut addons);
+    addons.counted.extend(targets.iter().filter_map(|target| counted(target, &ours)));
+    merge::apply_lists(&mut addons);
     addons
 }
 

@@ -45,3 +45,11 @@ fn the_lock_still_says_what_goes_with_its_source() {
     let left = sandbox.git("app", "ls-files --others");
     assert_eq!(left, ".agents/.gitattributes\n.agents/addons.lock\n");
 }
+
+#[test]
+fn the_lock_still_answers_for_a_bundle_that_is_not_fetched() {
+    let sandbox = upgrade(include_str!("3/bundle.json"));
+    sandbox.mnemo("sync --check").at("app").ok();
+    sandbox.write("app/.claude/commands/ship.md", "Sink.");
+    sandbox.mnemo("sync --check").at("app").exits(1).says("bundle:house");
+}

@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod bounds;
+mod bundles;
 mod consent;
 mod foreign_hooks;
 mod instructions;

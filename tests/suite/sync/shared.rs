@@ -15,7 +15,7 @@ fn shared(agents: &str, files: &[(&str, &str)]) -> Repo {
 }
 
 /// The same repository on another machine.
-fn elsewhere(first: &Repo, options: &str) -> Repo {
+pub fn elsewhere(first: &Repo, options: &str) -> Repo {
     let second = Repo(Sandbox::new());
     second.program("git", &format!("clone -q {options}")).arg(first.path("app")).arg("app").ok();
     second

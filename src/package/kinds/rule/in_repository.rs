@@ -13,7 +13,7 @@ use crate::edit::{Item, KnownBy};
 use crate::package::kinds::expansions::without_outside_files;
 use crate::package::kinds::hook;
 use crate::package::part::{Part, Placement};
-use crate::package::placing::{Piece, Target, Told};
+use crate::package::placing::{Piece, Target, Told, texts};
 use crate::package::served::{ScopedRule, Served};
 use crate::project::vcs::git;
 
@@ -29,10 +29,16 @@ pub fn told_by<'p>(parts: impl Iterator<Item = &'p Part>) -> Told {
     told
 }
 
-/// What always applies is placed first, and a file before those that it imports.
+/// What always applies is placed first, and a file before those that it imports. A bundle's come last,
+/// so that the others are the same where it is not fetched.
 pub fn placing_order(part: &Part) -> impl Ord + use<> {
-    part.body_as::<Rule>()
-        .map(|rule| (!rule.scope().is_empty(), std::cmp::Reverse(rule.passages.len())))
+    part.body_as::<Rule>().map(|rule| {
+        (
+            part.origin.bundle().is_some(),
+            !rule.scope().is_empty(),
+            std::cmp::Reverse(rule.passages.len()),
+        )
+    })
 }
 
 pub(super) fn place(
@@ -160,7 +166,7 @@ impl Delivery<'_> {
     fn cut_to(&self, room: usize) -> Placement {
         let start = first_bytes(self.text, room);
         let start = start.rsplit_once("\n\n").map_or("", |(whole, _)| whole);
-        let file = self.checkout.relative(self.file).unwrap_or_default();
+        let file = self.checkout.relative(self.file).unwrap_or_else(|| fs::slashed(self.file));
         let text =
             format!("{start}\n\n[This goes on. Read {file} for the rest before you work here.]");
         let loss = "what is too long for its hooks, which its model is asked to read in the file";
@@ -203,7 +209,13 @@ impl Delivery<'_> {
             return None;
         }
         let folder = checkout.root.join(rule.folder.as_deref().unwrap_or_default());
-        let name = fs::slashed(self.file.strip_prefix(&folder).ok()?);
+        // A bundle's original is not among the repository's files.
+        let copy = target
+            .origin
+            .bundle()
+            .map(|bundle| format!(".agents/bundles/{bundle}/{}.md", target.name));
+        let name =
+            copy.clone().or_else(|| Some(fs::slashed(self.file.strip_prefix(&folder).ok()?)))?;
         let would_be_read = if list.has_paths {
             rule.folder.is_none()
         } else {
@@ -224,7 +236,10 @@ impl Delivery<'_> {
         };
         let mut placement =
             Placement::from(vec![target.config_piece(RULE.surface, &list.file, item)?]);
-        if !instructions.imports && !text::join(self.news[1..].iter()).is_empty() {
+        if let Some(copy) = copy {
+            let text = texts::markdown(without_outside_files(target.env, self.text));
+            placement.pieces.insert(0, target.text_piece(RULE.surface, &copy, text)?);
+        } else if !instructions.imports && !text::join(self.news[1..].iter()).is_empty() {
             placement.losses.push("what it imports".into());
         }
         Some(placement)

@@ -117,6 +117,34 @@ fn shared_files_work_without_mnemo(machine: &mut Machine, agent: &Agent) {
     }
 }
 
+test_with!(opencode: a_shared_bundle_works_without_mnemo);
+fn a_shared_bundle_works_without_mnemo(machine: &mut Machine, agent: &Agent) {
+    setups::write_claude_codes(&machine.home.join("house"), ".mcp.json", "./bin/server");
+    let commit =
+        "git init -q; git add -A; git -c user.name=t -c user.email=t@example.com commit -qm House";
+    let address = machine.home.join("house");
+    setups::write(&address, ".claude/rules/otter.md", RULE);
+    let address = address.to_str().unwrap();
+    machine.program("sh", &["-ec", &format!("cd '{address}'; {commit}")]);
+    machine.mnemo(&["add", "bundle", address, "--subfolder=.claude", "--name=house", "--project"]);
+    machine.mnemo(&["sync", "--shared", "claudecode", agent.id]);
+    fs::remove_dir_all(machine.home.join(".local/share/mnemo")).unwrap();
+    fs::remove_dir_all(address).unwrap();
+    machine.start_folder = "";
+
+    let mut replies = vec![calls::load_skill(machine, agent, SKILL.name)];
+    replies.extend(calls::delegate(agent, "reviewer"));
+    let requests = calls::typed(machine, agent, setups::COMMAND.name, false, replies);
+
+    let first = &requests[0];
+    assert_eq!(
+        [first.count(RULE), first.count(setups::COMMAND.text), offers(agent, first, &SKILL)],
+        [1; 3]
+    );
+    assert!(requests[1].holds(SKILL.text));
+    assert!(requests.iter().any(|request| request.holds(SUBAGENT)), "the subagent never ran");
+}
+
 fn write(machine: &Machine, files: &[(&str, &str)]) {
     files.iter().for_each(|(file, text)| setups::write(&machine.repository, file, text));
 }
