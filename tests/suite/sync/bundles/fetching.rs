@@ -100,3 +100,25 @@ fn a_link_inside_is_a_copy_and_a_failed_update_leaves_the_working_version() {
     assert_eq!(repo.read(".config/mnemo/addons.toml"), pinned);
     assert_eq!(repo.read(".agents/skills/egret/run"), "echo Nine jars.\n");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_killed_update_leaves_the_working_version_and_the_next_tidies_up() {
+    let repo = Repo::beside_a_bundle(&PLUGIN);
+    repo.mnemo("setup codex").ok();
+    repo.add_bundle("").ok();
+    repo.publish(&[("skills/egret/notes.txt", "Ten.\n")]);
+    let before = repo.tree();
+    let has_scratch = || repo.whole_tree().keys().any(|path| path.contains("/.fetch-"));
+    crate::support::scripts::install(&repo.data_dir().join("bin/git"), "kill -KILL $PPID");
+
+    let mut update = repo.command(crate::support::sandbox::mnemo_path());
+    update.arg("update").current_dir(repo.path("")).env("PATH", repo.data_dir().join("bin"));
+    assert_eq!(update.status().unwrap().code(), None);
+
+    assert!(has_scratch() && repo.tree() == before);
+    repo.mnemo("setup status --check").ok();
+    repo.mnemo("update").ok();
+    assert_eq!(repo.read(".agents/skills/egret/notes.txt"), "Ten.\n");
+    assert!(!has_scratch());
+}
