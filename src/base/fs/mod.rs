@@ -19,7 +19,7 @@ pub use in_place::{has_journal, repair, repair_own};
 pub use lock::{FolderLock, Lock};
 pub use resolver::Resolver;
 pub use spelling::{as_listed, native, slashed};
-pub use tree::{Changes, Tree, copy_files, copy_tree, is_plain_copy, remove_tree, stage_folder};
+pub use tree::{Changes, Tree, copy_files, copy_tree, is_plain_copy, remove_tree};
 pub use write::{remove_leftovers, replace, replace_from, replace_if};
 
 pub const MB: u64 = 1 << 20;

@@ -128,17 +128,7 @@ pub fn copy_files(
         }
         Ok(())
     };
-    stage_folder(&staging, target, copy, |error| error)
-}
-
-/// Has a folder appear at `target` whole or not at all. `fill` makes it at `staging`.
-pub fn stage_folder<E>(
-    staging: &Path,
-    target: &Path,
-    fill: impl FnOnce() -> Result<(), E>,
-    explain: impl FnOnce(io::Error) -> E,
-) -> Result<(), E> {
-    let staged = fill().and_then(|()| rename(staging, target).map_err(explain));
+    let staged = copy().and_then(|()| rename(&staging, target));
     // The first error is the one to report, and the next run deals with what stays.
     staged.inspect_err(|_| drop(fs::remove_dir_all(staging)))
 }

@@ -1,5 +1,6 @@
 //! What the hooks bring to the model's mind. `docs/recall.md` describes the sets.
 
+mod download;
 mod no_model;
 mod prompt;
 #[cfg(feature = "real-model")]

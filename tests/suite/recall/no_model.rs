@@ -31,29 +31,6 @@ fn a_folder_with_other_files_is_refused_and_nothing_is_kept() {
 }
 
 #[test]
-fn a_mirror_is_asked_for_the_files_and_not_believed() {
-    let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
-    let mirror = format!("http://me:hunter2@{}/", server.server_addr());
-    let shop = Shop::new();
-    for (status, cause) in [(404, "404"), (200, "checksum is wrong")] {
-        std::thread::scope(|scope| {
-            let asked = scope.spawn(|| {
-                let request = server.recv().unwrap();
-                let url = request.url().to_owned();
-                let response = tiny_http::Response::from_string("x".repeat(231_508));
-                let _ = request.respond(response.with_status_code(status));
-                url
-            });
-            let output = shop.run("model install").env("HF_ENDPOINT", &mirror).exits(1);
-            assert!(!output.says(cause).says("--from").stderr.contains("hunter2"));
-            let url = "/sentence-transformers/all-MiniLM-L6-v2/resolve/main/vocab.txt";
-            assert_eq!(asked.join().unwrap(), url);
-        });
-    }
-    assert!(!shop.0.whole_tree().keys().any(|path| path.contains("mnemo/model")));
-}
-
-#[test]
 fn a_damaged_model_leaves_the_words_and_is_reported() {
     let (shop, conversations) = shop_with(1, [json!({ "title": "Webhooks arrive twice" })]);
     shop.0.write(shop.0.data_dir().join("model/vocab.txt"), "junk");

@@ -54,14 +54,12 @@ pub fn install(env: &Env, source: &Source, advance: impl Fn(u64)) -> Result<()> 
     if folder.exists() {
         return fill(env, &folder, source, advance);
     }
-    // Hooks must not meet half a model, and an install that was cut short leaves none.
+    // Hooks must not meet half a model. What an install that was cut short leaves here, the next one uses.
     let staging = fs::side_file(&folder, ".part");
-    let install = || {
-        fs::create_private_dir(&staging).with_context(|| cannot_write(env, &staging))?;
-        fill(env, &staging, source, advance)
-    };
-    let explain = |error| anyhow::Error::new(error).context(cannot_write(env, &folder));
-    fs::stage_folder(&staging, &folder, install, explain)
+    fs::create_private_dir(&staging).with_context(|| cannot_write(env, &staging))?;
+    // The folder goes only if it is empty.
+    fill(env, &staging, source, advance).inspect_err(|_| drop(std::fs::remove_dir(&staging)))?;
+    fs::rename(&staging, &folder).with_context(|| cannot_write(env, &folder))
 }
 
 fn fill(env: &Env, folder: &Path, source: &Source, advance: impl Fn(u64)) -> Result<()> {
@@ -76,8 +74,7 @@ fn fill(env: &Env, folder: &Path, source: &Source, advance: impl Fn(u64)) -> Res
                 bail!(Problem::new(cause, "move it away, or remove the link"));
             }
             let part = fs::side_file(&path, ".part");
-            let fetched = file.fetch(env, source, &part, &advance);
-            fetched.inspect_err(|_| drop(std::fs::remove_file(&part)))?;
+            file.fetch(env, source, &part, &advance)?;
             fs::rename(&part, &path).with_context(|| cannot_write(env, &path))?;
         }
         mark_checked(&path);
@@ -160,18 +157,44 @@ impl Pinned {
         Ok(())
     }
 
-    fn fetch(&self, env: &Env, source: &Source, to: &Path, advance: impl Fn(u64)) -> Result<()> {
+    /// Goes on where an earlier run stopped. Bytes that turn out wrong are not kept.
+    fn fetch(&self, env: &Env, source: &Source, to: &Path, advance: &dyn Fn(u64)) -> Result<()> {
+        let kept = to.metadata().map_or(0, |file| file.len());
+        advance(kept);
+        if kept < self.bytes {
+            self.append(env, source, to, kept, advance)?;
+        }
+        let Err(error) = self.check(to) else { return Ok(()) };
+        fs::remove_file(to).with_context(|| cannot_write(env, to))?;
+        if kept > 0 {
+            return self.fetch(env, source, to, advance);
+        }
+        Err(error.context(source.problem(env, self.name, "refused")))
+    }
+
+    fn append(
+        &self,
+        env: &Env,
+        source: &Source,
+        to: &Path,
+        offset: u64,
+        advance: &dyn Fn(u64),
+    ) -> Result<()> {
         let unreadable = || source.problem(env, self.name, "cannot read");
+        let reader = source.open(env, self.name, offset).with_context(unreadable)?;
         // One byte more shows that a file is too long.
-        let mut reader = source.open(self.name).with_context(unreadable)?.take(self.bytes + 1);
-        let mut file = File::create(to).with_context(|| cannot_write(env, to))?;
+        let mut reader = reader.take(self.bytes - offset + 1);
         let mut buffer = vec![0; 64 * 1024];
-        while let read @ 1.. = reader.read(&mut buffer).with_context(unreadable)? {
+        // A source that gives nothing leaves no file.
+        let mut read = reader.read(&mut buffer).with_context(unreadable)?;
+        let file = File::options().create(true).append(true).open(to);
+        let mut file = file.with_context(|| cannot_write(env, to))?;
+        while read > 0 {
             file.write_all(&buffer[..read]).with_context(|| cannot_write(env, to))?;
             advance(read as u64);
+            read = reader.read(&mut buffer).with_context(unreadable)?;
         }
-        file.sync_all().with_context(|| cannot_write(env, to))?;
-        self.check(to).with_context(|| source.problem(env, self.name, "refused"))
+        file.sync_all().with_context(|| cannot_write(env, to))
     }
 }
 

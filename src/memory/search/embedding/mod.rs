@@ -27,7 +27,7 @@ use weights::Weights;
 
 pub const NAME: &str = "all-MiniLM-L6-v2";
 /// Names the vectors in the store. Whatever changes a text's vector must change this too.
-pub const MODEL_KEY: &str = "minilm-l6-v2/1";
+pub const MODEL_KEY: &str = "minilm-l6-v2/2";
 
 /// How much is read of a text or a sentence, and of a whole query. Time grows with the tokens.
 const TEXT_TOKENS: usize = 128;

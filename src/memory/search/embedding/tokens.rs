@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use unicode_general_category::{GeneralCategory, get_general_category};
 use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
 
 const UNKNOWN: u32 = 100;
 const START: u32 = 101;
@@ -47,24 +47,47 @@ impl<'a> Vocabulary<'a> {
     }
 }
 
-/// In lower case, without accents, and with each sign and each Chinese character as a word.
+/// As BERT reads it: in lower case, without accents or invisible characters, and with each
+/// punctuation mark and each Chinese character as a word.
 fn spaced(text: &str) -> String {
+    use GeneralCategory::{Control, Format, NonspacingMark, PrivateUse};
     let mut spaced = String::new();
     for c in text.nfd().flat_map(char::to_lowercase) {
-        match c {
-            c if c.is_whitespace() => spaced.push(' '),
-            c if c.is_control() || is_combining_mark(c) => {}
-            '\u{3400}'..='\u{9fff}' => spaced.extend([' ', c, ' ']),
-            c if c.is_alphanumeric() => spaced.push(c),
-            c => spaced.extend([' ', c, ' ']),
+        match get_general_category(c) {
+            _ if c.is_whitespace() => spaced.push(' '),
+            _ if c == char::REPLACEMENT_CHARACTER => {}
+            Control | Format | NonspacingMark | PrivateUse => {}
+            category if category.abbreviation().starts_with('P') || stands_alone(c) => {
+                spaced.extend([' ', c, ' ']);
+            }
+            _ => spaced.push(c),
         }
     }
     spaced
 }
 
+fn stands_alone(c: char) -> bool {
+    c.is_ascii_punctuation()
+        || matches!(c, '\u{3400}'..='\u{4dbf}' | '\u{4e00}'..='\u{9fff}' | '\u{f900}'..='\u{faff}')
+        || matches!(c, '\u{20000}'..='\u{2ceaf}')
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn text_is_split_as_bert_splits_it() {
+        for (text, words) in [
+            ("\u{feff}mi\u{ad}gra\u{200b}tion", "migration"),
+            ("20°C, 5€", "20°c , 5€"),
+            ("«a»—$b", "« a » — $ b"),
+            ("किताब", "किताब"),
+            ("𠀀𠀀", "𠀀 𠀀"),
+        ] {
+            assert_eq!(Vec::from_iter(spaced(text).split_whitespace()).join(" "), words);
+        }
+    }
 
     #[test]
     fn words_become_their_longest_pieces() {
