@@ -94,8 +94,13 @@ impl<'a> Finder<'a, '_> {
         };
         let period = Period::of_file(path);
         let period = began.map_or(period, |began| period.reaching_back_to(began.0));
-        let is_ours =
-            |tree: &PathBuf| !skipped && folders.history(tree).covers(period, &repository);
+        let was_outside_git = format.branch.is_some() && branch.is_none() && repository.is_empty();
+        let is_ours = |tree: &PathBuf| {
+            let history = folders.history(tree);
+            !skipped
+                && (history.covers(period, &repository)
+                    || (was_outside_git && history.covers_outside_git(period)))
+        };
         let Some(checkout) = checkout.filter(is_ours) else { return Ok(None) };
         let name = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Some(self.found(session.unwrap_or_else(name), (checkout, branch), path)?))
@@ -136,7 +141,12 @@ impl<'a> Finder<'a, '_> {
                     payload::parse(line).map_or(None, |row| time(&Payload::new(env, &row), format));
                 began.is_none()
             })?;
-            if began.is_none_or(|began| folders.held_it(&checkout, Period::at(began.0))) {
+            let is_ours = |period| {
+                folders.held_it(&checkout, period)
+                    || (was_outside_git(db, queries, id)
+                        && folders.history(&checkout).covers_outside_git(period))
+            };
+            if began.is_none_or(|began| is_ours(Period::at(began.0))) {
                 let whole = self.found(id.clone(), (checkout, None), path)?;
                 let bytes = whole.bytes / sessions.len() as u64;
                 found.push(FoundSession {
@@ -277,6 +287,12 @@ fn keyword(rows: &Rows) -> String {
     let longest =
         values.filter(|value| value.chars().all(is_plain)).max_by_key(|value| value.len());
     longest.map(|value| format!("\"{value}\"")).unwrap_or_default()
+}
+
+/// A database that cannot answer has not said so.
+fn was_outside_git(db: &Connection, queries: &Queries, session: &str) -> bool {
+    let finds = |sql: &String| db.query_row(sql, [session], |_| Ok(())).is_ok();
+    queries.outside_git.iter().any(finds)
 }
 
 fn text(row: &Payload, sources: &Option<OneOrMore>) -> Option<String> {

@@ -18,6 +18,9 @@ const VERSION: u32 = 1;
 /// Since 1970. A repository can replace another within a second.
 type Millis = i64;
 
+/// How long before a repository's start a session outside git may have been work towards it.
+const LEAD_IN: Millis = 60 * 60 * 1000;
+
 /// When a session or a file began, and when it last changed.
 #[derive(Clone, Copy)]
 pub struct Period {
@@ -127,6 +130,14 @@ impl PathHistory {
     /// `said` is what a session says of its repository, which may be nothing.
     pub fn covers(&self, period: Period, said: &Fingerprint) -> bool {
         !self.was_a_strangers(period) && !self.was_an_unknown_repositorys(period.ended, said)
+    }
+
+    /// For a session that says it ran in no repository, and so in no other. Its folder may have been
+    /// made anew soon after, by a generator or a fresh clone.
+    pub fn covers_outside_git(&self, period: Period) -> bool {
+        let later = period.ended.saturating_add(LEAD_IN);
+        !self.was_a_strangers(period)
+            && !self.was_an_unknown_repositorys(later, &Fingerprint::default())
     }
 
     pub fn was_a_strangers(&self, period: Period) -> bool {

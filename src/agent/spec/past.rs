@@ -58,6 +58,9 @@ pub struct Queries {
     pub sessions: String,
     /// Selects the rows of the session `?1` in order, each as one JSON text.
     pub rows: String,
+    /// One of these selects a row if the session `?1` ran in no repository that had a commit.
+    #[serde(default)]
+    pub outside_git: Vec<String>,
 }
 
 /// The Markdown files in which the agent keeps a memory of its own.

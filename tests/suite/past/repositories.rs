@@ -165,3 +165,34 @@ fn a_session_that_names_its_repository_is_judged_by_that() {
     shop.0.mnemo("import --from-agents").at("app").ok();
     assert_eq!(shop.turns(), ["claudecode pelican user: pelican", "codex otter user: otter"]);
 }
+
+#[test]
+fn a_session_outside_git_counts_if_it_led_up_to_the_repository() {
+    for is_known in [false, true] {
+        let shop = with_a_past();
+        if is_known {
+            shop.init("app");
+        }
+        shop.shell("rm -rf app; sleep 1; git init -q app; cd app; commit new");
+        shop.init("app");
+        let mut sql = String::from(
+            "CREATE TABLE session_v2 (id, project_id, parent_id, directory);
+             CREATE TABLE session_message (session_id, type, seq, time_created, data);",
+        );
+        let (app, now) = (shop.0.path("app"), jiff::Timestamp::now().as_millisecond());
+        for (word, project, minutes) in
+            [("otter", "global", 10), ("heron", "global", 90), ("stork", "4b825dc6", 10)]
+        {
+            let (app, time) = (app.display(), now - minutes * 60_000);
+            sql += &format!(
+                r#"INSERT INTO session_v2 VALUES ('{word}', '{project}', NULL, '{app}');
+                INSERT INTO session_message VALUES ('{word}', 'user', 0, {time}, '{{"text": "{word}"}}');"#
+            );
+        }
+        std::fs::create_dir_all(shop.0.path(".local/share/opencode")).unwrap();
+        shop.sqlite(".local/share/opencode/opencode.db", &sql);
+        shop.0.mnemo("import --from-agents").at("app").ok();
+        let expected: &[&str] = if is_known { &[] } else { &["opencode otter user: otter"] };
+        assert_eq!(shop.turns(), expected);
+    }
+}
