@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{InstructionList, Object, Variables};
+use super::{InstructionList, Object, OneOrMore, Variables};
 use crate::edit::{JsonExtension, named_step};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -26,6 +26,9 @@ pub struct FileTraits {
     pub joined_by: Vec<String>,
     /// The agent does not read it when it is started in a subfolder.
     pub only_from_the_root: bool,
+    /// The name of a file beside it. Without that, the agent takes any settings for those of an earlier
+    /// release, and changes them. mnemo writes it along with the first settings.
+    pub upgrade_mark: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -84,6 +87,8 @@ pub struct Mcp {
     /// It starts servers outside the project.
     #[serde(default)]
     pub starts_elsewhere: bool,
+    /// Where a tool call's `_meta` has the session's id, as hooks are told it.
+    pub session: Option<OneOrMore>,
     /// What it replaces by the open folder.
     pub workspace: Option<String>,
     /// The field by which the user decides on all of a server's tools. While it is there,

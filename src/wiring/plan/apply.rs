@@ -209,8 +209,11 @@ impl Step {
             self.evaluate(undo);
         }
         for _ in 0..ATTEMPTS {
-            if !self.outcome.is_change() || self.write_if_unchanged()? {
+            if !self.outcome.is_change() {
                 return Ok(());
+            }
+            if self.write_if_unchanged()? {
+                return self.take_upgrade_mark();
             }
             self.evaluate(undo);
         }
@@ -225,6 +228,7 @@ impl Step {
         if let Some(target) = self.link_target().map(Path::to_owned) {
             return self.write_folder(&target).map(|()| true);
         }
+        self.put_upgrade_mark()?;
         // The agent's lock is held only from the last look to the rename, since a kill leaves it behind.
         let mut _lock = None;
         let mut unchanged = || {

@@ -12,6 +12,7 @@ mod owner;
 mod record;
 mod step;
 mod steps;
+mod upgrade_mark;
 
 use std::path::PathBuf;
 

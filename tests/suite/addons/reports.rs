@@ -57,6 +57,22 @@ fn add_speaks_plainly() {
 }
 
 #[test]
-fn setup_tells_what_kilos_first_start_would_allow() {
-    home_with(&[]).mnemo("setup kilo").ok().says("permission.bash");
+fn kilo_does_not_take_our_settings_for_an_earlier_releases() {
+    let (config, mark) = (".config/kilo/kilo.json", ".config/kilo/.bash-permission-migrated");
+    for (before, is_marked) in
+        [(None, true), (Some("{}"), true), (Some(r#"{"model": "m"}"#), false)]
+    {
+        let sandbox = home_with(&[]);
+        before.into_iter().for_each(|text| sandbox.write(config, text));
+        sandbox.mnemo("setup kilo").ok();
+        assert_eq!(sandbox.path(mark).exists(), is_marked, "{before:?}");
+        sandbox.mnemo("setup uninstall kilo").ok();
+        assert!(!sandbox.path(mark).exists(), "{before:?}");
+    }
+
+    let sandbox = home_with(&[]);
+    sandbox.mnemo("setup kilo").ok();
+    sandbox.write(".config/kilo/kilo.jsonc", r#"{"model": "m"}"#);
+    sandbox.mnemo("setup uninstall kilo").ok();
+    assert!(sandbox.path(mark).exists(), "the user's own settings need it now");
 }

@@ -35,6 +35,10 @@ pub fn typed(
             let path = [("PATH", "{home}/bin:{agents}/bin:/usr/bin:/bin")];
             (agent.with(&["--command", name, "north"], &path), "south".into())
         }
+        "qwen" => (
+            Agent { command: &["qwen", "--auth-type=openai", "--yolo"], ..agent.with(&[], &[]) },
+            usual,
+        ),
         _ if is_skill => (agent.with(&[], &[]), format!("/skill:{name} north south")),
         _ => (agent.with(&[], &[]), usual),
     };
@@ -69,7 +73,7 @@ pub fn use_server(agent: &Agent) -> Reply {
 pub fn load_skill(machine: &Machine, agent: &Agent, name: &str) -> Reply {
     match agent.id {
         "claudecode" => Reply::call("Skill", json!({ "skill": name })),
-        "copilot" => Reply::call("skill", json!({ "skill": name })),
+        "copilot" | "qwen" => Reply::call("skill", json!({ "skill": name })),
         "codex" | "pi" => {
             let files = [&machine.home, &machine.repository]
                 .map(|root| root.join(format!(".agents/skills/{name}/SKILL.md")));
@@ -106,6 +110,10 @@ pub fn delegate(agent: &Agent, name: &str) -> Vec<Reply> {
             Reply::call("complete_task", json!({"result": "Fine."})),
         ],
         "pi" => Vec::new(),
+        "qwen" => {
+            task["run_in_background"] = false.into();
+            vec![Reply::call("agent", task)]
+        }
         _ => vec![Reply::call("task", task)],
     }
 }

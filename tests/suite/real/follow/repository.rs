@@ -19,7 +19,7 @@ then echo '{"permission": "deny", "agent_message": "The heron says no."}'
 else echo '{"permission": "allow"}'; fi"#;
 const BELOW: &str = "Sweep the cellar.";
 
-test_with!(codex, gemini, opencode: claude_codes_repository_works);
+test_with!(codex, gemini, kilo, opencode: claude_codes_repository_works);
 fn claude_codes_repository_works(machine: &mut Machine, agent: &Agent) {
     setups::write_claude_codes(&machine.repository, ".mcp.json", "./bin/server");
     let hook = json!({ "type": "command", "command": "sh \"$CLAUDE_PROJECT_DIR\"/guard.sh" });
@@ -51,6 +51,28 @@ fn claude_codes_repository_works(machine: &mut Machine, agent: &Agent) {
     assert_eq!([requests[0].count(BELOW), requests[1].count(BELOW)], [0, 1]);
     let status = machine.program("git", &["status", "--porcelain", "--", ":!src"]);
     assert_eq!(status, "");
+}
+
+// It offers a server's tools only after a search.
+test_with!(qwen: claude_codes_repository_arrives);
+fn claude_codes_repository_arrives(machine: &mut Machine, agent: &Agent) {
+    setups::write_claude_codes(&machine.repository, ".mcp.json", "./bin/server");
+    machine.mnemo(&["trust", "--yes"]);
+    clone_and_join(machine, agent);
+    machine.start_folder = "";
+
+    let mut replies = vec![calls::load_skill(machine, agent, SKILL.name)];
+    replies.extend(calls::delegate(agent, "reviewer"));
+    let requests = calls::typed(machine, agent, setups::COMMAND.name, false, replies);
+
+    let first = &requests[0];
+    assert_eq!(
+        [first.count(RULE), first.count(setups::COMMAND.text), offers(agent, first, &SKILL)],
+        [1; 3]
+    );
+    for text in ["look_shelf", SKILL.text, SUBAGENT] {
+        assert!(requests.iter().any(|request| request.holds(text)), "{text} is missing");
+    }
 }
 
 test_with!(claudecode: cursors_repository_works);
@@ -92,7 +114,7 @@ fn cursors_repository_works(machine: &mut Machine, agent: &Agent) {
     assert_is_guarded(machine, agent);
 }
 
-test_with!(codex, copilot, gemini, opencode, pi: shared_files_work_without_mnemo);
+test_with!(codex, copilot, gemini, kilo, opencode, pi: shared_files_work_without_mnemo);
 fn shared_files_work_without_mnemo(machine: &mut Machine, agent: &Agent) {
     setups::write_claude_codes(&machine.repository, ".mcp.json", "./bin/server");
     machine.mnemo(&["trust", "--yes"]);
