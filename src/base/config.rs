@@ -50,8 +50,8 @@ impl Config {
             state_days: s.number("hooks.state_days", "MNEMO_STATE_DAYS", 30, 1..=36_500)?,
             history_enabled: s.flag("history.enabled", "MNEMO_HISTORY", true)?,
             history_days: s.number("history.days", "MNEMO_HISTORY_DAYS", 90, 1..=36_500)?,
-            context_budget: s.number("context.budget", "MNEMO_CONTEXT_BUDGET", 6000, characters)?,
-            handover: s.flag("context.handover", "MNEMO_HANDOVER", true)?,
+            context_budget: s.number("context.budget", CONTEXT_BUDGET, 6000, characters)?,
+            handover: s.flag("context.handover", HANDOVER, true)?,
             auto_sync: s.flag("sync.auto", "MNEMO_AUTO_SYNC", true)?,
             unknown_keys: s.unread_keys(),
         })
@@ -60,6 +60,10 @@ impl Config {
 
 /// The variable that switches off hooks and tools together.
 pub const OFF: &str = "MNEMO_OFF";
+const CONTEXT_BUDGET: &str = "MNEMO_CONTEXT_BUDGET";
+const HANDOVER: &str = "MNEMO_HANDOVER";
+/// The variables that an agent must pass on to mnemo's server.
+pub const SERVER_VARIABLES: [&str; 3] = [OFF, CONTEXT_BUDGET, HANDOVER];
 
 pub fn is_off(env: &Env) -> bool {
     env.var(OFF).and_then(truth) == Some(true)

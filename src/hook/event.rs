@@ -25,7 +25,10 @@ const LAG: Duration = Duration::from_millis(700);
 pub struct HookEvent<'a> {
     pub env: &'a Env,
     pub config: &'a Config,
+    /// As seen from the checkout that the session works in now.
     pub project: &'a Project,
+    /// As seen from the one that it was started in, whose setup the agent has loaded.
+    pub started_in: &'a Project,
     /// Other projects are open too, so no one can tell which the words belong to.
     pub ambiguous: bool,
     pub dialect: &'a Dialect<'a>,
@@ -67,7 +70,11 @@ impl HookEvent<'_> {
 
     /// The memories as seen from this event's checkout and folder.
     pub fn memory(&self, store: Store) -> Result<ProjectMemory> {
-        let folders = self.payload.paths(&self.dialect.hooks.payload.folder);
+        let folders = if self.project.place == self.started_in.place {
+            self.payload.paths(&self.dialect.hooks.payload.folder)
+        } else {
+            vec![self.dialect.current_folder(self.payload)]
+        };
         let deadline = Instant::now() + watchdog::catching_up(self.moment);
         ProjectMemory::open(store, self.project, &folders, Some(deadline))
     }

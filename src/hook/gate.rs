@@ -10,7 +10,7 @@ use crate::agent::command::has_hook;
 use crate::agent::payload::Payload;
 use crate::agent::spec::{AgentSpec, Moment, Registry};
 use crate::base::env::Env;
-use crate::project::{Project, Unmarked};
+use crate::project::{Place, Project, Unmarked};
 
 /// The marked projects among the agent's folders, each once and at least one. The inner error means
 /// that a folder has a marker, but that mnemo cannot tell whether it counts.
@@ -38,6 +38,17 @@ pub fn projects(
         }
     }
     if projects.is_empty() { Err(idle) } else { Ok(Ok(projects)) }
+}
+
+/// The project as seen from another of its checkouts, if the session has moved on to one.
+pub fn entered_checkout(dialect: &Dialect, payload: &Payload, start: &Project) -> Option<Project> {
+    let folder = dialect.current_folder(payload);
+    if payload.paths(&dialect.hooks.payload.folder).first() == Some(&folder) {
+        return None;
+    }
+    let place = Place::marked(payload.env, &folder).ok()?;
+    let is_another = place.root == start.place.root && place.tree != start.place.tree;
+    if is_another { Some(Project { place, ..start.clone() }) } else { None }
 }
 
 pub struct Caller {

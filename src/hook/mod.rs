@@ -191,7 +191,9 @@ fn handle(
 ) -> Result<()> {
     let answer = |reply| watchdog.answer(reply);
     let outcome = projects.and_then(|projects| {
-        let [project, others @ ..] = projects.as_slice() else { return Ok(()) };
+        let [started_in, others @ ..] = projects.as_slice() else { return Ok(()) };
+        let entered = gate::entered_checkout(dialect, payload, started_in);
+        let project = entered.as_ref().unwrap_or(started_in);
         let (config, ambiguous) = (&config?, !others.is_empty());
         let (moment, id) = (dialect.moment(payload), &dialect.session_id(payload));
         let session = Session { project: project.id(), agent: dialect.agent, id };
@@ -200,6 +202,7 @@ fn handle(
             env,
             config,
             project,
+            started_in,
             ambiguous,
             dialect,
             payload,

@@ -26,7 +26,7 @@ pub fn catch_up(event: &HookEvent) -> Result<()> {
 
 /// The same for the repository's, and for a new worktree of a project that is synced.
 pub fn catch_up_with_repository(event: &HookEvent) -> Result<()> {
-    let HookEvent { env, config, project, .. } = event;
+    let HookEvent { env, config, started_in: project, .. } = event;
     if !config.auto_sync || !Stamps::exist_in_project(env, &project.id().0) {
         return Ok(());
     }
@@ -85,7 +85,7 @@ pub fn rules_for(event: &HookEvent, files: &[PathBuf]) -> Result<Rules> {
 
 fn of_repository(event: &HookEvent, table: &str) -> Result<Rules> {
     let rules =
-        repository::served::<ScopedRule>(event.env, event.project, event.dialect.agent, table)?;
+        repository::served::<ScopedRule>(event.env, event.started_in, event.dialect.agent, table)?;
     Ok(rules.into_iter().map(|(name, rule)| (rule.file.clone().unwrap_or(name), rule)).collect())
 }
 
@@ -94,8 +94,12 @@ fn start_folder(event: &HookEvent) -> Option<PathBuf> {
     within(event, event.payload.paths(&event.dialect.hooks.payload.folder).first()?)
 }
 
-/// From the checkout's root.
+/// From its checkout's root. A worktree may lie inside the main checkout, so the deeper one counts.
 fn within(event: &HookEvent, path: &Path) -> Option<PathBuf> {
-    let inside = |path: &Path| Some(path.strip_prefix(&event.project.place.tree).ok()?.to_owned());
+    let trees = [&event.project.place.tree, &event.started_in.place.tree];
+    let inside = |path: &Path| {
+        let below = trees.iter().filter_map(|tree| path.strip_prefix(tree).ok());
+        below.min_by_key(|below| below.as_os_str().len()).map(Path::to_owned)
+    };
     inside(&fs::without_dots(path)).or_else(|| inside(&fs::real(path)))
 }

@@ -108,11 +108,15 @@ impl Dialect<'_> {
         if files.is_empty() { None } else { Some(FileUse { files, is_edit }) }
     }
 
-    /// The model's folder may be below the project's, and a tool may be told another.
-    pub fn working_folder(&self, payload: &Payload) -> PathBuf {
+    /// Where the model is now, which need not be where the session was started.
+    pub fn current_folder(&self, payload: &Payload) -> PathBuf {
         let fields = [&OneOrMore::One("/cwd".into()), &self.hooks.payload.folder];
-        let folder =
-            fields.into_iter().flat_map(|field| payload.paths(field)).next().unwrap_or_default();
+        fields.into_iter().flat_map(|field| payload.paths(field)).next().unwrap_or_default()
+    }
+
+    /// A tool may be told a folder of its own.
+    pub fn working_folder(&self, payload: &Payload) -> PathBuf {
+        let folder = self.current_folder(payload);
         match argument(payload, &self.hooks.tools.folder) {
             Some(own) => folder.join(payload.path(&own)),
             None => folder,

@@ -13,6 +13,8 @@ pub struct ToolCall<'a> {
     pub project: &'a Project,
     pub args: ToolArguments,
     pub by: Origin,
+    /// The calling session, if the agent names it.
+    pub session: Option<String>,
     pub run: &'a str,
     /// A save is compared with the other memories once the store is free again.
     pub saved: Cell<Option<Saved>>,

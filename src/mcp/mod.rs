@@ -24,14 +24,17 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
+use crate::agent::payload::Payload;
 use crate::agent::planted::{Channel, Planted};
 use crate::agent::spec::{Moment, Registry};
 use crate::base::config;
 use crate::base::env::Env;
 use crate::base::problem::{self, Problem};
 use crate::memory::{Origin, ProjectMemory, Source, Store, defuse};
+use crate::session::plain_id;
 pub use addon::{serve_addon, serve_from_repository};
 use arguments::ToolArguments;
 use call::ToolCall;
@@ -136,19 +139,24 @@ impl ServerHandler for Server {
         let has_roots = context.client_capabilities().is_some_and(|client| client.roots.is_some());
         let path = request.arguments.as_ref().and_then(|given| given.get("path")?.as_str());
         let has_path = path.is_some_and(|path| Path::new(path).is_absolute());
-        let roots_matter = self.workspace.is_unknown() || !tool.only_reads() || has_path;
-        let roots = if has_roots && roots_matter { roots(&request, &context).await } else { None };
-        if has_roots && roots.is_none() && self.workspace.is_unknown() && !has_path {
+        let needs_roots = has_roots
+            && ((self.workspace.is_unknown() && !has_path)
+                || self.workspace.may_have_been_left(&self.env));
+        let roots_matter = needs_roots || (has_roots && (!tool.only_reads() || has_path));
+        let roots = if roots_matter { roots(&request, &context).await } else { None };
+        if needs_roots && roots.is_none() {
             let question = [("roots".into(), InputRequest::ListRoots(Default::default()))];
             return Ok(InputRequiredResult::from_input_requests(question.into()).into());
         }
         let workspace = self.workspace.with_roots(&self.env, &roots.unwrap_or_default());
         let origin = self.origin(context.client_info().map(|client| client.name));
+        let session = self.session_named_in(json!(context.meta));
         let arguments = ToolArguments(request.arguments.unwrap_or_default());
         // On a thread of its own, a call that waits for the store or panics stops nothing else.
         let server = self.clone();
         let work = tokio::task::spawn_blocking(move || {
-            server.answer(tool, &workspace, arguments, origin, || context.ct.is_cancelled())
+            let is_cancelled = || context.ct.is_cancelled();
+            server.answer(tool, &workspace, arguments, origin, session, is_cancelled)
         });
         let bug = |_| Err(Problem::new("mnemo has a bug", "ask the user to report it").into());
         let content = |text| vec![ContentBlock::text(text)];
@@ -200,6 +208,13 @@ impl Server {
         }
     }
 
+    /// The id by which hooks know the calling session, if the agent puts it into a call's `_meta`.
+    fn session_named_in(&self, meta: Value) -> Option<String> {
+        let spec = Registry::load_once(&self.env, self.agent.as_ref()?)?;
+        let named = Payload::new(&self.env, &meta).text(spec.mcp.as_ref()?.session.as_ref()?);
+        named.map(plain_id)
+    }
+
     /// The gate is passed and the store opened anew each time, so `deinit` and upgrades take hold.
     fn answer(
         &self,
@@ -207,6 +222,7 @@ impl Server {
         workspace: &Workspace,
         args: ToolArguments,
         by: Origin,
+        session: Option<String>,
         is_cancelled: impl Fn() -> bool,
     ) -> Result<String> {
         let env = &self.env;
@@ -221,8 +237,8 @@ impl Server {
         ensure!(env.data_dir.is_dir(), Problem::new(cause, "the user can run `mnemo init`"));
         let store = if reads { Store::open_to_read(env)? } else { Store::connect(env)? };
         let memory = &ProjectMemory::open(store, project, workspace.folders(), None)?;
-        let call =
-            ToolCall { env, memory, project, args, by, run: &self.run, saved: Cell::default() };
+        let (run, saved) = (&self.run, Cell::default());
+        let call = ToolCall { env, memory, project, args, by, session, run, saved };
         let write = match tool.effect {
             Effect::Reads(read) => return Ok(self.with_check_word(tool, read(&call)?)),
             Effect::Adds(write) | Effect::Deletes(write) => write,

@@ -16,22 +16,29 @@ const TURNS: usize = 16_000;
 const MOST_SESSIONS: usize = 1000;
 
 pub fn handover(
-    ToolCall { env, memory, project, by, .. }: &ToolCall,
+    ToolCall { env, memory, project, by, session, .. }: &ToolCall,
     config: &Config,
 ) -> Result<String> {
-    let newcomer = Newcomer { project, agent: &by.agent, session: None };
+    let newcomer = Newcomer { project, agent: &by.agent, session: session.as_deref() };
     Ok(Handover::to(&newcomer, env, config, memory)?.map_or(String::new(), |given| given.text))
 }
 
 /// Notes a save in the journal of the session that the call is from, if hooks have told of one.
 pub fn note_save(
-    ToolCall { env, memory, project, by, args, .. }: &ToolCall,
+    ToolCall { env, memory, project, by, args, session, .. }: &ToolCall,
     kind: EntryKind,
     id: MemoryId,
 ) -> Result<()> {
     let sessions = Sessions::read(env, memory)?;
-    let named = args.text("session_id")?.and_then(|id| sessions.find(&id).ok());
-    let Some(info) = named.or(sessions.calling(&by.agent, &project.place)?) else { return Ok(()) };
+    let find = |id: &str| sessions.find(id).ok();
+    let calling = match session {
+        Some(id) => find(id),
+        None => match args.text("session_id")?.and_then(|id| find(&id)) {
+            None => sessions.calling(&by.agent, &project.place)?,
+            named => named,
+        },
+    };
+    let Some(info) = calling else { return Ok(()) };
     let entry = JournalEntry { memories: vec![id], ..JournalEntry::new(memory.store.now(), kind) };
     memory.store.add_to_journal(&info.session(project.id()), &entry)
 }

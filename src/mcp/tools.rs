@@ -125,11 +125,11 @@ pub fn update(ToolCall { args, by, .. }: &ToolCall, change: &Change) -> Result<S
 }
 
 pub fn summarize(
-    call @ ToolCall { env, memory, project, args, by, run, .. }: &ToolCall,
+    call @ ToolCall { env, memory, project, args, by, session, run, .. }: &ToolCall,
     change: &Change,
 ) -> Result<String> {
     // One server may outlive many sessions, and one agent may run several servers.
-    let id = match args.text("session_id")? {
+    let id = match session.clone().or(args.text("session_id")?) {
         Some(id) => id,
         None => Sessions::read(env, memory)?.latest(&by.agent)?.unwrap_or_default() + run,
     };

@@ -59,20 +59,30 @@ impl Workspace {
         &self.folders
     }
 
-    /// The client's roots count if nothing else names a workspace, or if this one's project is only
-    /// one of several among them.
+    /// The client's roots count if nothing else names a workspace, if this one's project is only one
+    /// of several among them, or if they name another checkout of it.
     pub fn with_roots(&self, env: &Env, roots: &[String]) -> Workspace {
         let open = Workspace::among(env, roots.iter().map(|uri| from_uri(env.os, uri)).collect());
-        if self.is_unknown() {
+        if self.is_unknown() || (self.is_gone() && !open.is_unknown()) {
             return open;
         }
-        let projects = open.marked(env);
-        match self.marked(env).as_slice() {
-            [own] if projects.len() > 1 && projects.iter().any(|one| one.id() == own.id()) => {
-                Workspace { first: Some(own.place.tree.clone()), ..open }
+        let (projects, marked) = (open.marked(env), self.marked(env));
+        let [own] = marked.as_slice() else { return self.clone() };
+        match projects.iter().find(|listed| listed.id() == own.id()) {
+            Some(listed) if projects.len() > 1 || listed.place.tree != own.place.tree => {
+                Workspace { first: Some(listed.place.tree.clone()), ..open }
             }
             _ => self.clone(),
         }
+    }
+
+    /// Agents do not restart their servers when a session enters or leaves a worktree.
+    pub fn may_have_been_left(&self, env: &Env) -> bool {
+        self.is_gone() || self.marked(env).iter().any(|own| own.place.checkouts().len() > 1)
+    }
+
+    fn is_gone(&self) -> bool {
+        !self.is_unknown() && !self.folders.iter().any(|folder| folder.exists())
     }
 
     pub fn is_unknown(&self) -> bool {

@@ -84,7 +84,7 @@ impl<'a> Sessions<'a> {
         Ok(own.min_by_key(|info| Reverse(info.started_at)).map(|info| info.id))
     }
 
-    /// The session that a tool call is most likely from, since none says so.
+    /// The session that a tool call is most likely from, if it names none.
     pub fn calling(&self, agent: &str, place: &Place) -> Result<Option<SessionInfo>> {
         let since = Time(self.memory.store.now().0 - DAY);
         let recent = self.with_waiting(self.memory.store.sessions(self.project, since)?, since);

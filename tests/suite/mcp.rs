@@ -1,5 +1,6 @@
 //! The MCP server, spoken to over its standard input and output.
 
+mod calling;
 mod temporary;
 mod trouble;
 

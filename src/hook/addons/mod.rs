@@ -151,7 +151,7 @@ fn run(occasion: &Occasion, name: &str, hook: &Hook, deadline: Instant) -> Optio
     let has_chosen =
         |chosen: &[String]| !hook.is_per_project() || chosen.iter().any(|addon| addon == name);
     let env = occasion.payload.env;
-    match occasion.projects.iter().find(|project| has_chosen(&project.addons)) {
+    match occasion.checkouts().find(|project| has_chosen(&project.addons)) {
         Some(project) => run_in(occasion, env, &project.place.tree, name, hook, deadline),
         // Then there is a fault, and the hook only fails.
         None if occasion.projects.is_empty() => {

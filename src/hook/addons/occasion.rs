@@ -23,6 +23,8 @@ pub struct Occasion<'a> {
     accesses: Vec<FileAccess>,
     /// The session's come first. Empty only with a `fault`.
     pub projects: Vec<Project>,
+    /// The first of them, in the checkout that the session has moved on to.
+    pub entered: Option<Project>,
     /// Why the event cannot be judged.
     pub fault: Option<String>,
 }
@@ -61,8 +63,10 @@ impl<'a> Occasion<'a> {
             }
             Err(idle) => (Vec::new(), Some(idle)),
         };
+        let entered =
+            projects.first().and_then(|start| gate::entered_checkout(dialect, payload, start));
         let mut occasion =
-            Occasion { dialect, payload, actions, commands, accesses, projects, fault };
+            Occasion { dialect, payload, actions, commands, accesses, projects, entered, fault };
         occasion.add_projects_of_the_tool();
         match idle {
             Some(idle) if occasion.projects.is_empty() => Err(idle),
@@ -101,11 +105,15 @@ impl<'a> Occasion<'a> {
         }
     }
 
+    /// The one that the session works in comes first.
+    pub fn checkouts(&self) -> impl Iterator<Item = &Project> {
+        self.entered.iter().chain(&self.projects)
+    }
+
     /// What the model is told, if the rule forbids any of this.
     pub fn denial(&self, whose: &str, name: &str, rule: &DenyRule) -> Option<String> {
         let env = self.payload.env;
-        let roots =
-            Vec::from_iter(self.projects.iter().map(|project| &*project.place.tree as &Path));
+        let roots = Vec::from_iter(self.checkouts().map(|project| &*project.place.tree as &Path));
         let command =
             self.commands.iter().find_map(|command| rule.denied_command(command, &env.home));
         let what = command.map(|words| format!("running `{words}`")).or_else(|| {

@@ -82,3 +82,25 @@ fn one_variable_switches_off_hooks_and_tools(machine: &Machine, agent: &Agent) {
     assert_eq!(first.offered_name("mem_save"), None);
     assert!(machine.mnemo_json(&["sessions"]).is_empty());
 }
+
+test_with!(claudecode: a_session_that_enters_a_worktree_is_followed);
+fn a_session_that_enters_a_worktree_is_followed(machine: &Machine, agent: &Agent) {
+    let author = ["-c", "user.name=t", "-c", "user.email=t@example.com"];
+    machine.program(
+        "git",
+        &[&author[..], &["commit", "--quiet", "--allow-empty", "--message=First"]].concat(),
+    );
+    machine.wire(agent);
+    let agent = agent.with(&["--allowedTools=EnterWorktree"], &[("ENABLE_TOOL_SEARCH", "false")]);
+    let replies = vec![
+        Reply::call("EnterWorktree", json!({"name": "cents"})),
+        Reply::call("mem_save", json!({"title": "Totals are in cents", "content": "Moved."})),
+    ];
+
+    machine.start(&agent, TASK, replies);
+
+    let id = machine.mnemo_json(&["search", "cents"])[0]["id"].to_string();
+    let saved = machine.mnemo(&["show", &id]);
+    assert!(saved.contains("branch: worktree-cents"), "{saved}");
+    assert_eq!(machine.mnemo_json(&["sessions"])[0]["branch"], "worktree-cents");
+}

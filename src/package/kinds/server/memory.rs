@@ -3,7 +3,7 @@
 use super::entry::{self, after_settings, passed_on, workspace_variable};
 use crate::agent::command::Job;
 use crate::agent::spec::{Mcp, Object, Provenance, template};
-use crate::base::config::OFF;
+use crate::base::config::SERVER_VARIABLES;
 use crate::base::problem::Problem;
 use crate::edit::{self, Item};
 use crate::package::kinds::permissions;
@@ -44,7 +44,7 @@ impl MemoryServer {
             if defaults.is_empty() { Vec::new() } else { permissions::allowed_tools(target) };
         template::merge(&mut defaults, mcp.defaults.clone());
         template::merge(&mut defaults, mcp.always_load.clone());
-        entry::inherit(mcp, &mut defaults, &[OFF]);
+        entry::inherit(mcp, &mut defaults, &SERVER_VARIABLES);
         let test =
             OwnershipTest::runs(&fields.clone().into(), &target.choices.program, "mcp", Vec::new());
         let piece = put(Item::Entry { path, fields, defaults, yields: false })?;
@@ -61,7 +61,7 @@ fn memory_entry(target: &Target, mcp: &Mcp) -> Object {
         variables.insert(name.into(), value.into());
     }
     if mcp.variables.allows_unset {
-        variables.extend(passed_on(mcp, OFF));
+        variables.extend(SERVER_VARIABLES.iter().filter_map(|name| passed_on(mcp, name)));
     }
     let agent = if matches!(mcp.provenance, Provenance::Args) { Some(id.into()) } else { None };
     let command = target.invocation(Job::Mcp { agent, tools: None });
