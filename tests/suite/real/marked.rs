@@ -182,3 +182,13 @@ pub fn assert_memory_once_in_each(requests: &[Request]) {
 fn blocks(request: &Request) -> usize {
     request.count("</mnemo-memory>") + request.count("&lt;/mnemo-memory&gt;")
 }
+
+test_with!(kilo: a_first_start_after_setup_allows_no_shell_command);
+fn a_first_start_after_setup_allows_no_shell_command(machine: &Machine, agent: &Agent) {
+    machine.wire(agent);
+    machine.start(agent, PROMPT, vec![]);
+    for file in ["kilo.json", "kilo.jsonc"] {
+        let config = std::fs::read_to_string(machine.home.join(".config/kilo").join(file));
+        assert!(!config.unwrap_or_default().contains("bash"), "{file}");
+    }
+}

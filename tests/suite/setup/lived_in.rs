@@ -104,7 +104,7 @@ fn what_the_user_changed_since_is_kept() {
     config["mcp"]["theirs"] = json!({});
     sandbox.write(".fx/mcp.json", config.to_string());
     sandbox.write(".fx/AGENTS.md", sandbox.read(".fx/AGENTS.md") + "Mine.\n");
-    let rule = sandbox.read(".cursor/rules/mnemo.mdc").replace("mnemo is", "mnemo really is");
+    let rule = sandbox.read(".cursor/rules/mnemo.mdc").replace("memory", "old memory");
     sandbox.write(".cursor/rules/mnemo.mdc", &rule);
 
     sandbox.mnemo("setup refresh").ok().says("it was edited");
