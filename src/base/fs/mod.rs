@@ -20,7 +20,7 @@ pub use lock::{FolderLock, Lock};
 pub use resolver::Resolver;
 pub use spelling::{as_listed, native, slashed};
 pub use tree::{Changes, Tree, copy_files, copy_tree, is_plain_copy, remove_tree};
-pub use write::{remove_leftovers, replace, replace_from, replace_if};
+pub use write::{TEMPORARY, remove_leftovers, replace, replace_from, replace_if};
 
 pub const MB: u64 = 1 << 20;
 

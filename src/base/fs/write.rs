@@ -8,7 +8,8 @@ use std::path::Path;
 use super::in_place::{overwrite, overwrite_with_journal};
 use super::{Access, create_file, rename, resolve, step};
 
-const TEMPORARY: &str = ".mnemo-tmp-";
+/// How the name of a file begins while it is written.
+pub const TEMPORARY: &str = ".mnemo-tmp-";
 /// How many letters and digits follow that in a temporary file's name.
 const RANDOM: usize = 6;
 

@@ -266,6 +266,11 @@ impl Entry {
         matches!(self.form, Form::Element { .. } | Form::Pair { .. } | Form::Setting { .. })
     }
 
+    /// Or a whole folder.
+    pub fn is_whole_file(&self) -> bool {
+        matches!(self.form, Form::File { .. } | Form::Folder { .. })
+    }
+
     pub fn has_the_form_of(&self, other: &Entry) -> bool {
         self.form == other.form
     }

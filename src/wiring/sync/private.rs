@@ -144,15 +144,22 @@ impl Repository<'_> {
             .flat_map(|goal| &goal.frozen)
             .filter_map(|piece| piece.path.strip_prefix(&self.place.tree).ok());
         let earlier = self.record.pieces_of(&self.install(None).owner);
-        let piece = |file: &Path| {
-            let item = Item::Line { text: git::ignore_pattern(file) };
-            Piece::new(git_dir.join("info/exclude"), Surface::Ignore, item).inside(Some(git_dir))
+        let line = |text: String| {
+            let list = git_dir.join("info/exclude");
+            Piece::new(list, Surface::Ignore, Item::Line { text }).inside(Some(git_dir))
         };
+        let piece = |file: &Path| line(git::ignore_pattern(file));
         let kept = BTreeSet::from_iter(frozen)
             .into_iter()
             .map(piece)
             .filter(|line| earlier.contains(line));
-        BTreeSet::from_iter(inside).into_iter().map(piece).chain(kept).collect()
+        let mut lines =
+            Vec::from_iter(BTreeSet::from_iter(inside).into_iter().map(piece).chain(kept));
+        if !lines.is_empty() {
+            // What a sync leaves that is killed while it writes.
+            lines.push(line(format!("{}*", fs::TEMPORARY)));
+        }
+        lines
     }
 
     /// After the plan is applied: notes how the sources stood, and what the next session start must tell.

@@ -6,6 +6,7 @@ use super::Repository;
 use super::drift::Drift;
 use super::goal::HeldBack;
 use super::lock::{Entry, Lock};
+use crate::base::text;
 use crate::edit::{Item, Signature};
 use crate::package::placing::{Piece, Surface};
 use crate::package::{Part, Unusable};
@@ -62,6 +63,7 @@ impl Repository<'_> {
             .into_iter()
             .filter(|drift| drift.state == "edited")
             .map(|drift| drift.explain())
+            .chain(self.edited_leftovers(&plan, &lock))
             .collect();
         request.goals.insert(
             0,
@@ -71,6 +73,24 @@ impl Repository<'_> {
             },
         );
         request
+    }
+
+    /// A sentence for each generated file that would go now, had nobody edited it.
+    fn edited_leftovers(&self, plan: &Plan, next: &Lock) -> BTreeSet<String> {
+        let changed = HashSet::<_>::from_iter(plan.changes().map(|step| &step.path));
+        let stays = |entry: &&Entry| {
+            let path = self.place.tree.join(&entry.file);
+            entry.is_whole_file()
+                && !next.has_file(&self.env, &path)
+                && !changed.contains(&path)
+                && path.exists()
+        };
+        let note = |Entry { file, from, .. }: &Entry| {
+            text::one_line(&format!(
+                "{file} is no longer generated from {from}. It was edited, so it stays until you delete it."
+            ))
+        };
+        self.lock.entries().filter(stays).map(note).collect()
     }
 
     fn hold_back_new_programs(&self, request: &mut Request) {

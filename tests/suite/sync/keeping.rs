@@ -151,3 +151,10 @@ fn nothing_is_written_into_a_submodule() {
     repo.run("sync --shared codex").ok();
     assert_eq!(repo.git("app/.codex", "status --porcelain --ignored"), "");
 }
+
+#[test]
+fn git_does_not_show_a_file_that_a_killed_sync_left_half_written() {
+    let repo = Repo::synced("codex", &CLAUDE_CODES);
+    repo.write("app/.codex/.mnemo-tmp-a1B2c3", "name = ");
+    assert_eq!(repo.status(), "");
+}

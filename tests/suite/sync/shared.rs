@@ -271,3 +271,15 @@ fn a_source_that_cannot_be_read_is_named_and_nothing_is_said_to_be_in_step() {
         .says("Put that right by hand.");
     assert!(!repo.run("sync --shared").output().stdout.contains("are in step"));
 }
+
+#[test]
+fn an_edited_file_whose_source_has_gone_stays_and_is_named() {
+    let repo = shared("codex opencode", &CLAUDE_CODES);
+    repo.shell("app", "echo Mine. >> .opencode/commands/ship.md; echo Mine. >> .agents/skills/egret/notes.txt; git rm -rq .claude");
+    let report = repo.run("sync --shared").ok();
+    assert!(!report.stdout.contains("reviewer.md is no longer"), "{}", report.stdout);
+    report
+        .says(".opencode/commands/ship.md is no longer generated from .claude/commands/ship.md.")
+        .says(".agents/skills/egret is no longer generated from .claude/skills/egret.");
+    assert!(repo.read("app/.opencode/commands/ship.md").contains("Mine."));
+}
