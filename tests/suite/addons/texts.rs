@@ -73,7 +73,7 @@ fn a_rule_follows_its_file_and_keeps_within_an_agents_limit() {
     sandbox.mnemo("setup refresh").ok();
     assert!(sandbox.read(global).contains("First.") && !sandbox.read(global).contains("Second."));
 
-    sandbox.write("dotfiles/long.md", "word ".repeat(1100));
+    sandbox.write("dotfiles/long.md", "word ".repeat(1190));
     sandbox
         .mnemo("add rule dotfiles/long.md")
         .ok()
