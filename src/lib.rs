@@ -1,4 +1,4 @@
-//! One shared memory per project for all your coding agents.
+//! One setup and one memory for all your coding agents.
 //!
 //! The program is the interface: this library exposes only its entry point.
 

@@ -1,6 +1,7 @@
 //! `mnemo demo`: the real commands, hooks and server, run on a story in a throwaway home folder.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -37,6 +38,8 @@ struct Story {
     project: String,
     first: String,
     second: String,
+    made_for: String,
+    files: BTreeMap<PathBuf, String>,
     request: String,
     reply: String,
     memory: Value,
@@ -72,15 +75,22 @@ fn tell(home: &ScratchHome, story: &Story, interrupted: &AtomicBool) -> Result<(
     let first = StandIn { home, spec: choose::one(&registry, &story.first)? };
     let second = StandIn { home, spec: choose::one(&registry, &story.second)? };
     let (first_name, second_name) = (&first.spec.name, &second.spec.name);
-    let opening = "mnemo gives your coding agents one shared memory. This demo plays the part of two \
+    let opening = "Set up once, and every coding agent has it. This demo plays the part of two \
         agents. It runs in a throwaway home folder, shown as ~, and touches none of your files.";
     say!("{}", hang("", opening));
 
     step(1, &format!("Connect {first_name} and {second_name} to mnemo."))?;
     say_files(home, &["setup", &story.first, &story.second])?;
 
-    step(2, &format!("Give the project ~/{} a memory.", story.project))?;
+    let Story { project, made_for, .. } = story;
+    step(2, &format!("Opt in ~/{project}, which was set up for {made_for} alone."))?;
+    for (file, text) in &story.files {
+        let path = home.env.cwd.join(file);
+        std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
+        std::fs::write(path, text)?;
+    }
     say_files(home, &["init", "--agent", &ids.join(",")])?;
+    say_output(home, "addons")?;
 
     step(3, &format!("Work with {first_name}. Its hooks pass the conversation to mnemo."))?;
     first.converse(&story.request, &story.reply)?;
@@ -94,10 +104,14 @@ fn tell(home: &ScratchHome, story: &Story, interrupted: &AtomicBool) -> Result<(
     say_given(&second.start()?);
 
     step(5, "Check that mnemo's side of it all works.")?;
-    say_command(&["doctor"]);
-    let findings = home.run(&["doctor"]).context("`mnemo doctor` failed")?;
+    say_output(home, "doctor")
+}
+
+fn say_output(home: &ScratchHome, command: &str) -> Result<()> {
+    say_command(&[command]);
+    let output = home.run(&[command]).with_context(|| format!("`mnemo {command}` failed"))?;
     let below_status = format!("{INDENT}{:9}", "");
-    for line in findings.lines().filter(|line| !line.is_empty()) {
+    for line in output.lines().filter(|line| !line.is_empty()) {
         say!("{}", ui::wrap(ui::width(), INDENT, &below_status, line));
     }
     Ok(())

@@ -8,10 +8,10 @@ use super::ui::{BOLD, hang, paint};
 
 const GROUPS: [(&str, &str); 8] = [
     ("Getting started", "demo setup init status doctor verify deinit"),
+    ("Add-ons, given to every agent", "follow add remove update adopt addons"),
     ("A repository's setup", "sync trust"),
     ("Memories", "save search list show edit pin forget restore review share unshare context"),
     ("Sessions and data", "sessions projects import export backup model"),
-    ("Add-ons, given to every agent", "follow add remove update adopt addons"),
     ("Agents", "agents plugin"),
     ("Run by agents", "hook mcp run serve"),
     ("Reference", "completions man"),

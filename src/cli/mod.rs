@@ -44,7 +44,7 @@ use memory::{
     search, sessions, share, show,
 };
 
-/// One shared memory per project for all your coding agents
+/// Set up once, and every coding agent has it, in the projects that you mark
 #[derive(Parser)]
 #[command(name = "mnemo", bin_name = "mnemo", version, max_term_width = 80)]
 #[command(after_help = "`mnemo help COMMAND` explains one command.

@@ -40,6 +40,8 @@ struct Overview<'a> {
     /// `sync` would.
     needs_sync: bool,
     needs_trust: bool,
+    /// How many parts the repository's own setup has.
+    parts_here: usize,
     addons: Addons,
     project: Result<Project, Unmarked>,
 }
@@ -51,8 +53,7 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
         return overview.print_json();
     }
     let version = env!("CARGO_PKG_VERSION");
-    let title =
-        format!("mnemo {version}: one shared memory per project for all your coding agents");
+    let title = format!("mnemo {version}: one setup and one memory for all your coding agents");
     say!("{}\n", hang("", &title));
     let rows = [
         ("Agents", overview.agents()),
@@ -86,6 +87,7 @@ impl<'a> Overview<'a> {
             .find_map(|project| Repository::preview(env, registry, &record, project).ok());
         let needs_sync = sync.iter().any(|(_, plan)| plan.changes().next().is_some());
         let needs_trust = sync.iter().any(|(_, plan)| names_in(plan, State::Untrusted).is_some());
+        let parts_here = sync.map_or(0, |(repository, _)| repository.addons.parts.len());
         let plan = Plan::new(record, refresh);
         let is_stale = plan.changes().next().is_some() || plan.has_failures();
         let proofs = Proof::of(env, &set_up)?;
@@ -97,6 +99,7 @@ impl<'a> Overview<'a> {
             is_stale,
             needs_sync,
             needs_trust,
+            parts_here,
             addons,
             project,
         })
@@ -135,6 +138,9 @@ impl<'a> Overview<'a> {
                 self.addons.lists.follow.join(", ")
             ));
         }
+        if self.parts_here > 0 {
+            parts.push(format!("{} from this repository", self.parts_here));
+        }
         if !self.addons.broken.is_empty() {
             let faults = text::count(self.addons.broken.len(), "fault", "faults");
             parts.push(format!("{faults} in {}", self.env.show(&AddonFile::path(self.env))));
@@ -172,7 +178,7 @@ impl<'a> Overview<'a> {
             _ if self.is_stale => {
                 "`mnemo setup refresh`, since your agents' files are not as setup would write them"
             }
-            Err(Unmarked::NoMarker) => "`mnemo init`, in a project, gives it a memory",
+            Err(Unmarked::NoMarker) => "`mnemo init`, in a project, opts it in",
             Err(_) => "`mnemo doctor` says why this project does not count",
             Ok(_) if self.needs_sync => {
                 "`mnemo sync` gives your agents what this repository has for others"

@@ -128,9 +128,11 @@ mod tests {
     #[test]
     fn no_built_in_spec_names_a_package() {
         for BuiltIn { id, whole, .. } in BUILT_IN {
-            // A command to run and the off switch are the program's, whatever the package.
-            let without_commands = whole.replace("`mnemo ", "").replace("MNEMO_OFF", "");
-            assert!(!without_commands.to_lowercase().contains(MNEMO), "{id}");
+            // A command to run, the off switch and a shim's section are the program's, whatever the package.
+            let programs_own = ["`mnemo ", "MNEMO_OFF", "/sections/mnemo"];
+            let rest =
+                programs_own.iter().fold(whole.to_string(), |rest, own| rest.replace(own, ""));
+            assert!(!rest.to_lowercase().contains(MNEMO), "{id}");
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::base::{breakage, problem};
 use crate::package::approvals::Approvals;
 use crate::package::{Stamps, bundle, repository};
 use crate::project::{Identity, Place, Project};
-use crate::wiring::plan::{Plan, State};
+use crate::wiring::plan::{Outcome, Plan, Record, Request, State};
 use crate::wiring::sync::{self, Purpose, Repository};
 
 /// Give your agents what this repository has for other agents
@@ -69,7 +69,7 @@ pub fn private<'a>(
     mode: Mode,
 ) -> Result<Report<'a>> {
     let mut read = None;
-    let mut report = Change { env, registry, mode, confirm: false }.run(|record| {
+    let mut report = settle(&Change { env, registry, mode, confirm: false }, |record| {
         let repository = Repository::read(env, registry, place, project, Purpose::Private(record))?;
         Ok(read.insert(repository).private_request(env))
     })?;
@@ -80,6 +80,25 @@ pub fn private<'a>(
         advise(repository, &mut report);
     }
     report.count_instead();
+    Ok(report)
+}
+
+/// Runs the change twice if an agent reads a file that was just made for another in place of its own.
+fn settle<'a>(
+    change: &Change<'a>,
+    mut request: impl FnMut(&Record) -> Result<Request>,
+) -> Result<Report<'a>> {
+    let report = change.run(&mut request)?;
+    let agents = report.plan.goals.iter().filter_map(|goal| goal.install.owner.agent.as_ref());
+    let files =
+        agents.filter_map(|id| change.registry.get(id)).flat_map(|spec| spec.files.values());
+    let is_new = |file: &String| {
+        let mut steps = report.plan.steps.iter();
+        steps.any(|step| matches!(step.outcome, Outcome::Created) && step.path.ends_with(file))
+    };
+    if !change.mode.dry_run && files.filter_map(|file| file.replaced_by.as_ref()).any(is_new) {
+        change.run(request)?;
+    }
     Ok(report)
 }
 

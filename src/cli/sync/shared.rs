@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
 
-use super::{advise, again, here};
+use super::{advise, again, here, settle};
 use crate::agent::spec::Registry;
 use crate::base::checkout::Checkout;
 use crate::base::env::Env;
@@ -39,12 +39,7 @@ pub fn write(env: &Env, registry: &Registry, names: &[String], mode: Mode) -> Re
         change.revise(|record| Ok(sync::removal(env, record, std::slice::from_ref(&place))))?;
     }
     let mut repository = None;
-    let written = change.run(|_| Ok(repository.insert(read()?).shared_request(&agents, true)));
-    let is_new = |step: &Step| matches!(step.outcome, Outcome::Created);
-    if !mode.dry_run && written.as_ref().is_ok_and(|report| report.plan.steps.iter().any(is_new)) {
-        // An agent may read a file that was just made for another in place of its own.
-        change.run(|_| Ok(read()?.shared_request(&agents, true)))?;
-    }
+    let written = settle(&change, |_| Ok(repository.insert(read()?).shared_request(&agents, true)));
     let private = if mode.dry_run { None } else { again(env, registry, &place, &project, mode)? };
     let mut report = written?;
     report.name_losses();

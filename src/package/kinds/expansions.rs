@@ -46,10 +46,10 @@ pub fn without_outside_files(env: &Env, text: &str) -> String {
         let word = text[at + 1..].split(|c: char| c.is_whitespace() || "`,".contains(c)).next();
         let name = word.unwrap_or_default().trim_end_matches(['.', ';', ':', ')', '!', '?']);
         let path = checkout.root.join(name);
+        // Shared text is the same on every system, whichever has a folder named like `@/lib`.
+        let exists = if env.is_sharing() { path.is_file() } else { path.exists() };
         before.is_none_or(|c| !c.is_alphanumeric() && c != '`')
-            && (name.starts_with('~')
-                || name.contains("../")
-                || (path.exists() && !checkout.holds(&path)))
+            && (name.starts_with('~') || name.contains("../") || (exists && !checkout.holds(&path)))
     };
     with_spaces_after(text, text.match_indices('@').map(|(at, _)| at).filter(leads_out))
 }

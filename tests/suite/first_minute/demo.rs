@@ -20,11 +20,20 @@ fn one_agents_work_reaches_the_other_and_nothing_is_left() {
     let (run, before) = (demo(&sandbox), sandbox.whole_tree());
     let output = run.ok();
     let given = output.stdout.split("\n4. ").nth(1).unwrap();
-    for part in ["session here was of Claude Code", "off by a cent", "PDF", "#1", "All is well"] {
+    let opted_in = output.stdout.split("\n3. ").next().unwrap();
+    assert_eq!(opted_in.matches("wired       wired").count(), 3, "{opted_in}");
+    for part in [
+        "make test",
+        "session here was of Claude Code",
+        "off by a cent",
+        "PDF",
+        "#1",
+        "All is well",
+    ] {
         assert!(given.contains(part), "{part} is not in {given}");
     }
     assert!(output.stdout.lines().last().unwrap().starts_with("Next: run `mnemo setup`"));
-    assert!(output.stdout.lines().count() < 50, "{}", output.stdout);
+    assert!(output.stdout.lines().count() < 66, "{}", output.stdout);
     assert_eq!(output.stderr, "");
     assert_eq!(sandbox.whole_tree(), before);
 }

@@ -158,3 +158,13 @@ fn git_does_not_show_a_file_that_a_killed_sync_left_half_written() {
     repo.write("app/.codex/.mnemo-tmp-a1B2c3", "name = ");
     assert_eq!(repo.status(), "");
 }
+
+#[test]
+fn one_sync_is_enough_where_an_agent_prefers_the_file_that_is_made_for_another() {
+    let servers = r#"{"mcpServers": {"tracker": {"url": "https://tracker.example.com/mcp"}}}"#;
+    let repo = Repo::synced("claudecode copilot", &[(".cursor/mcp.json", servers)]);
+    repo.run("trust --yes").ok();
+    assert!(repo.has(".mcp.json") && !repo.has(".github/mcp.json"));
+    repo.run("sync").ok().says("Nothing has changed.");
+    repo.run("status").ok().says("1 from this repository");
+}
