@@ -89,7 +89,9 @@ fn tell(home: &ScratchHome, story: &Story, interrupted: &AtomicBool) -> Result<(
         std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
         std::fs::write(path, text)?;
     }
-    say_files(home, &["init", "--agent", &ids.join(",")])?;
+    let init = ["init", &story.first, &story.second];
+    say_command(&init);
+    home.run(&init).context("`mnemo init` failed")?;
     say_output(home, "addons")?;
 
     step(3, &format!("Work with {first_name}. Its hooks pass the conversation to mnemo."))?;
@@ -142,7 +144,7 @@ fn say_files(home: &ScratchHome, args: &[&str]) -> Result<()> {
 /// The note is the same in every project, so it is only mentioned.
 fn say_given(given: &str) {
     let lead = format!("{INDENT}{}", paint(DIM, "| "));
-    let mut lines = given.lines();
+    let mut lines = given.lines().filter(|line| !line.is_empty());
     while let Some(line) = lines.next() {
         if line == "<mnemo-note>" {
             lines.find(|line| *line == "</mnemo-note>");

@@ -1,5 +1,5 @@
 //! `cargo bench`: times whole mnemo processes, as multiples of `/bin/true` in the same run.
-//! `MNEMO_BENCH_BIN` names another build to time. See docs/benchmarks.md.
+//! `MNEMO_BENCH_BIN` names another build to time. See docs/testing.md.
 
 #[cfg(target_os = "linux")]
 mod corpus;

@@ -90,8 +90,9 @@ fn settle<'a>(
 ) -> Result<Report<'a>> {
     let report = change.run(&mut request)?;
     let agents = report.plan.goals.iter().filter_map(|goal| goal.install.owner.agent.as_ref());
-    let files =
-        agents.filter_map(|id| change.registry.get(id)).flat_map(|spec| spec.files.values());
+    let files = agents
+        .filter_map(|id| change.registry.get(id))
+        .flat_map(|spec| spec.in_repository().files.values());
     let is_new = |file: &String| {
         let mut steps = report.plan.steps.iter();
         steps.any(|step| matches!(step.outcome, Outcome::Created) && step.path.ends_with(file))

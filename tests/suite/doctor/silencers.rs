@@ -88,7 +88,7 @@ super::table! {
     override_in_project: "codex", "warning rules.hidden", Leaves,
         |m| m.write("shop/AGENTS.override.md", "");
     instructions_too_long: "windsurf", "warning instructions.cut", Leaves,
-        |m| m.prepend(".codeium/windsurf/memories/global_rules.md", &"Be brief.\n".repeat(590));
+        |m| m.prepend(".codeium/windsurf/memories/global_rules.md", &"Be brief.\n".repeat(599));
     rules_too_long: "codex", "warning rules.cut", Leaves,
         |m| m.prepend("shop/AGENTS.md", &"Be brief.\n".repeat(3270));
     project_server: "cursor", "warning mcp.shadowed", Leaves,
