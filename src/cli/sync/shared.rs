@@ -17,7 +17,7 @@ use crate::cli::ui::{self, Exit, hang};
 use crate::cli::{bundles, choose};
 use crate::project::Place;
 use crate::project::vcs::git;
-use crate::wiring::plan::{Outcome, Plan, Record, State, Step};
+use crate::wiring::plan::{Plan, Record, State};
 use crate::wiring::sync::{self, Drift, Purpose, Repository};
 
 const NO_LOCK: &str = "this repository has no .agents/addons.lock that names an agent";
