@@ -35,7 +35,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        step: [lint, model, "agents real:: powershell", minimum-rust, other-systems, package]
+        step: [lint, model, release/try, "agents real:: powershell", minimum-rust, other-systems, package]
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v6
@@ -52,8 +52,8 @@ jobs:
     strategy:
       matrix:
         include:
-          - { os: ubuntu-latest, target: x86_64-unknown-linux-gnu, flags: -C target-feature=+crt-static }
-          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, flags: -C target-feature=+crt-static }
+          - { os: ubuntu-latest, target: x86_64-unknown-linux-musl, flags: "" }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl, flags: "" }
           - { os: macos-latest, target: aarch64-apple-darwin, flags: "" }
           - { os: macos-15-intel, target: x86_64-apple-darwin, flags: "" }
           - { os: windows-latest, target: x86_64-pc-windows-msvc, flags: -C target-feature=+crt-static }
@@ -65,23 +65,13 @@ jobs:
     steps:
       - uses: actions/checkout@v6
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
+      # A static glibc would still load the host's libraries to look up a name, and can crash there.
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install --yes musl-tools
       - run: cargo build --locked --release --target "$TARGET"
-      - name: Pack it with its man pages and completions
-        run: |
-          name="mnemo-$TARGET"
-          program="target/$TARGET/release/mnemo"
-          if [ "$RUNNER_OS" = Windows ]; then program="$program.exe"; fi
-          mkdir -p "$name/completions" archives
-          cp "$program" README.md LICENSE "$name"
-          "$program" man --out "$name/man"
-          for shell in bash fish powershell zsh; do
-            "$program" completions "$shell" >"$name/completions/mnemo.$shell"
-          done
-          if [ "$RUNNER_OS" = Windows ]; then
-            7z a "archives/$name.zip" "$name"
-          else
-            tar -czf "archives/$name.tar.gz" "$name"
-          fi
+      - run: .ci/release/archive "target/$TARGET/release/mnemo$ENDING" "$TARGET" archives
+        env:
+          ENDING: ${{ runner.os == 'Windows' && '.exe' || '' }}
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
@@ -94,11 +84,15 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v6
       - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
+          path: archives
       - run: |
-          sha256sum mnemo-* >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes mnemo-* SHA256SUMS
+          url="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME"
+          .ci/release/assemble "$GITHUB_REF_NAME" "$url" archives
+          cd archives
+          gh release create "$GITHUB_REF_NAME" --generate-notes mnemo-* SHA256SUMS install.sh npm/*
         env:
           GH_TOKEN: ${{ github.token }}

@@ -80,7 +80,7 @@ fn tell(home: &ScratchHome, story: &Story, interrupted: &AtomicBool) -> Result<(
     say!("{}", hang("", opening));
 
     step(1, &format!("Connect {first_name} and {second_name} to mnemo."))?;
-    say_files(home, &["setup", &story.first, &story.second])?;
+    say_setup(home, &["setup", &story.first, &story.second])?;
 
     let Story { project, made_for, .. } = story;
     step(2, &format!("Opt in ~/{project}, which was set up for {made_for} alone."))?;
@@ -127,10 +127,13 @@ fn say_labelled(label: &str, text: &str) {
     say!("{}", hang(&format!("{INDENT}{}", paint(DIM, format!("{label:<12}"))), text));
 }
 
-/// Runs a command, and names the files that it wrote.
-fn say_files(home: &ScratchHome, args: &[&str]) -> Result<()> {
+/// Runs it, and names the files that it wrote.
+fn say_setup(home: &ScratchHome, args: &[&str]) -> Result<()> {
     say_command(args);
-    let report = home.run(&[args, &["--json"]].concat());
+    // Under npx, setup would refuse the program's path, which lasts long enough for a demo.
+    let program = std::env::current_exe()?;
+    let program = dunce::simplified(&program).to_string_lossy();
+    let report = home.run(&[args, &["--json", "--mnemo-bin", &program]].concat());
     let report = report.with_context(|| format!("`mnemo {}` failed", args.join(" ")))?;
     let report: Value = serde_json::from_str(&report)?;
     let files = report["files"].as_array().into_iter().flatten();

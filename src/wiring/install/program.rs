@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::agent::spec::MNEMO;
 use crate::base::env::Env;
 use crate::base::problem::Problem;
+
+const NPM_PACKAGE: &str = "mnemo-agents";
 
 /// An absolute path that survives upgrades: the entry on PATH or the link that we were started
 /// through, not the versioned file that a package manager keeps behind it.
@@ -14,6 +16,13 @@ pub fn stable(env: &Env) -> Result<String> {
     let exe = std::env::current_exe().with_context(|| {
         Problem::new("cannot tell where mnemo is", "name it with --mnemo-bin PATH")
     })?;
+    ensure!(
+        !is_in_a_runners_cache(&exe),
+        Problem::new(
+            "mnemo was started from a cache that does not last, so your agents could lose it",
+            format!("run `npm install --global {NPM_PACKAGE}`, and then `mnemo setup`")
+        )
+    );
     let started_as = std::env::args_os().next().map(PathBuf::from).unwrap_or_default();
     let by_name = [Path::new(MNEMO), &started_as].into_iter().flat_map(|name| on_path(env, name));
     let is_versioned =
@@ -25,6 +34,26 @@ pub fn stable(env: &Env) -> Result<String> {
     chosen.to_str().map(String::from).with_context(|| {
         Problem::new("mnemo's path is not UTF-8", "move it, or name it with --mnemo-bin PATH")
     })
+}
+
+/// Where `npx`, `pnpm dlx`, `yarn dlx` and `bunx` put a package for one run.
+fn is_in_a_runners_cache(exe: &Path) -> bool {
+    let mut folders = exe.iter().map(|folder| folder.to_string_lossy());
+    let is_a_cache =
+        folders.any(|folder| matches!(folder.split('-').next(), Some("_npx" | "dlx" | "bunx")));
+    is_a_cache && folders.any(|folder| folder == "node_modules")
+}
+
+/// Whether the file is the command of the npm package that this program came with. That is a link
+/// into the package, or on Windows a script beside `node_modules`.
+fn is_npm_launcher_of(exe: &Path, file: &Path) -> bool {
+    let package = Path::new("node_modules").join(NPM_PACKAGE);
+    dunce::simplified(exe).ancestors().find(|folder| folder.ends_with(&package)).is_some_and(
+        |installed| {
+            installed == file.with_file_name(&package)
+                || dunce::canonicalize(file).is_ok_and(|real| real.starts_with(installed))
+        },
+    )
 }
 
 /// mise and asdf keep a program in `installs/TOOL/VERSION/`, and even put that folder on PATH. What
@@ -54,7 +83,9 @@ pub fn locate(env: &Env, command: &str) -> Option<PathBuf> {
         return None;
     }
     let found = on_path(env, command).into_iter().next()?;
-    let is_our_shim = |exe: &PathBuf| shim_of(exe).is_some_and(|shim| shim == found);
+    let is_our_shim = |exe: &PathBuf| {
+        shim_of(exe).is_some_and(|shim| shim == found) || is_npm_launcher_of(exe, &found)
+    };
     Some(std::env::current_exe().ok().filter(is_our_shim).unwrap_or(found))
 }
 
