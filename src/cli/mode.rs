@@ -13,7 +13,7 @@ pub struct Mode {
     /// Print JSON
     #[arg(long, global = true)]
     pub json: bool,
-    /// Print more, such as each permission that is granted
+    /// Print more, such as unchanged files and each permission
     #[arg(long, short, global = true)]
     pub verbose: bool,
 }

@@ -19,6 +19,9 @@ impl Report<'_> {
     /// One list for each goal, and one for the files that several have a part in.
     pub(super) fn file_lists(&self) -> Vec<String> {
         let is_brief = self.is_brief();
+        let is_listed = |step: &Step| {
+            (self.mode.verbose || !is_unchanged(step)) && !(is_brief && is_only_for_addons(step))
+        };
         let sole_goal = |step: &Step| {
             let mut goals = relevant(step).map(|claim| claim.goal);
             goals.next().filter(|first| goals.all(|other| other == *first))
@@ -29,12 +32,20 @@ impl Report<'_> {
             if self.plan.goals.is_empty() { Some((Some(0), "Plugin".into())) } else { None };
         let list = |(goal, title): (Option<usize>, String)| {
             let steps =
-                self.plan.steps.iter().filter(|step| {
-                    sole_goal(step) == goal && !(is_brief && is_only_for_addons(step))
-                });
+                self.plan.steps.iter().filter(|step| sole_goal(step) == goal && is_listed(step));
             titled(&paint(BOLD, title), steps.map(|step| self.file_line(step, self.mode.dry_run)))
         };
         titles.chain(plugin).chain([(None, "Shared".into())]).filter_map(list).collect()
+    }
+
+    /// Stands in for the lists where they would have no line.
+    pub(super) fn all_unchanged(&self) -> Option<String> {
+        let steps = &self.plan.steps;
+        if self.mode.verbose || steps.is_empty() || !steps.iter().all(is_unchanged) {
+            return None;
+        }
+        let files = text::count(steps.len(), "file is", "files are");
+        Some(format!("Nothing to change: {files} up to date (--verbose lists them)."))
     }
 
     pub(super) fn file_line(&self, step: &Step, planned: bool) -> String {
@@ -128,4 +139,8 @@ fn diff_line(line: &str) -> String {
         _ => Style::new(),
     };
     paint(style, line)
+}
+
+fn is_unchanged(step: &Step) -> bool {
+    matches!(step.outcome, Outcome::Unchanged)
 }

@@ -101,6 +101,7 @@ impl<'a> Report<'a> {
         let dry_run = self.mode.dry_run;
         let mut paragraphs = if dry_run { self.diffs() } else { Vec::new() };
         paragraphs.extend(self.file_lists());
+        paragraphs.extend(self.all_unchanged());
         if self.is_brief() {
             paragraphs.extend(titled(&paint(BOLD, "Add-ons"), self.counts.iter().cloned()));
         }

@@ -208,9 +208,7 @@ fn install(
     }
     advise(env, &mut report);
     if Project::peek(env, &env.cwd).is_err() {
-        report
-            .next_steps
-            .push("Run `mnemo init` in each project that should have a memory.".into());
+        report.next_steps.push("Run `mnemo init` in each project that you want to opt in.".into());
     }
     report.advise_a_restart();
     finish(&report)?;

@@ -88,10 +88,19 @@ fn two_profiles_of_one_agent_live_side_by_side() {
     sandbox.mnemo("setup codex").env("CODEX_HOME", sandbox.path("work")).ok();
     std::fs::remove_file(sandbox.path("work/hooks.json")).unwrap();
     sandbox
-        .mnemo("setup refresh")
+        .mnemo("setup refresh --verbose")
         .ok()
         .says("created ~/work/hooks.json")
         .says("unchanged ~/.codex/hooks.json");
+}
+
+#[test]
+fn a_refresh_that_changes_nothing_fits_a_screen() {
+    let sandbox = Sandbox::new();
+    sandbox.mnemo("setup all").ok();
+    let output = sandbox.mnemo("setup refresh").ok();
+    assert!(output.stdout.starts_with("Nothing to change: "), "{}", output.stdout);
+    assert!(output.stdout.lines().count() < 24, "{}", output.stdout);
 }
 
 #[test]
