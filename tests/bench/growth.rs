@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::corpus;
 use crate::machine::{Machine, Timing};
-use crate::works::{growth, repeated, row, start_session};
+use crate::works::{growth, repeated, row, session_start, start_session};
 
 pub const FIVE_AGENTS: &str = "claudecode,codex,cursor,gemini,opencode";
 const ROUNDS: usize = 11;
@@ -18,6 +18,8 @@ pub fn run() {
     tenfold("`setup status`, five agents, {} hooks", 50, |count| status(count, hook));
     tenfold("`setup status`, five agents, {} servers", 50, |count| status(count, server));
     tenfold("`follow`, five agents, {} parts, nothing changed", 200, follow);
+    tenfold("First `sync`, five agents, {} parts", 200, first_sync);
+    row("Session start, 10,000 memories, 200 synced parts", synced_start(), "");
     tenfold("`import`, {} notes beside a list of them", 200, notes);
     tenfold("`import --from-agents`, a session of {} turns", 4000, long_session);
     tenfold("First start after a pull of {} shared files", 200, pull);
@@ -40,11 +42,10 @@ fn status(count: usize, declaration: impl Fn(&str) -> String) -> Timing {
     repeated(&machine, "setup status --check", ROUNDS)
 }
 
-/// As many of each kind, and every second rule is only for some files.
-fn follow(parts: usize) -> Timing {
-    let machine = Machine::with_memories(0);
+/// Gives Claude Code as many of each kind, and sets up the agents. Every second rule is only for some files.
+fn equip(machine: &Machine, parts: usize, folder: &str, file_of_servers: &str) {
     let write = |file: String, front_matter: String, index: usize| {
-        let path = machine.path(".claude").join(file);
+        let path = machine.path(folder).join(file);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, format!("---\n{front_matter}\n---\n{}\n", corpus::content(index))).unwrap();
     };
@@ -59,11 +60,33 @@ fn follow(parts: usize) -> Timing {
         servers[format!("v{index}")] =
             json!({ "command": "some-mcp", "args": [index.to_string()] });
     }
-    fs::write(machine.path(".claude.json"), json!({ "mcpServers": servers }).to_string()).unwrap();
+    fs::write(machine.path(file_of_servers), json!({ "mcpServers": servers }).to_string()).unwrap();
     machine.run(&format!("setup --agent {FIVE_AGENTS}"), "");
+}
+
+fn follow(parts: usize) -> Timing {
+    let machine = Machine::with_memories(0);
+    equip(&machine, parts, ".claude", ".claude.json");
     let report = machine.run("follow claudecode", "").1;
     assert!(report.contains(&format!("{parts} native")), "{report}");
     repeated(&machine, "follow claudecode", ROUNDS)
+}
+
+fn sync(machine: &Machine, parts: usize) -> Duration {
+    equip(machine, parts, "app/.claude", "app/.mcp.json");
+    let (time, report) = machine.run("sync", "");
+    assert!(report.contains(&format!("{parts} native")), "{report}");
+    time
+}
+
+fn first_sync(parts: usize) -> Timing {
+    on_new_machines(0, |machine| sync(machine, parts))
+}
+
+fn synced_start() -> Timing {
+    let machine = Machine::with_memories(10_000);
+    sync(&machine, 200);
+    session_start(&machine)
 }
 
 /// For work that can be done only once, so that each round needs a new machine.

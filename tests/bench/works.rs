@@ -153,7 +153,7 @@ pub fn start_session(machine: &Machine, id: &str) -> Duration {
     time
 }
 
-fn session_start(machine: &Machine) -> Timing {
+pub fn session_start(machine: &Machine) -> Timing {
     machine.race(ROUNDS, |round| start_session(machine, &format!("start-{round}")))
 }
 
