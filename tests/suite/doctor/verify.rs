@@ -115,7 +115,7 @@ fn each_word_that_is_left_out_names_its_channel() {
         machine.ok("verify claudecode");
         let mut words = machine.check_words();
         words[left_out].pop();
-        let output = machine.answer(&words.join(" and "));
+        let output = machine.answer(&words.join(" with "));
         assert_eq!((output.code, channels(&output.json(), "missing")), (1, vec![channel.into()]));
         output.says("the model").says("left");
         machine.run("status").ok().says(&format!("missed its {channel}"));
