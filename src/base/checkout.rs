@@ -55,7 +55,7 @@ impl Checkout {
             real.strip_prefix(&self.root)
                 .is_ok_and(|rest| !rest.iter().any(|name| is_git(name) || name == ".."))
         };
-        fs::resolve(path).is_ok_and(is_inside)
+        fs::Resolver::knowing(&self.root).resolve(path).is_some_and(is_inside)
     }
 
     /// Whether it counts as missing, because others who clone the repository do not have it.

@@ -12,6 +12,11 @@ pub struct Resolver {
 }
 
 impl Resolver {
+    /// Spares the look at this real path, and at the folders above it.
+    pub fn knowing(real: &Path) -> Resolver {
+        Resolver { known: HashMap::from([(real.into(), Some(real.into()))]) }
+    }
+
     pub fn resolve(&mut self, path: &Path) -> Option<PathBuf> {
         if let Some(known) = self.known.get(path.as_os_str()) {
             return known.clone();
