@@ -18,6 +18,8 @@ impl Resolver {
     }
 
     pub fn resolve(&mut self, path: &Path) -> Option<PathBuf> {
+        // With a slash at its end, a link would look like the folder that it leads to.
+        let path = path.components().as_path();
         if let Some(known) = self.known.get(path.as_os_str()) {
             return known.clone();
         }
@@ -37,5 +39,18 @@ impl Resolver {
     /// Follows every link but the one that the path itself may be.
     pub fn resolve_folder_of(&mut self, path: &Path) -> Option<PathBuf> {
         Some(self.resolve(path.parent()?)?.join(path.file_name()?))
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_is_followed_however_its_path_ends() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = super::real(folder.path());
+    std::fs::create_dir(root.join("target")).unwrap();
+    std::os::unix::fs::symlink("target", root.join("link")).unwrap();
+    for path in ["link", "link/", "link/.", "link//", "link/../link/"] {
+        let real = Resolver::knowing(&root).resolve(&root.join(path));
+        assert_eq!(real, Some(root.join("target")), "{path}");
     }
 }
