@@ -22,10 +22,8 @@ const FEWEST_ROWS: usize = 50;
 const WORD_WORTH: f64 = 0.1;
 /// Words that reach this many times their bar are enough, whatever the model says.
 const WORDS_ALONE: f64 = 1.6;
-/// The cosine that is enough for a memory that shares no topic with the prompt. Less is enough
-/// if another memory shares one, since the prompt is then likely to be about the project.
+/// The cosine that is enough for a memory that shares no topic with the prompt.
 const MEANING_ALONE: f64 = 0.5;
-const MEANING_ALONE_ON_TOPIC: f64 = 0.4;
 /// The fit that is enough for one that shares several, which seldom happens by chance, and for a
 /// convention, which the code does not show.
 const LOWER_BAR: f64 = 0.9;
@@ -97,9 +95,7 @@ impl ProjectMemory {
         let vectors = embedding::of_query(&self.store.env, query.texts(), deadline);
         let ranked = self.rank_unasked(query, &vectors, RECALLED)?;
         let rows = self.store.read(|| self.count())? as f64;
-        let is_on_topic = ranked.iter().any(|ranked| !ranked.topics.is_empty());
         let bar = Bar {
-            meaning_alone: if is_on_topic { MEANING_ALONE_ON_TOPIC } else { MEANING_ALONE },
             crowding: 1.0 + CROWDING * (rows / USUAL_ROWS).max(1.0).ln(),
             prompt_has_topic: query.words.contains(&Word::Topic),
         };
@@ -124,7 +120,6 @@ impl ProjectMemory {
 
 /// Whether a memory is worth showing by itself.
 struct Bar {
-    meaning_alone: f64,
     crowding: f64,
     prompt_has_topic: bool,
 }
@@ -140,7 +135,7 @@ impl Bar {
     }
 
     fn is_passed_by(&self, ranked: &Ranked<Memory>) -> bool {
-        let is_close = |cosine| cosine >= self.meaning_alone * self.crowding;
+        let is_close = |cosine| cosine >= MEANING_ALONE * self.crowding;
         match ranked.topics.as_slice() {
             [] => self.prompt_has_topic && ranked.cosine.is_some_and(is_close),
             [_] if ranked.found.category != "convention" => self.fit(ranked) >= 1.0,

@@ -43,7 +43,7 @@ fn vector(shop: &Shop, id: i64) -> Option<Vec<u8>> {
 
 #[test]
 fn by_meaning() {
-    score(shop_with_model).assert_as_published(80.0, 3.0, 82.0);
+    score(shop_with_model).assert_as_published(78.0, 3.0, 82.0);
 }
 
 /// The references are ONNX Runtime's, from Hugging Face's tokenizer and the unquantized model.
