@@ -10,7 +10,7 @@ use crate::edit::config_file::format_of;
 use crate::package::placing::{Content, Piece, Surface};
 use crate::package::{Part, Unusable};
 use crate::wiring::install::{Wiring, remark};
-use crate::wiring::plan::{Goal, Install, Owner, State};
+use crate::wiring::plan::{Goal, Install, Owner, Request, State};
 
 /// Why a part's pieces are not written after all.
 pub struct HeldBack {
@@ -59,6 +59,17 @@ impl Repository<'_> {
             piece.within = Some(self.place.tree.clone());
         }
         goal
+    }
+
+    /// The goals, with what reading the repository has to report.
+    pub(super) fn request(&self, goals: Vec<Goal>) -> Request {
+        Request {
+            goals,
+            problems: self.addons.problems(),
+            counted: self.addons.counted.clone(),
+            record: Some(self.record.clone()),
+            ..Request::default()
+        }
     }
 
     /// Whether it is for mnemo's own hooks and launcher, and no file of the checkout.

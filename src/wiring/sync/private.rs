@@ -73,14 +73,7 @@ impl Repository<'_> {
                 .filter(is_over)
                 .map(|old| Goal::leaving(old.clone(), Vec::new())),
         );
-        let (problems, counted) = (self.addons.problems(), self.addons.counted.clone());
-        let mut request = Request {
-            goals,
-            problems,
-            counted,
-            record: Some(self.record.clone()),
-            ..Request::default()
-        };
+        let mut request = self.request(goals);
         // It comes first, so that no new file ever shows.
         let exclusions = self.exclusions(&Plan::new(Record::default(), request.clone()));
         request.goals.insert(0, Goal::new(Install { pieces: exclusions, ..self.install(None) }));

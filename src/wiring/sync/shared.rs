@@ -45,14 +45,7 @@ impl Repository<'_> {
             .iter()
             .filter(|old| installs.iter().all(|new| new.owner != old.owner));
         goals.extend(dropped.map(|old| Goal::leaving(old.clone(), Vec::new())));
-        let (problems, counted) = (self.addons.problems(), self.addons.counted.clone());
-        let mut request = Request {
-            goals,
-            problems,
-            counted,
-            record: Some(self.record.clone()),
-            ..Request::default()
-        };
+        let mut request = self.request(goals);
         if needs_approval {
             self.hold_back_new_programs(&mut request);
         }

@@ -10,6 +10,7 @@ use super::{assert_servers_work, calls, offers, use_every_kind};
 use crate::real::agents::Agent;
 use crate::real::guards::{run, unasked};
 use crate::real::machine::Machine;
+use crate::real::model::Request;
 use crate::real::{files, test_with};
 
 const GUARD: &str = "touch \"$HOME/guard.ran\"\nif grep -q guarded; then echo 'The heron says no.' >&2; exit 2; fi\n";
@@ -59,17 +60,8 @@ fn claude_codes_repository_arrives(machine: &mut Machine, agent: &Agent) {
     setups::write_claude_codes(&machine.repository, ".mcp.json", "./bin/server");
     machine.mnemo(&["trust", "--yes"]);
     clone_and_join(machine, agent);
-    machine.start_folder = "";
 
-    let mut replies = vec![calls::load_skill(machine, agent, SKILL.name)];
-    replies.extend(calls::delegate(agent, "reviewer"));
-    let requests = calls::typed(machine, agent, setups::COMMAND.name, false, replies);
-
-    let first = &requests[0];
-    assert_eq!(
-        [first.count(RULE), first.count(setups::COMMAND.text), offers(agent, first, &SKILL)],
-        [1; 3]
-    );
+    let requests = use_each_text_at_the_root(machine, agent);
     for text in ["look_shelf", SKILL.text, SUBAGENT] {
         assert!(requests.iter().any(|request| request.holds(text)), "{text} is missing");
     }
@@ -152,8 +144,16 @@ fn a_shared_bundle_works_without_mnemo(machine: &mut Machine, agent: &Agent) {
     machine.mnemo(&["sync", "--shared", "claudecode", agent.id]);
     fs::remove_dir_all(machine.home.join(".local/share/mnemo")).unwrap();
     fs::remove_dir_all(address).unwrap();
-    machine.start_folder = "";
 
+    let requests = use_each_text_at_the_root(machine, agent);
+    assert!(requests[1].holds(SKILL.text));
+    assert!(requests.iter().any(|request| request.holds(SUBAGENT)), "the subagent never ran");
+}
+
+/// Types the command, loads the skill and calls the subagent. The first request has each text once.
+#[track_caller]
+fn use_each_text_at_the_root(machine: &mut Machine, agent: &Agent) -> Vec<Request> {
+    machine.start_folder = "";
     let mut replies = vec![calls::load_skill(machine, agent, SKILL.name)];
     replies.extend(calls::delegate(agent, "reviewer"));
     let requests = calls::typed(machine, agent, setups::COMMAND.name, false, replies);
@@ -163,8 +163,7 @@ fn a_shared_bundle_works_without_mnemo(machine: &mut Machine, agent: &Agent) {
         [first.count(RULE), first.count(setups::COMMAND.text), offers(agent, first, &SKILL)],
         [1; 3]
     );
-    assert!(requests[1].holds(SKILL.text));
-    assert!(requests.iter().any(|request| request.holds(SUBAGENT)), "the subagent never ran");
+    requests
 }
 
 fn write(machine: &Machine, files: &[(&str, &str)]) {
