@@ -105,6 +105,18 @@ pub fn some_of(names: &[&str]) -> String {
     }
 }
 
+/// The values of each key, in the order in which the keys first come.
+pub fn grouped<K: PartialEq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
+    let mut groups: Vec<(K, Vec<V>)> = Vec::new();
+    for (key, value) in pairs {
+        match groups.iter_mut().find(|(known, _)| *known == key) {
+            Some((_, values)) => values.push(value),
+            None => groups.push((key, vec![value])),
+        }
+    }
+    groups
+}
+
 /// `just now`, `5 minutes ago`, `3 days ago`.
 pub fn ago(seconds: i64) -> String {
     let minutes = usize::try_from(seconds / 60).unwrap_or(0);

@@ -18,6 +18,9 @@ pub fn fetch_missing(env: &Env, registry: &Registry, mode: Mode) -> Result<()> {
     }
     let (declared, mut result) = (Addons::load(env, registry).bundles, Ok(()));
     for bundle in Bundle::all_of(&declared).filter(|bundle| bundle.is_allowed(env)) {
+        if bundle.pinned(env).is_some_and(|folder| !folder.is_dir()) {
+            announce(bundle);
+        }
         let fetched = bundle.fetch_pinned(env);
         if let Err(error) =
             fetched.and_then(|fetched| fetched.map_or(Ok(()), |mut version| version.keep()))
@@ -27,4 +30,11 @@ pub fn fetch_missing(env: &Env, registry: &Registry, mode: Mode) -> Result<()> {
         }
     }
     result
+}
+
+/// A plain line, since git may ask for a password where a spinner would be.
+pub fn announce(bundle: &Bundle) {
+    if ui::is_interactive() {
+        remark!("Fetching the bundle `{}`.", bundle.name);
+    }
 }

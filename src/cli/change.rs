@@ -1,15 +1,16 @@
 //! The one way in which a command changes files: plan, show, ask, apply, report.
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::mode::Mode;
 use super::report::Report;
-use super::{prompt, ui};
+use super::{progress, prompt};
 use crate::agent::spec::Registry;
 use crate::base::env::Env;
 use crate::wiring::plan::{self, Plan, Record, Request};
 use crate::wiring::sync;
+
+pub const READING: &str = "Reading your agents' files";
 
 /// Every command that changes something takes this, even one that never asks, so that a script
 /// need not know which do.
@@ -42,21 +43,18 @@ impl<'a> Change<'a> {
                 prompt::confirm(|| preview.print_diffs())?;
             }
         }
-        let lock = plan::lock(self.env)?;
+        let lock = progress::during("Waiting for another mnemo", || plan::lock(self.env))?;
         let mut plan = self.plan(&mut request)?;
         if plan.repair(self.env, &lock) {
             plan = self.plan(&mut request)?;
         }
-        let bar = self.progress_bar(&plan);
-        let applied = plan.apply(self.env, &lock, |step| {
-            bar.set_message(self.env.show(&step.path));
-            bar.inc(1);
-        });
-        bar.finish_and_clear();
-        applied?;
-        if plan.changes_personal_servers() {
-            sync::everywhere(self.env, plan.record(), &lock)?;
-        }
+        progress::during("Writing your agents' files", || {
+            plan.apply(self.env, &lock)?;
+            if plan.changes_personal_servers() {
+                sync::everywhere(self.env, plan.record(), &lock)?;
+            }
+            anyhow::Ok(())
+        })?;
         Ok(report(plan))
     }
 
@@ -83,17 +81,10 @@ impl<'a> Change<'a> {
     }
 
     fn plan(&self, request: &mut impl FnMut(&Record) -> Result<Request>) -> Result<Plan> {
-        let record = Record::load(self.env)?;
-        let request = request(&record)?;
-        Ok(Plan::new(record, request))
-    }
-
-    fn progress_bar(&self, plan: &Plan) -> ProgressBar {
-        match ProgressStyle::with_template("{bar:20} {pos}/{len} {wide_msg}") {
-            Ok(style) if ui::is_interactive() => {
-                ProgressBar::new(plan.steps.len() as u64).with_style(style)
-            }
-            _ => ProgressBar::hidden(),
-        }
+        progress::during(READING, || {
+            let record = Record::load(self.env)?;
+            let request = request(&record)?;
+            Ok(Plan::new(record, request))
+        })
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::change::{Change, Consent};
-use super::choose;
+use super::{choose, progress};
 use super::mode::Mode;
 use super::report::Report;
 use super::ui::{self, BAD, BOLD, DIM, Exit, GOOD, WARN, hang, paint};
@@ -45,7 +45,11 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     let registry = Registry::load(env);
     let only = choose::only(&registry, &args.names.all())?;
     let inventory = |record| Inventory::take(env, &registry, record, only.as_deref());
-    let examine = || inventory(Record::load(env)).map(|inventory| doctor::examine(&inventory));
+    let examine = || {
+        progress::during("Checking your agents, and starting their servers", || {
+            inventory(Record::load(env)).map(|inventory| doctor::examine(&inventory))
+        })
+    };
     let mut findings = examine()?;
 
     let mut mended = None;

@@ -21,6 +21,7 @@ mod memory;
 mod mode;
 mod model;
 mod plugin;
+mod progress;
 mod projections;
 mod prompt;
 mod report;

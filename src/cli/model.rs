@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::change::Consent;
-use super::{prompt, ui};
+use super::{progress, prompt, ui};
 use crate::base::env::Env;
 use crate::base::{problem, text};
 use crate::memory::Store;
@@ -78,7 +78,7 @@ pub fn offer(env: &Env) {
 
 fn install(env: &Env, source: &Source) -> Result<()> {
     let bar =
-        ui::progress(embedding::BYTES, "Fetching {bar:30} {decimal_bytes}/{decimal_total_bytes}")?;
+        progress::bar(embedding::BYTES, "Fetching {bar:30} {decimal_bytes}/{decimal_total_bytes}")?;
     let installed = embedding::install(env, source, |bytes| bar.inc(bytes));
     bar.finish_and_clear();
     installed?;
@@ -101,7 +101,7 @@ pub fn catch_up(env: &Env, store: &Store) {
 /// It may be interrupted at any time: hooks catch up with what is left.
 fn make_all_vectors(store: &Store, embedder: &Embedder) -> Result<()> {
     let ids = store.without_vectors(None)?;
-    let bar = ui::progress(ids.len() as u64, "Making vectors {bar:30} {pos}/{len}, {eta} left")?;
+    let bar = progress::bar(ids.len() as u64, "Making vectors {bar:30} {pos}/{len}, {eta} left")?;
     let made = store.make_vectors(embedder, &ids, |done| {
         bar.set_position(done as u64);
         true

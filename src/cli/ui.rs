@@ -8,7 +8,6 @@ use std::sync::OnceLock;
 use anstream::{AutoStream, ColorChoice, adapter::strip_str};
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::base::problem::{self, Problem};
 
@@ -45,7 +44,7 @@ pub fn line(line: fmt::Arguments) {
 
 pub fn aside(line: fmt::Arguments) {
     // There is nowhere left to report that this failed.
-    let _ = writeln!(anstream::stderr(), "{line}");
+    let _ = super::progress::above_bars(|| writeln!(anstream::stderr(), "{line}"));
 }
 
 /// Prints bytes exactly as they are.
@@ -71,11 +70,6 @@ pub fn paint(style: Style, text: impl Display) -> String {
 
 pub fn warn(message: &str) {
     remark!("{}", hang(&paint(WARN.bold(), "warning: "), message));
-}
-
-/// It shows only on a terminal.
-pub fn progress(length: u64, template: &str) -> Result<ProgressBar> {
-    Ok(ProgressBar::new(length).with_style(ProgressStyle::with_template(template)?))
 }
 
 /// Whether a person is there to answer.

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use super::change::Consent;
-use super::choose;
+use super::{choose, progress};
 use super::ui::{self, BAD, BOLD, DIM, Exit, GOOD, hang, paint};
 use crate::agent::planted::{Channel, Planted};
 use crate::agent::spec::AgentSpec;
@@ -56,7 +56,7 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
         let command = verification.headless()?;
         let planted = verification.plant()?;
         remark!("Running `{}`, which costs one turn of your model.", spec.headless.join(" "));
-        match verification.ask(command) {
+        match progress::during("Waiting for its answer", || verification.ask(command)) {
             Ok(answer) => (planted, answer),
             Err(error) => return verification.withdraw().and(Err(error)),
         }

@@ -24,6 +24,8 @@ pub struct Account<'a> {
     pub state: State,
     /// Empty if there is nothing to explain.
     pub reason: String,
+    /// The reason ends with what the user can do.
+    pub has_remedy: bool,
     /// The reason lies in the part, and so holds for every agent.
     pub is_unusable: bool,
 }
@@ -53,6 +55,7 @@ impl<'a> Accounts<'a> {
                 name,
                 state: State::Excluded,
                 reason: String::new(),
+                has_remedy: false,
                 is_unusable: false,
             },
             _ => self.account(goal, name, surface, remark),
@@ -105,6 +108,7 @@ impl<'a> Accounts<'a> {
             (_, Some(Condition::Broken)) => (State::Broken, reason),
         };
         let is_unusable = remark.is_some_and(|remark| remark.is_unusable);
-        Account { goal, name, state, reason, is_unusable }
+        let has_remedy = remark.is_some_and(|remark| !remark.reason.hint.is_empty());
+        Account { goal, name, state, reason, has_remedy, is_unusable }
     }
 }

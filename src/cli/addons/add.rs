@@ -136,6 +136,7 @@ fn pin(env: &Env, bundle: &Bundle, declaration: &mut Declaration, mode: Mode) ->
             format!("choose another with --name, or first run `mnemo remove {}`", bundle.name),
         ));
     }
+    crate::cli::bundles::announce(bundle);
     let mut fetched = match earlier.unwrap_or(bundle).fetch_pinned(env)? {
         Some(pinned) => pinned,
         None => bundle.fetch_latest(env)?,

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::base::text;
-use crate::cli::choose;
+use crate::cli::change::READING;
+use crate::cli::{choose, progress};
 use crate::cli::mode::Mode;
 use crate::cli::ui::{self, BAD, BOLD, DIM, GOOD, WARN, hang, paint};
 use crate::package::{Addons, Part};
@@ -66,7 +67,7 @@ impl Sheet {
 }
 
 pub fn run(env: &Env, args: Args) -> Result<()> {
-    let sheets = sheets(env)?;
+    let sheets = progress::during(READING, || sheets(env))?;
     let rows = Vec::from_iter(sheets.iter().map(|sheet| (sheet, sheet.rows(&args.name))));
     let all_rows =
         || rows.iter().flat_map(|(sheet, rows)| rows.iter().map(move |row| (*sheet, row)));
@@ -99,7 +100,7 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
         if sheet.scope == "project" {
             say!("{}{}", if index > 0 { "\n" } else { "" }, paint(BOLD, "From this repository"));
         }
-        print(sheet, rows);
+        print(sheet, rows, args.mode.verbose);
     }
     if all_rows().next().is_none() && problems.is_empty() {
         let advice = "You have no add-ons. `mnemo follow AGENT` passes on what one agent has, and `mnemo add` declares one.";
@@ -185,8 +186,8 @@ fn explain(env: &Env, sheet: &Sheet, (part, accounts): &Row) -> String {
     )
 }
 
-/// As many agents side by side as fit, and then the reasons.
-fn print(sheet: &Sheet, rows: &[Row]) {
+/// The states, and then the reasons.
+fn print(sheet: &Sheet, rows: &[Row], verbose: bool) {
     let agents = sheet.ids();
     if agents.is_empty() {
         rows.iter().for_each(|(part, _)| say!("{}", label(part)));
@@ -208,22 +209,11 @@ fn print(sheet: &Sheet, rows: &[Row]) {
             state => state.word(),
         });
     }
-    let first = 2 + rows.iter().map(|(part, _)| label(part).len()).max().unwrap_or(0);
-    let lengths = agents.iter().map(|id| id.len()).chain(words.iter().map(String::len));
-    let width = 2 + lengths.fold("missing".len(), usize::max);
-    let at_once = (ui::width().saturating_sub(first) / width).max(1);
-    for (page, ids) in agents.chunks(at_once).enumerate() {
-        let heads: String = ids.iter().map(|id| format!("{id:<width$}")).collect();
-        say!("{}{:first$}{}", if page > 0 { "\n" } else { "" }, "", paint(BOLD, heads.trim_end()));
-        for ((part, accounts), words) in rows.iter().zip(words.chunks(agents.len())) {
-            let cell = |(account, word): (&Account, &String)| {
-                paint(style_of(account.state), word) + &" ".repeat(width - word.len())
-            };
-            let cells = String::from_iter(
-                accounts.iter().zip(words).skip(page * at_once).take(at_once).map(cell),
-            );
-            say!("{:<first$}{}", label(part), cells.trim_end());
-        }
+    let pages = pages(&agents, rows, &words);
+    if verbose || pages.len() == 1 {
+        say!("{}", pages.join("\n\n"));
+    } else {
+        print_alike_together(&agents, rows, &words);
     }
     let has = |states: &[State]| {
         rows.iter()
@@ -251,5 +241,37 @@ fn print(sheet: &Sheet, rows: &[Row]) {
     }
     if !notes.is_empty() {
         say!("\n{}", notes.join("\n"));
+    }
+}
+
+/// The grid, with as many agents side by side as fit. `words` has each row's cells in turn.
+fn pages(agents: &[&str], rows: &[Row], words: &[String]) -> Vec<String> {
+    let first = 2 + rows.iter().map(|(part, _)| label(part).len()).max().unwrap_or(0);
+    let lengths = agents.iter().map(|id| id.len()).chain(words.iter().map(String::len));
+    let width = 2 + lengths.fold("missing".len(), usize::max);
+    let at_once = (ui::width().saturating_sub(first) / width).max(1);
+    let cell = |(account, word): (&Account, &String)| {
+        paint(style_of(account.state), word) + &" ".repeat(width - word.len())
+    };
+    let page = |(page, ids): (usize, &[&str])| {
+        let heads = String::from_iter(ids.iter().map(|id| format!("{id:<width$}")));
+        let mut text = format!("{:first$}{}", "", paint(BOLD, heads.trim_end()));
+        for ((part, accounts), words) in rows.iter().zip(words.chunks(agents.len())) {
+            let cells = accounts.iter().zip(words).skip(page * at_once).take(at_once).map(cell);
+            text += &format!("\n{:<first$}{}", label(part), String::from_iter(cells).trim_end());
+        }
+        text
+    };
+    agents.chunks(at_once).enumerate().map(page).collect()
+}
+
+/// For a grid that is too wide: the parts that fare alike, and under them the agents in each state.
+fn print_alike_together(agents: &[&str], rows: &[Row], words: &[String]) {
+    let rows = rows.iter().zip(words.chunks(agents.len()));
+    for (words, labels) in text::grouped(rows.map(|((part, _), words)| (words, label(part)))) {
+        say!("{}", paint(BOLD, hang("", &labels.join(", "))));
+        let states = text::grouped(words.iter().zip(agents.iter().copied()));
+        let states = states.iter().map(|(word, agents)| format!("{word}: {}", agents.join(", ")));
+        say!("{}", hang("    ", &Vec::from_iter(states).join("; ")));
     }
 }

@@ -98,6 +98,7 @@ pub fn run(env: &Env, Args { name, project, mode }: Args) -> Result<()> {
 
 impl Update {
     fn fetch(scope: &Env, bundle: &Bundle) -> Result<Update> {
+        crate::cli::bundles::announce(bundle);
         let latest = bundle.fetch_latest(scope)?;
         // The pinned commit may be gone from its server, and then all counts as new.
         let pinned = bundle.fetch_pinned(scope).unwrap_or_default();

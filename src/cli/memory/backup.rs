@@ -7,7 +7,7 @@ use super::arguments;
 use super::project_store::Intent;
 use crate::base::env::Env;
 use crate::cli::change::Consent;
-use crate::cli::ui;
+use crate::cli::{progress, ui};
 
 /// Copy the whole store, safely even while agents write to it
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     let path = arguments::destination(env, &args.file)?;
     let store = Intent::Read.unless(args.dry_run).open(env)?;
     if !args.dry_run {
-        store.backup(&path)?;
+        progress::during("Copying the store", || store.backup(&path))?;
     }
     if args.json {
         return ui::json(&json!({ "path": path.to_string_lossy(), "dry_run": args.dry_run }));

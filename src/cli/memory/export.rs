@@ -8,7 +8,7 @@ use super::project_store::{self, Common, Intent};
 use crate::base::env::Env;
 use crate::base::text;
 use crate::cli::change::Consent;
-use crate::cli::ui;
+use crate::cli::{progress, ui};
 use crate::memory::{Extent, write_copy};
 use crate::project::{Fingerprint, Lineage, ProjectId};
 
@@ -47,7 +47,8 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     projects.retain(|project| only.as_ref().is_none_or(|id| *id == project.id));
     let extent = if only.is_some() { Extent::OneProject } else { Extent::Full };
     let filter = args.filters.into_filter(env);
-    let (bytes, count) = store.export(&projects, extent, &filter, |id| fingerprint(env, id))?;
+    let export = || store.export(&projects, extent, &filter, |id| fingerprint(env, id));
+    let (bytes, count) = progress::during("Exporting", export)?;
     let Some(file) = args.file.filter(|file| file.as_os_str() != "-") else {
         ui::raw(&bytes);
         return Ok(());

@@ -10,7 +10,7 @@ use crate::base::markdown::is_markdown;
 use crate::base::problem::Problem;
 use crate::base::text::count;
 use crate::cli::change::Consent;
-use crate::cli::{model, same_repository, ui};
+use crate::cli::{model, progress, same_repository, ui};
 use crate::import::Tool;
 use crate::memory::{Bundle, Conflict, IMPORT_LIMIT, ProjectMemory, Store, Tally};
 use crate::session::transcript;
@@ -76,7 +76,7 @@ fn merge(env: &Env, file: &Path, args: &Args) -> Result<()> {
     let fingerprints = std::mem::take(&mut bundle.fingerprints);
     let store =
         if args.dry_run { Store::in_memory_copy(env)? } else { Intent::Change.open(env)? };
-    let bar = ui::progress(bundle.memories.len() as u64, "Importing {bar:40} {pos}/{len}")?;
+    let bar = progress::bar(bundle.memories.len() as u64, "Importing {bar:40} {pos}/{len}")?;
     let all = ProjectMemory::without_checkout(store, None)?;
     let tally = change(&all, |change| {
         let tally = change.import(bundle, || bar.inc(1));
@@ -125,7 +125,7 @@ fn merge(env: &Env, file: &Path, args: &Args) -> Result<()> {
 
 fn read(file: &Path) -> Result<Bundle> {
     if file.as_os_str() != "-" {
-        return Bundle::read(file);
+        return progress::during("Reading the file", || Bundle::read(file));
     }
     let too_long = Problem::new("it is over 1 GB", "export by project");
     Bundle::parse(&arguments::stdin(IMPORT_LIMIT, too_long)?)

@@ -10,12 +10,13 @@ use crate::base::config::Config;
 use crate::base::env::Env;
 use crate::base::problem;
 use crate::base::text::{clip, count, one_line};
-use crate::cli::{choose, model, prompt, ui};
+use crate::cli::{choose, model, progress, prompt, ui};
 use crate::import::{Details, Gain, Imported, Importer, Past, ProjectFolders, Tool};
 use crate::memory::{ProjectMemory, Store};
 use crate::project::Project;
 
 const PROBLEMS_SHOWN: usize = 10;
+const LOOKING: &str = "Looking for this project's past";
 
 pub struct Run<'a> {
     pub env: &'a Env,
@@ -28,7 +29,8 @@ impl Run<'_> {
         let (env, registry) = (self.env, choose::registry(self.env));
         let (opened, _) = self.open()?;
         let project = Project::peek(env, &env.cwd).map_err(|why| why.problem(env))?;
-        let past = Past::find(env, &opened.store, &registry, &project)?;
+        let find = || Past::find(env, &opened.store, &registry, &project);
+        let past = progress::during(LOOKING, find)?;
         if past.is_empty() && !self.common.json {
             say!("Found no sessions and no memory files of this project in the agents' folders.");
             return Ok(());
@@ -66,7 +68,7 @@ impl Run<'_> {
         work: impl FnOnce(Importer) -> Result<Imported>,
     ) -> Result<()> {
         let Run { env, dry_run, .. } = *self;
-        let bar = ui::progress(bytes, "Importing {bar:40} {bytes}/{total_bytes}")?;
+        let bar = progress::bar(bytes, "Importing {bar:40} {bytes}/{total_bytes}")?;
         let progress = |bytes| bar.inc(bytes);
         let outcome =
             change(project, |change| work(Importer::new(env, change, dry_run, &progress)?));
@@ -129,8 +131,8 @@ impl Run<'_> {
 pub fn found(env: &Env, registry: &Registry) -> Option<String> {
     let project = Project::peek(env, &env.cwd).ok()?;
     let store = Store::open_read_only(env).ok()?;
-    let past = Past::find(env, &store, registry, &project).ok()?;
-    let news = past.news(env, &store, project.id()).ok()?;
+    let news = || Past::find(env, &store, registry, &project)?.news(env, &store, project.id());
+    let news = progress::during(LOOKING, news).ok()?;
     let of_one =
         |(source, gain): (&String, _)| format!("{}: {}", name_of(registry, source), amounts(gain));
     let list: Vec<_> = news.iter().map(of_one).collect();

@@ -1,13 +1,13 @@
 //! The project that a command works on, and the store opened for it.
 
 use std::slice;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
 use crate::base::env::Env;
 use crate::base::problem::Problem;
-use crate::cli::ui;
+use crate::cli::{progress, ui};
 use crate::memory::{Audience, Change, Filter, ProjectInfo, ProjectMemory, Store};
 use crate::project::{Folders, Place, Project, ProjectId, Unmarked};
 
@@ -38,25 +38,17 @@ impl Intent {
     }
 
     pub fn open(self, env: &Env) -> Result<Store> {
-        let store = match self {
-            Intent::Change => Store::open(env)?,
-            Intent::Read => Store::open_to_read(env)?,
-            Intent::Peek => return Store::open_read_only(env),
-        };
-        // Chores stay due while the store is busy or read-only, and must not stop the command.
-        let _ = tidy(&store);
-        Ok(store)
+        progress::during("Tidying the store; if you stop this, the next run goes on", || {
+            let store = match self {
+                Intent::Change => Store::open(env)?,
+                Intent::Read => Store::open_to_read(env)?,
+                Intent::Peek => return Store::open_read_only(env),
+            };
+            // Chores stay due while the store is busy or read-only, and must not stop the command.
+            let _ = store.tidy(Duration::MAX);
+            Ok(store)
+        })
     }
-}
-
-fn tidy(store: &Store) -> Result<()> {
-    const UNNOTICED: Duration = Duration::from_secs(2);
-    let start = Instant::now();
-    store.tidy(UNNOTICED)?;
-    if start.elapsed() >= UNNOTICED {
-        remark!("Tidying the store. If you interrupt this, the next run goes on with it.");
-    }
-    store.tidy(Duration::MAX)
 }
 
 impl Common {
@@ -101,7 +93,8 @@ impl Common {
 
 /// A command has no deadline, and warns of what could not be kept up to date.
 pub fn change<T>(project: &ProjectMemory, work: impl FnOnce(&Change) -> Result<T>) -> Result<T> {
-    project.change(None, |problem| ui::warn(&problem.explain()), work)
+    let change = || project.change(None, |problem| ui::warn(&problem.explain()), work);
+    progress::during("Writing to the store", change)
 }
 
 /// The current checkout if it is this project's, or else the first that is on record.

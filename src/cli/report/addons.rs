@@ -2,18 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Report;
+use super::{MOST_FILES, Report};
 use crate::agent::spec::MNEMO;
 use crate::base::text;
-use crate::cli::ui::hang;
 use crate::wiring::accounts::{Account, Accounts, YOURS_AND_THE_SAME};
 use crate::wiring::plan::{Claim, Condition, State, Step};
 
-/// With more files of add-ons than this, counts take the place of their list.
-const MOST_FILES: usize = 12;
-/// With more reasons why no agent can have a part, only those parts are named.
+/// With more reasons why parts are left out, only those that the user can mend are given.
 const MOST_CAUSES: usize = 6;
-const NARROWEST_TITLE: usize = 16;
 
 impl Report<'_> {
     pub(super) fn is_brief(&self) -> bool {
@@ -29,10 +25,7 @@ impl Report<'_> {
                 *states[account.goal].entry(account.state).or_default() += 1;
             }
         }
-        let agents = self.plan.goals.iter().filter(|goal| goal.install.owner.agent.is_some());
-        let titles = agents.map(|goal| self.title(goal).chars().count());
-        let width = titles.fold(NARROWEST_TITLE, usize::max);
-        let mut lines = Vec::new();
+        let mut rows = Vec::new();
         for (index, states) in states.into_iter().enumerate() {
             let mut counts = Vec::from_iter(states.into_iter().map(|(state, count)| match state {
                 State::Impossible => format!("{count} left out"),
@@ -43,11 +36,10 @@ impl Report<'_> {
                 counts.push(format!("{removed} removed"));
             }
             if !counts.is_empty() {
-                let agent = self.title(&self.plan.goals[index]);
-                lines.push(hang(&format!("  {agent:<width$} "), &counts.join(", ")));
+                rows.push((&self.plan.goals[index], counts.join(", ")));
             }
         }
-        lines
+        self.agent_rows(rows)
     }
 
     /// The add-ons that this goal's agent had, and loses.
@@ -65,7 +57,11 @@ impl Report<'_> {
     /// A sentence for each reason why some agents did not get some parts.
     pub(super) fn left_out(&self, is_shown: impl Fn(&Account) -> bool) -> Vec<String> {
         let mut goals: BTreeMap<_, BTreeSet<usize>> = BTreeMap::new();
+        let mut mendable = BTreeSet::new();
         for account in Accounts::of(&self.plan).all(true).into_iter().filter(is_shown) {
+            if (account.has_remedy && !account.is_unusable) || account.state == State::Yours {
+                mendable.insert(account.reason.clone());
+            }
             let agents = goals.entry((account.state, account.reason, account.name)).or_default();
             if !account.is_unusable {
                 agents.insert(account.goal);
@@ -75,21 +71,17 @@ impl Report<'_> {
         for ((state, reason, name), goals) in goals {
             groups.entry((state, goals, reason)).or_default().push(name);
         }
-        let mut sentences = Vec::new();
-        if !self.mode.verbose
-            && !self.mode.json
-            && groups.keys().filter(|(_, goals, _)| goals.is_empty()).count() > MOST_CAUSES
-        {
-            let unusable;
-            (unusable, groups) = groups
-                .into_iter()
-                .partition::<BTreeMap<_, _>, _>(|((_, goals, _), _)| goals.is_empty());
-            let names = Vec::from_iter(unusable.into_values().flatten());
-            sentences.push(format!(
-                "{} are not passed on. `mnemo addons` says why.",
-                text::some_of(&names)
-            ));
+        let mut unexplained = BTreeSet::new();
+        if !self.mode.verbose && !self.mode.json && groups.len() > MOST_CAUSES {
+            groups.retain(|(_, _, reason), names| {
+                let is_kept = mendable.contains(reason) || *names == [MNEMO];
+                if !is_kept {
+                    unexplained.extend(names.iter().copied());
+                }
+                is_kept
+            });
         }
+        let mut sentences = Vec::new();
         for ((state, goals, reason), names) in groups {
             let agents = goals.iter().map(|goal| self.title(&self.plan.goals[*goal]));
             let agents = Vec::from_iter(agents).join(", ");
@@ -104,6 +96,10 @@ impl Report<'_> {
                 1 => format!("{subject} left out of {agents}: {reason}."),
                 _ => format!("{subject} left out of {agents}, each because {reason}."),
             });
+        }
+        if !unexplained.is_empty() {
+            let names = text::some_of(&Vec::from_iter(unexplained));
+            sentences.push(format!("Not every agent gets all of {names}. `mnemo addons` says why."));
         }
         sentences
     }

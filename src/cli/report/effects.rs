@@ -152,9 +152,10 @@ impl<'a> Report<'a> {
                 Some(format!("{}; {}.", finding.message, finding.fix.as_ref()?))
             });
             let steps = for_server.into_iter().chain(for_hooks).chain(undone);
-            next.extend(steps.map(|step| format!("{}: {step}", spec.name)));
+            next.extend(steps.map(|step| (step, spec.name.as_str())));
         }
-        next
+        let steps = text::grouped(next).into_iter();
+        steps.map(|(step, agents)| format!("{}: {step}", agents.join(", "))).collect()
     }
 
     /// The agents that stay set up, by the index of their goal.

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use anstyle::Style;
 
 use super::addons::is_only_for_addons;
-use super::{Report, relevant, surfaces, titled};
+use super::{MOST_FILES, Report, relevant, surfaces, titled};
 use crate::base::text;
 use crate::cli::ui::{self, ACCENT, BAD, BOLD, DIM, GOOD, WARN, hang, paint};
-use crate::wiring::plan::{Outcome, SkipReason, Step};
+use crate::wiring::plan::{Goal, Outcome, SkipReason, Step};
 
 /// The column where a file's path begins.
 const PATH_AT: usize = 12;
@@ -18,9 +18,11 @@ const PURPOSE_WIDTH: usize = 24;
 impl Report<'_> {
     /// One list for each goal, and one for the files that several have a part in.
     pub(super) fn file_lists(&self) -> Vec<String> {
-        let is_brief = self.is_brief();
+        let (is_brief, is_crowded) = (self.is_brief(), !self.counted_files().is_empty());
         let is_listed = |step: &Step| {
-            (self.mode.verbose || !is_unchanged(step)) && !(is_brief && is_only_for_addons(step))
+            let is_counted = (is_brief && is_only_for_addons(step))
+                || (is_crowded && self.changes_an_agent(step));
+            (self.mode.verbose || !is_unchanged(step)) && !is_counted
         };
         let sole_goal = |step: &Step| {
             let mut goals = relevant(step).map(|claim| claim.goal);
@@ -36,6 +38,35 @@ impl Report<'_> {
             titled(&paint(BOLD, title), steps.map(|step| self.file_line(step, self.mode.dry_run)))
         };
         titles.chain(plugin).chain([(None, "Shared".into())]).filter_map(list).collect()
+    }
+
+    /// Stands in for the agents' lists where they would not fit on a screen.
+    pub(super) fn file_count(&self) -> Option<String> {
+        let steps = self.counted_files();
+        let row = |(index, goal): (usize, &'_ Goal)| {
+            let claims = steps.iter().flat_map(|step| relevant(step));
+            let what = surfaces(claims.filter(|claim| claim.goal == index));
+            let ending = if goal.install.leaving { " removed" } else { "" };
+            if what.is_empty() { None } else { Some((&self.plan.goals[index], what + ending)) }
+        };
+        let rows = self.agent_rows(self.plan.goals.iter().enumerate().filter_map(row).collect());
+        let title = paint(BOLD, format!("Changed {} files", steps.len()));
+        titled(&format!("{title} {}", paint(DIM, "(--verbose lists them)")), rows.into_iter())
+    }
+
+    fn counted_files(&self) -> Vec<&Step> {
+        let is_brief = self.is_brief();
+        let is_counted =
+            |step: &&Step| self.changes_an_agent(step) && !(is_brief && is_only_for_addons(step));
+        let steps = Vec::from_iter(self.plan.steps.iter().filter(is_counted));
+        let is_listed = self.mode.verbose || self.mode.dry_run || steps.len() <= MOST_FILES;
+        if is_listed { Vec::new() } else { steps }
+    }
+
+    fn changes_an_agent(&self, step: &Step) -> bool {
+        let mut goals = relevant(step).map(|claim| self.plan.goals.get(claim.goal));
+        step.outcome.is_change()
+            && goals.all(|goal| goal.is_some_and(|goal| goal.install.owner.agent.is_some()))
     }
 
     /// Stands in for the lists where they would have no line.

@@ -1,6 +1,7 @@
 //! A plan in words: what happened to each file, what was granted, and what is left to do.
 
 mod addons;
+mod agent_rows;
 mod effects;
 mod files;
 mod json;
@@ -17,6 +18,10 @@ use crate::base::env::Env;
 use crate::base::text;
 use crate::wiring::accounts::{Account, Accounts};
 use crate::wiring::plan::{Claim, Condition, Goal, Plan, Scope, State, Step};
+
+const REPOSITORYS: &str = "This repository's setup";
+/// With more files than this, a list gives way to counts.
+const MOST_FILES: usize = 12;
 
 pub struct Report<'a> {
     env: &'a Env,
@@ -101,14 +106,14 @@ impl<'a> Report<'a> {
         let dry_run = self.mode.dry_run;
         let mut paragraphs = if dry_run { self.diffs() } else { Vec::new() };
         paragraphs.extend(self.file_lists());
+        paragraphs.extend(self.file_count());
         paragraphs.extend(self.all_unchanged());
         if self.is_brief() {
-            paragraphs.extend(titled(&paint(BOLD, "Add-ons"), self.counts.iter().cloned()));
+            let is_synced = |goal: &Goal| matches!(goal.install.owner.scope, Scope::Synced { .. });
+            let title = if self.plan.goals.iter().any(is_synced) { REPOSITORYS } else { "Add-ons" };
+            paragraphs.extend(titled(&paint(BOLD, title), self.counts.iter().cloned()));
         }
-        paragraphs.extend(titled(
-            &paint(BOLD, "This repository's setup"),
-            self.synced_counts.iter().cloned(),
-        ));
+        paragraphs.extend(titled(&paint(BOLD, REPOSITORYS), self.synced_counts.iter().cloned()));
         paragraphs.extend(self.grant_list(dry_run));
         paragraphs.extend(self.snippets());
         paragraphs.extend(self.notes.iter().map(|note| hang("", note)));
@@ -142,18 +147,20 @@ impl<'a> Report<'a> {
     pub fn print_summary(&self) {
         let changed = text::count(self.plan.changes().count(), "file", "files");
         say!("{}", paint(BOLD, format!("This changes {changed}")));
+        let mut rows = Vec::new();
+        let mut files = Vec::new();
         for (index, goal) in self.plan.goals.iter().enumerate() {
             let is_its = |claim: &&Claim| claim.goal == index;
             if goal.install.owner.agent.is_none() {
                 let steps =
                     self.plan.changes().filter(|step| relevant(step).any(|claim| is_its(&claim)));
-                steps.for_each(|step| say!("{}", self.file_line(step, true)));
+                files.extend(steps.map(|step| self.file_line(step, true)));
                 continue;
             }
             let what = surfaces(self.plan.changes().flat_map(relevant).filter(is_its));
-            let what = if what.is_empty() { "nothing to do" } else { &what };
-            say!("{}", hang(&format!("  {:<16} ", self.title(goal)), what));
+            rows.push((goal, if what.is_empty() { "nothing to do".into() } else { what }));
         }
+        self.agent_rows(rows).iter().chain(&files).for_each(|line| say!("{line}"));
         say!();
         self.grant_list(true).iter().for_each(|list| say!("{list}\n"));
     }

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use crate::agent::spec::MNEMO;
 use crate::base::env::Env;
-use crate::cli::choose;
+use crate::cli::change::READING;
+use crate::cli::{choose, progress};
 use crate::cli::report::wording;
 use crate::cli::ui::{self, BOLD, DIM, Exit, paint};
 use crate::package::placing::Surface;
@@ -41,9 +42,11 @@ pub fn run(env: &Env, scope: Scope, names: &[String], check: bool, json: bool) -
     let refresh =
         if scope == Scope::User { "mnemo setup refresh" } else { "mnemo setup refresh --project" };
     let record = Record::load(env)?;
-    let request = Setup::new(env, &registry, scope, &record)
-        .refresh(only.as_deref(), &ChoiceFlags::default())?;
-    let plan = Plan::new(record, request);
+    let plan = progress::during(READING, || {
+        let setup = Setup::new(env, &registry, scope, &record);
+        let request = setup.refresh(only.as_deref(), &ChoiceFlags::default())?;
+        anyhow::Ok(Plan::new(record, request))
+    })?;
     let installed = plan.goals.iter().enumerate().map(|(index, goal)| Row {
         agent: goal.install.owner.agent.clone().unwrap_or_default(),
         installed: true,

@@ -54,6 +54,7 @@ type Request<'a> = &'a (Part, Programs);
 struct Outcome {
     parts: Vec<Value>,
     approved: usize,
+    revoked: Vec<String>,
     has_failed_to_fetch: bool,
 }
 
@@ -75,36 +76,27 @@ pub fn run(env: &Env, Args { names, revoke, mode }: Args) -> Result<()> {
     };
     let scopes =
         Vec::from_iter([personal].into_iter().chain(place.as_ref().map(read).transpose()?));
-    let is_named = |label: &str, name: &String| {
-        label == name || label.split_once(':').is_some_and(|(_, its)| its == name)
-    };
     let is_chosen =
         |label: &str| names.is_empty() || names.iter().any(|name| is_named(label, name));
-    let labels = Vec::from_iter(scopes.iter().flat_map(Requests::labels));
-    if let Some(name) = names.iter().find(|name| !labels.iter().any(|label| is_named(label, name)))
-    {
-        bail!(Problem::new(
-            format!("nothing named `{}` here needs approval", text::one_line(name)),
-            "`mnemo trust` shows what does"
-        ));
-    }
+    require_known(&names, &scopes)?;
 
-    let (mut outcome, mut revoked, mut report) = (Outcome::default(), Vec::new(), None::<Report>);
+    let (mut outcome, mut report) = (Outcome::default(), None::<Report>);
     for requests in &scopes {
-        let before = (outcome.approved, revoked.len());
+        let before = outcome.changes();
         if !mode.json {
             requests.problems.iter().for_each(|problem| ui::warn(&problem.explain()));
         }
         let place = if requests.env.checkout.is_some() { place.as_ref() } else { None };
         if revoke {
-            revoked.extend(requests.approvals.labels().filter(|label| is_chosen(label)));
+            let labels = requests.approvals.labels();
+            outcome.revoked.extend(labels.filter(|label| is_chosen(label)).cloned());
         } else if outcome.ask(requests, &registry, &is_chosen, mode)?
             && let Some(place) = place
         {
             // What a bundle would run shows only once it is fetched.
             outcome.ask(&read(place)?, &registry, &is_chosen, mode)?;
         }
-        if mode.dry_run || before == (outcome.approved, revoked.len()) {
+        if mode.dry_run || before == outcome.changes() {
             continue;
         } else if revoke {
             Approvals::change(&requests.env, |approvals| approvals.revoke(is_chosen))?;
@@ -119,35 +111,24 @@ pub fn run(env: &Env, Args { names, revoke, mode }: Args) -> Result<()> {
             _ => {}
         }
     }
-    let fetched = if outcome.has_failed_to_fetch { Err(Exit::Reported.into()) } else { Ok(()) };
-    if mode.json {
-        ui::json(
-            &json!({ "parts": outcome.parts, "revoked": revoked, "sync": report.as_ref().map(Report::as_json) }),
-        )?;
-        return report.map_or(Ok(()), |report| report.verdict()).and(fetched);
+    outcome.print(report, revoke, mode)?;
+    if outcome.has_failed_to_fetch { Err(Exit::Reported.into()) } else { Ok(()) }
+}
+
+fn is_named(label: &str, name: &str) -> bool {
+    label == name || label.split_once(':').is_some_and(|(_, its)| its == name)
+}
+
+fn require_known(names: &[String], scopes: &[Requests]) -> Result<()> {
+    let labels = Vec::from_iter(scopes.iter().flat_map(Requests::labels));
+    if let Some(name) = names.iter().find(|name| !labels.iter().any(|label| is_named(label, name)))
+    {
+        bail!(Problem::new(
+            format!("nothing named `{}` here needs approval", text::one_line(name)),
+            "`mnemo trust` shows what does"
+        ));
     }
-    let parts = |count| text::count(count, "part", "parts");
-    say!(
-        "{}",
-        hang(
-            "",
-            &match (outcome.parts.len(), revoked.len()) {
-                (0, 0) if revoke => "Nothing here is approved.".into(),
-                (0, 0) => "Nothing here waits for approval.".into(),
-                (0, count) if mode.dry_run =>
-                    format!("This would take back the approval of {}.", parts(count)),
-                (0, count) => format!("Took back the approval of {}.", parts(count)),
-                _ if outcome.approved > 0 =>
-                    format!("Approved {}. Each stops when it changes.", parts(outcome.approved)),
-                _ =>
-                    "Nothing was approved. To approve all of this, run `mnemo trust --yes`.".into(),
-            }
-        )
-    );
-    let Some(report) = &mut report else { return fetched };
-    say!();
-    report.advise_a_restart();
-    report.finish().and(fetched)
+    Ok(())
 }
 
 /// For `init` on a terminal. Says whether the user approved anything.
@@ -170,6 +151,40 @@ fn refresh<'a>(env: &'a Env, registry: &'a Registry, mode: Mode) -> Result<Repor
 }
 
 impl Outcome {
+    fn changes(&self) -> usize {
+        self.approved + self.revoked.len()
+    }
+
+    /// `report` is that of the sync which followed, if one did.
+    fn print(&self, report: Option<Report>, revoke: bool, mode: Mode) -> Result<()> {
+        if mode.json {
+            let sync = report.as_ref().map(Report::as_json);
+            ui::json(&json!({ "parts": self.parts, "revoked": self.revoked, "sync": sync }))?;
+            return report.map_or(Ok(()), |report| report.verdict());
+        }
+        say!("{}", hang("", &self.sentence(revoke, mode)));
+        let Some(mut report) = report else { return Ok(()) };
+        say!();
+        report.advise_a_restart();
+        report.finish()
+    }
+
+    fn sentence(&self, revoke: bool, mode: Mode) -> String {
+        let parts = |count| text::count(count, "part", "parts");
+        match (self.parts.len(), self.revoked.len()) {
+            (0, 0) if revoke => "Nothing here is approved.".into(),
+            (0, 0) => "Nothing here waits for approval.".into(),
+            (0, count) if mode.dry_run => {
+                format!("This would take back the approval of {}.", parts(count))
+            }
+            (0, count) => format!("Took back the approval of {}.", parts(count)),
+            _ if self.approved > 0 => {
+                format!("Approved {}. Each stops when it changes.", parts(self.approved))
+            }
+            _ => "Nothing was approved. To approve all of this, run `mnemo trust --yes`.".into(),
+        }
+    }
+
     /// Shows what waits, and approves just that if the user agrees, whatever the files hold by then. Says
     /// whether a bundle was among it, which is then fetched.
     fn ask(

@@ -41,12 +41,7 @@ impl Plan {
     }
 
     /// Each step's outcome becomes what really happened.
-    pub fn apply(
-        &mut self,
-        env: &Env,
-        _lock: &Lock,
-        mut progress: impl FnMut(&Step),
-    ) -> Result<()> {
+    pub fn apply(&mut self, env: &Env, _lock: &Lock) -> Result<()> {
         let original = Vec::from_iter(self.steps.iter().map(|step| self.record.undo(step)));
         if self.changes().next().is_some() {
             self.record_ahead();
@@ -56,7 +51,6 @@ impl Plan {
         let folders: HashSet<&Path> = steps.filter_map(|step| step.real.parent()).collect();
         folders.into_iter().for_each(fs::remove_leftovers);
         for (step, undo) in self.steps.iter_mut().zip(&original) {
-            progress(step);
             if let Err(error) = step.set_aside_if_unproven(env).and_then(|()| step.write(undo)) {
                 step.outcome = Outcome::Skipped(error.into());
             }

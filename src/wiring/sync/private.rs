@@ -226,7 +226,7 @@ pub fn everywhere(env: &Env, record: &Record, lock: &fs::Lock) -> Result<()> {
     let sync = |project: &Project| {
         let (repository, mut plan) =
             Repository::preview(env, &registry, &Record::load(env)?, project)?;
-        plan.apply(env, lock, |_| {})?;
+        plan.apply(env, lock)?;
         repository.finish(&plan)
     };
     // A checkout that is gone or unmarked has nothing to keep up.

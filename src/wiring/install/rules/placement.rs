@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::{Rules, imports, is_link_as_text};
-use crate::agent::spec::{AgentSpec, Rule};
+use super::{Rules, Wiring, imports, is_link_as_text};
+use crate::agent::spec::{AgentSpec, Hooks, Moment, Rule};
 use crate::base::fs;
 use crate::edit::config_file::FILE_LIMIT;
 use crate::edit::{self, Item};
 use crate::package::PROTOCOL;
+use crate::package::kinds::hook;
 use crate::package::placing::texts::{self, SECTION, is_the_users};
 use crate::package::placing::{Piece, Surface};
 use crate::project::vcs::git;
@@ -27,7 +28,8 @@ impl Rules<'_> {
         for spec in self.agents() {
             let own = self.own_rules(spec, shared);
             let sees_shared = shared.is_some_and(|file| self.sees(spec, file));
-            if own.is_empty() && !sees_shared && !self.marker.private {
+            if own.is_empty() && !sees_shared && !self.marker.private && !self.is_told_by_hooks(spec)
+            {
                 unseeing.entry(self.cure(spec, shared)).or_default().push(&spec.name);
             }
             pieces.extend(own);
@@ -96,6 +98,16 @@ impl Rules<'_> {
                 && !self.place.tracks(&self.path(file))
         };
         !self.marker.private || self.place.git_dir.is_none() || is_ignored()
+    }
+
+    /// A sync then gives it the project's instructions, wherever they stand.
+    fn is_told_by_hooks(&self, spec: &AgentSpec) -> bool {
+        let wiring = Wiring::of_user(self.env, spec, self.record);
+        let can_speak = |hooks: &Hooks| {
+            [Moment::SessionStart, Moment::Prompt].into_iter().any(|at| hooks.can_speak_at(at))
+        };
+        self.record.get(&wiring.owner).is_some()
+            && hook::serving(&wiring.target()).is_ok_and(can_speak)
     }
 
     fn sees(&self, spec: &AgentSpec, file: &str) -> bool {
