@@ -14,7 +14,7 @@ type SpecFile = (String, String, Value);
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=agent-specs");
     widen_stack_on_windows()?;
-    embed_unwinder_on_linux()?;
+    start_quickly_on_linux()?;
     let dialects = files("agent-specs/dialects")?.into_iter();
     let dialects: Value = dialects.map(|(name, _, hooks)| (name, hooks)).collect();
     let rows: String = files("agent-specs")?.into_iter().map(|file| row(file, &dialects)).collect();
@@ -34,10 +34,16 @@ fn widen_stack_on_windows() -> Result<(), env::VarError> {
     Ok(())
 }
 
-/// Loading `libgcc_s` would cost each hook a thirtieth of its time.
-fn embed_unwinder_on_linux() -> Result<(), env::VarError> {
+/// Starting is most of what a hook costs.
+fn start_quickly_on_linux() -> Result<(), env::VarError> {
     if env::var("TARGET")?.ends_with("-linux-gnu") {
+        // Loading `libgcc_s` would take a thirtieth of an idle hook's time.
         println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
+        // Moving the program to a random address would take a quarter. Its heap, its stack and the C
+        // library still lie at random ones.
+        if !env::var("CARGO_CFG_TARGET_FEATURE")?.contains("crt-static") {
+            println!("cargo::rustc-link-arg-bins=-no-pie");
+        }
     }
     Ok(())
 }
@@ -60,7 +66,10 @@ fn row((id, source, mut spec): SpecFile, dialects: &Value) -> String {
     for table in overlay::WITH_DIALECT {
         overlay::apply_dialect(&mut spec, table, dialects);
     }
-    let dialect = json!({ "id": id, "name": spec["name"], "hooks": spec["hooks"] }).to_string();
+    let dialect = json!({ "name": spec["name"], "hooks": spec["hooks"] }).to_string();
     let whole = spec.to_string();
-    format!("BuiltIn {{ id: {id:?}, source: {source:?}, whole: {whole:?}, dialect: {dialect:?} }},")
+    let in_repository = overlay::in_repository(spec).to_string();
+    format!(
+        "BuiltIn {{ id: {id:?}, source: {source:?}, whole: {whole:?}, in_repository: {in_repository:?}, dialect: {dialect:?} }},"
+    )
 }

@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::{fs, text};
 
+/// It remembers where links lead, so it must not outlive a change to them.
 #[derive(Debug)]
 pub struct Checkout {
     /// A real path.
@@ -18,6 +20,7 @@ pub struct Checkout {
     pub folders_with_instructions: Vec<PathBuf>,
     /// It is a fetched bundle, whose parts are used somewhere else.
     pub is_bundle: bool,
+    pub links: Mutex<fs::Resolver>,
 }
 
 /// Files by their whole paths.
@@ -34,18 +37,32 @@ impl FileSet {
 
 impl Checkout {
     pub fn new(root: &Path, project: &str) -> Checkout {
-        let (root, project) = (root.into(), project.into());
         Checkout {
-            root,
-            project,
+            root: root.into(),
+            project: project.into(),
             unignored: None,
             folders_with_instructions: Vec::new(),
             is_bundle: false,
+            links: Mutex::new(fs::Resolver::knowing(root)),
         }
     }
 
     pub fn of_bundle(root: &Path) -> Checkout {
         Checkout { is_bundle: true, ..Checkout::new(root, "") }
+    }
+
+    fn links(&self) -> MutexGuard<'_, fs::Resolver> {
+        self.links.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// With its links followed, even if its end does not exist yet.
+    pub fn real(&self, path: &Path) -> PathBuf {
+        self.links().resolve(path).unwrap_or_else(|| path.into())
+    }
+
+    /// `false` where it takes a look to know.
+    pub fn lacks(&self, path: &Path) -> bool {
+        self.links().is_missing(path)
     }
 
     /// Whether the path, with its links followed, stays in the checkout and out of `.git`.
@@ -55,15 +72,14 @@ impl Checkout {
             real.strip_prefix(&self.root)
                 .is_ok_and(|rest| !rest.iter().any(|name| is_git(name) || name == ".."))
         };
-        fs::Resolver::knowing(&self.root).resolve(path).is_some_and(is_inside)
+        self.links().resolve(path).is_some_and(is_inside)
     }
 
     /// Whether it counts as missing, because others who clone the repository do not have it.
     pub fn ignores(&self, path: &Path) -> bool {
         self.unignored.as_ref().is_some_and(|files| {
-            let mut resolver = fs::Resolver::default();
-            let link = resolver.resolve_folder_of(path).unwrap_or_else(|| path.into());
-            !files.reaches(&link) || (self.holds(path) && !files.reaches(&fs::real(path)))
+            let link = self.links().resolve_folder_of(path).unwrap_or_else(|| path.into());
+            !files.reaches(&link) || (self.holds(path) && !files.reaches(&self.real(path)))
         })
     }
 

@@ -240,6 +240,11 @@ impl Env {
             .map_or("personal".into(), |checkout| format!("of-{}", checkout.project))
     }
 
+    /// With its links followed.
+    pub fn real(&self, path: &Path) -> PathBuf {
+        self.checkout.as_ref().map_or_else(|| fs::real(path), |checkout| checkout.real(path))
+    }
+
     /// Whether a part may be made from this file.
     pub fn may_read(&self, path: &Path) -> bool {
         self.checkout

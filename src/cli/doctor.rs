@@ -4,10 +4,10 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::change::{Change, Consent};
-use super::{choose, progress};
 use super::mode::Mode;
 use super::report::Report;
 use super::ui::{self, BAD, BOLD, DIM, Exit, GOOD, WARN, hang, paint};
+use super::{choose, progress};
 use crate::agent::spec::Registry;
 use crate::base::env::Env;
 use crate::base::{problem, text};

@@ -115,7 +115,13 @@ pub fn run() -> ExitCode {
     if let Some(call) = hook::call(&arguments) {
         return crate::hook::run(&call);
     }
-    addons::start::run_hook(arguments).unwrap_or_else(|| ui::finish(dispatch(help::parse())))
+    addons::start::run_hook(arguments).unwrap_or_else(run_command)
+}
+
+/// Its stack frame is large, and a hook must not pay for those pages.
+#[inline(never)]
+fn run_command() -> ExitCode {
+    ui::finish(dispatch(help::parse()))
 }
 
 fn dispatch(cli: Cli) -> Result<()> {

@@ -48,7 +48,8 @@ struct Overview<'a> {
 
 pub fn run(env: &Env, args: Args) -> Result<()> {
     let registry = choose::registry(env);
-    let overview = super::progress::during(super::change::READING, || Overview::find(env, &registry))?;
+    let overview =
+        super::progress::during(super::change::READING, || Overview::find(env, &registry))?;
     if args.json {
         return overview.print_json();
     }

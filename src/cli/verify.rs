@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use super::change::Consent;
-use super::{choose, progress};
 use super::ui::{self, BAD, BOLD, DIM, Exit, GOOD, hang, paint};
+use super::{choose, progress};
 use crate::agent::planted::{Channel, Planted};
 use crate::agent::spec::AgentSpec;
 use crate::base::env::Env;

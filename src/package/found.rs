@@ -68,6 +68,11 @@ impl Found {
         Found::new(name, path, Object::from_iter([("path".into(), env.portable(path).into())]))
     }
 
+    /// Whether it is all of a file or a folder, and no entry in one.
+    pub fn is_whole(&self) -> bool {
+        self.key.is_empty() && self.fields.contains_key("path")
+    }
+
     pub fn with(mut self, field: &str, value: impl Into<serde_json::Value>) -> Found {
         self.fields.insert(field.into(), value.into());
         self
@@ -82,6 +87,10 @@ impl<'a> Findings<'a> {
     /// Notes the look, and says whether there can be anything to read.
     pub fn look_at(&mut self, env: &Env, path: &Path) -> bool {
         self.looked_at.push(path.into());
+        // Most agents have nothing in a repository.
+        if env.checkout.as_ref().is_some_and(|checkout| checkout.lacks(path)) {
+            return false;
+        }
         let Err(error) = path.metadata() else { return self.admits(env, path) };
         let nearest = path.ancestors().find(|path| path.symlink_metadata().is_ok()).unwrap_or(path);
         if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {

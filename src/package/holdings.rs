@@ -78,9 +78,18 @@ impl Held {
         {
             found.obstacle = Some("its name begins like mnemo's own; rename it".into());
         }
-        let body =
-            Table::of_found(target.env, agent, &found, |table| (kind.read)(&found.name, table));
-        let content = body.as_ref().ok().map(|body| body.content());
+        let read = || {
+            let body =
+                Table::of_found(target.env, agent, &found, |table| (kind.read)(&found.name, table));
+            (body.as_ref().ok().map(|body| body.content()), body)
+        };
+        let (content, body) = if found.is_whole() {
+            // Many agents read the same files.
+            let source = format!("{} {:?} {:?}", kind.noun, found.place, found.fields);
+            target.seen.once(source, read)
+        } else {
+            read()
+        };
         let body: Arc<dyn Body> = match (&found.obstacle, body) {
             (None, Ok(body)) => body,
             (Some(obstacle), _) => {

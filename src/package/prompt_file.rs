@@ -1,10 +1,12 @@
 //! A text for a model with a few fields: Markdown with front matter, or TOML.
 
+use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::placing::texts;
+use super::placing::{Seen, texts};
 use crate::agent::spec::Object;
 use crate::base::markdown::{FrontMatter, quoted};
 use crate::base::{fs, globs, text};
@@ -42,6 +44,14 @@ impl PromptFile {
             _ => (lenient_fields(front), true),
         };
         Ok(PromptFile { fields, text: body.trim().into(), is_lax })
+    }
+
+    /// Only the fields. A file that cannot be read has none, and is reported when it is read as a part.
+    pub fn front_matter(seen: &Seen, path: &Path) -> Arc<PromptFile> {
+        seen.once(path, || {
+            let file = PromptFile::read(path, "").unwrap_or_default();
+            Arc::new(PromptFile { text: String::new(), ..file })
+        })
     }
 
     /// A field as one line of text, unless it is blank.
@@ -117,7 +127,10 @@ pub fn read_text(path: &Path) -> Result<(String, bool), String> {
     let bytes = bytes.ok_or(missing)?;
     let decoded = text::decode(&bytes).map_err(|problem| problem.cause)?;
     let own = edit::without_sections(decoded.as_bytes(), |name| name.starts_with(texts::SECTION));
-    let own = String::from_utf8_lossy(&own).replace("\r\n", "\n").replace('\r', "\n");
+    let mut own = text::decode_lossy(&own).into_owned();
+    if own.contains('\r') {
+        own = own.replace("\r\n", "\n").replace('\r', "\n");
+    }
     Ok((own, decoded.as_bytes() == bytes))
 }
 
@@ -140,12 +153,22 @@ fn lenient_fields(front: FrontMatter) -> Object {
 
 /// Puts a space into each of these marks, so that the agent takes it for plain text.
 pub fn defused(text: &str, marks: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let mut text = text.to_owned();
-    for mark in marks {
-        let mark = mark.as_ref();
-        if let Some((first, rest)) = mark.split_at_checked(1) {
-            text = text.replace(mark, &format!("{first} {rest}"));
-        }
+    let marks = Vec::from_iter(marks);
+    let marks =
+        Vec::from_iter(marks.iter().map(AsRef::as_ref).filter(|mark| mark.is_char_boundary(1)));
+    let starts = BTreeSet::from_iter(marks.iter().filter_map(|mark| mark.chars().next()));
+    let mut found = Vec::from_iter(starts.into_iter().flat_map(|start| text.match_indices(start)));
+    found.retain(|(at, _)| marks.iter().any(|mark| text[*at..].starts_with(mark)));
+    found.sort_unstable();
+    with_spaces_after(text, found.into_iter().map(|(at, _)| at))
+}
+
+/// The offsets are those of one-byte marks, in order.
+pub fn with_spaces_after(text: &str, marks: impl Iterator<Item = usize>) -> String {
+    let (mut result, mut done) = (String::new(), 0);
+    for at in marks {
+        result.extend([&text[done..=at], " "]);
+        done = at + 1;
     }
-    text
+    result + &text[done..]
 }

@@ -1,7 +1,7 @@
 //! How the sources stood when the agents were last brought up to date. A session start compares this
 //! with the disk, without opening any source.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -56,9 +56,9 @@ impl Stamps {
 
     /// Takes those of these files and the folders above them anew, since mnemo itself has written there.
     pub fn after_writing<'p>(mut self, files: impl Iterator<Item = &'p Path>) -> Stamps {
-        for path in BTreeSet::from_iter(files.flat_map(Path::ancestors)) {
+        for path in HashSet::<_>::from_iter(files.flat_map(Path::ancestors).map(Path::as_os_str)) {
             if let Some(known) = self.sources.get_mut(&*path.to_string_lossy()) {
-                *known = stamp(path);
+                *known = stamp(path.as_ref());
             }
         }
         self

@@ -43,7 +43,7 @@ pub fn declare_path(env: &Env, path: &Path, name: fn(&Path) -> Option<&OsStr>) -
 pub fn resolve(env: &Env, file: &Path, path: &str) -> PathBuf {
     match path.strip_prefix("~/") {
         Some(rest) => env.home.join(rest),
-        None => fs::real(file).with_file_name(path.trim_start_matches("./")),
+        None => env.real(file).with_file_name(path.trim_start_matches("./")),
     }
 }
 

@@ -51,7 +51,7 @@ pub const MNEMO: &str = "mnemo";
 
 /// Where one coding agent takes servers, hooks, instructions and skills. `{name}` stands for the
 /// package that is being installed, such as mnemo itself.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AgentSpec {
     /// The spec format's version, 1 or 2. It may be left out.

@@ -53,3 +53,20 @@ pub fn apply_dialect(spec: &mut Value, table: &str, dialects: &Value) {
         overlay(table, &own);
     }
 }
+
+/// The spec as it reads a repository: with its project's files, and `[repository]` laid over it.
+pub fn in_repository(mut spec: Value) -> Value {
+    let Some(whole) = spec.as_object_mut() else { return spec };
+    let changes = whole.shift_remove("repository").unwrap_or_default();
+    for table in ["mcp", "hooks"] {
+        if let Some(table) = whole.get_mut(table)
+            && let Some(file) = table.get("project_file").cloned()
+        {
+            table["file"] = file;
+        }
+    }
+    for (table, change) in changes.as_object().into_iter().flatten() {
+        overlay(whole.entry(table).or_insert(Value::Null), change);
+    }
+    spec
+}

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::built_in::{BUILT_IN, BuiltIn, from_json};
-use super::{AgentSpec, MNEMO, parse_file, validate};
+use super::built_in::{BUILT_IN, BuiltIn};
+use super::{AgentSpec, parse_file, validate};
 use crate::base::env::Env;
 use crate::base::fs;
 
@@ -60,7 +60,7 @@ impl Registry {
     pub fn load_dialect(env: Option<&Env>, id: &str) -> Option<AgentSpec> {
         match env.filter(|env| user_file(env, id).exists()) {
             Some(env) => Registry::load_one(env, id),
-            None => from_json(BuiltIn::find(id)?.dialect, MNEMO),
+            None => BuiltIn::find(id)?.dialect(),
         }
     }
 

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::overlay::overlay;
-use super::{AgentSpec, MNEMO, Object, template};
+use super::built_in::BuiltIn;
+use super::{AgentSpec, MNEMO, overlay, template};
 
 /// The tables of a spec that `[repository]` may change.
 pub const TABLES: [&str; 10] = [
@@ -64,19 +64,10 @@ impl AgentSpec {
     }
 
     pub(super) fn with_repository(&self) -> Result<AgentSpec, serde_json::Error> {
-        let mut whole: Object = serde_json::from_str(&self.expanded)?;
-        let changes = whole.shift_remove("repository").unwrap_or_default();
-        for table in ["mcp", "hooks"] {
-            if let Some(table) = whole.get_mut(table)
-                && let Some(file) = table.get("project_file").cloned()
-            {
-                table["file"] = file;
-            }
-        }
-        for (table, change) in changes.as_object().into_iter().flatten() {
-            overlay(whole.entry(table).or_insert(Value::Null), change);
-        }
-        let expanded = Value::from(whole).to_string();
+        let expanded = match BuiltIn::find(&self.id).filter(|own| own.whole == self.expanded) {
+            Some(built_in) => built_in.in_repository.into(),
+            None => overlay::in_repository(serde_json::from_str(&self.expanded)?).to_string(),
+        };
         let spec = serde_json::from_str(&template::fill(&expanded, &[("name", MNEMO)]))?;
         Ok(AgentSpec { expanded, ..spec })
     }

@@ -29,6 +29,9 @@ pub const MB: u64 = 1 << 20;
 pub enum Access {
     Private,
     Usual,
+    /// As `Usual`, for a file that is made from others in its checkout. Like git, mnemo does not wait for the
+    /// disk when it creates one.
+    Generated,
 }
 
 /// A plain file's bytes, or `None` if it does not exist. A pipe or a device is an error, not a wait.

@@ -6,34 +6,61 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 /// Answers as `resolve` does, but looks at each file and folder once, so it must not outlive a write.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Resolver {
-    known: HashMap<OsString, Option<PathBuf>>,
+    known: HashMap<OsString, Option<Real>>,
+}
+
+#[derive(Clone, Debug)]
+struct Real {
+    path: PathBuf,
+    /// So is all below it, then, without a look.
+    is_missing: bool,
 }
 
 impl Resolver {
     /// Spares the look at this real path, and at the folders above it.
     pub fn knowing(real: &Path) -> Resolver {
-        Resolver { known: HashMap::from([(real.into(), Some(real.into()))]) }
+        let known = Real { path: real.into(), is_missing: false };
+        Resolver { known: HashMap::from([(real.into(), Some(known))]) }
     }
 
     pub fn resolve(&mut self, path: &Path) -> Option<PathBuf> {
+        Some(self.look_up(path)?.path)
+    }
+
+    /// Whether nothing is there, not even a link.
+    pub fn is_missing(&mut self, path: &Path) -> bool {
+        self.look_up(path).is_some_and(|real| real.is_missing)
+    }
+
+    fn look_up(&mut self, path: &Path) -> Option<Real> {
         // With a slash at its end, a link would look like the folder that it leads to.
         let path = path.components().as_path();
         if let Some(known) = self.known.get(path.as_os_str()) {
             return known.clone();
         }
-        // Elsewhere the system also settles how a name is spelt.
-        let is_plain = cfg!(target_os = "linux")
-            && path.is_absolute()
-            && path.file_name().is_some()
-            && match path.symlink_metadata() {
-                Ok(metadata) => !metadata.is_symlink(),
-                Err(error) => error.kind() == ErrorKind::NotFound,
-            };
-        let real = if is_plain { self.resolve_folder_of(path) } else { super::resolve(path).ok() };
+        let real = self
+            .plain(path)
+            .or_else(|| Some(Real { path: super::resolve(path).ok()?, is_missing: false }));
         self.known.insert(path.into(), real.clone());
         real
+    }
+
+    /// `None` for a link, and for whatever else only the system can settle.
+    fn plain(&mut self, path: &Path) -> Option<Real> {
+        // Elsewhere the system also settles how a name is spelt.
+        if !cfg!(target_os = "linux") || !path.is_absolute() {
+            return None;
+        }
+        let (name, folder) = (path.file_name()?, self.look_up(path.parent()?)?);
+        let is_missing = folder.is_missing
+            || match path.symlink_metadata() {
+                Ok(metadata) if !metadata.is_symlink() => false,
+                Err(error) if error.kind() == ErrorKind::NotFound => true,
+                _ => return None,
+            };
+        Some(Real { path: folder.path.join(name), is_missing })
     }
 
     /// Follows every link but the one that the path itself may be.

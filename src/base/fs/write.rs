@@ -13,21 +13,21 @@ pub const TEMPORARY: &str = ".mnemo-tmp-";
 /// How many letters and digits follow that in a temporary file's name.
 const RANDOM: usize = 6;
 
+/// Writes through any link.
 pub fn replace(path: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
-    replace_if(path, bytes, access, || Ok(true)).map(drop)
+    replace_if(&resolve(path)?, bytes, access, || Ok(true)).map(drop)
 }
 
-/// Writes through any link. `unchanged` is asked just before the rename; if it says no, nothing is
+/// For a real path. `unchanged` is asked just before the rename; if it says no, nothing is
 /// written and the result is `false`.
 pub fn replace_if(
-    path: &Path,
+    target: &Path,
     bytes: &[u8],
     access: Access,
     unchanged: impl FnOnce() -> io::Result<bool>,
 ) -> io::Result<bool> {
-    let target = resolve(path)?;
-    let folder = target.parent().unwrap_or(&target);
-    let old = fs::metadata(&target).ok();
+    let folder = target.parent().unwrap_or(target);
+    let old = fs::symlink_metadata(target).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         return Err(io::Error::other("it is not a plain file"));
     }
@@ -43,14 +43,18 @@ pub fn replace_if(
     if let Some(old) = &old {
         inherit(temporary.as_file(), old)?;
     }
-    temporary.as_file().sync_all()?;
+    if access != Access::Generated {
+        temporary.as_file().sync_all()?;
+    }
     step()?;
     if !unchanged()? {
         return Ok(false);
     }
-    if !renames(temporary.path(), &target)? {
+    if renames(temporary.path(), target)? {
+        temporary.disable_cleanup(true);
+    } else {
         drop(temporary);
-        overwrite_with_journal(&target, bytes)?;
+        overwrite_with_journal(target, bytes)?;
     }
     Ok(true)
 }

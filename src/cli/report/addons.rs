@@ -99,7 +99,8 @@ impl Report<'_> {
         }
         if !unexplained.is_empty() {
             let names = text::some_of(&Vec::from_iter(unexplained));
-            sentences.push(format!("Not every agent gets all of {names}. `mnemo addons` says why."));
+            sentences
+                .push(format!("Not every agent gets all of {names}. `mnemo addons` says why."));
         }
         sentences
     }

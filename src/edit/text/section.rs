@@ -23,7 +23,10 @@ pub fn fits_in_a_section(body: &str) -> bool {
 /// The file without its byte order mark and the sections whose names pass the test.
 pub fn without_sections(bytes: &[u8], is_ours: impl Fn(&str) -> bool) -> Vec<u8> {
     let mut text = without_bom(bytes).to_vec();
-    let whole = lines::string(&text);
+    let whole = crate::base::text::decode_lossy(bytes);
+    if !whole.contains("start -->") {
+        return text;
+    }
     let comments = whole.lines().filter_map(|line| line.trim().strip_prefix("<!-- "));
     let names = comments.filter_map(|comment| comment.strip_suffix("start -->"));
     let mut strays = StrayLines::default();

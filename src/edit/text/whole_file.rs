@@ -1,5 +1,7 @@
 //! Files that are all ours, and how they show it.
 
+use std::borrow::Cow;
+
 use crate::base::text::sha256;
 use crate::edit::digest::{digest, is_digest};
 use crate::edit::item::Items;
@@ -84,8 +86,10 @@ fn checksum_line(content: &[u8], open: &str, close: &str) -> String {
 }
 
 /// Without what git and editors change unasked: the kind of line end, and white space at the end.
-fn normalized(text: &[u8]) -> Vec<u8> {
-    let lines: Vec<_> =
-        lines::each(text.trim_ascii_end()).map(|(_, line)| lines::without_end(line)).collect();
-    lines.join(&b'\n')
+fn normalized(text: &[u8]) -> Cow<'_, [u8]> {
+    let text = text.trim_ascii_end();
+    if !text.contains(&b'\r') {
+        return text.into();
+    }
+    Vec::from_iter(lines::each(text).map(|(_, line)| lines::without_end(line))).join(&b'\n').into()
 }

@@ -17,7 +17,11 @@ enum Token {
 impl CommandText {
     pub fn parse(mut text: &str, syntax: &Commands) -> CommandText {
         let (mut tokens, mut plain) = (Vec::new(), String::new());
-        while let Some(c) = text.chars().next() {
+        let mut may_start = [false; 256];
+        for byte in marks(syntax).iter().filter_map(|mark| mark.bytes().next()) {
+            may_start[usize::from(byte)] = true;
+        }
+        while !text.is_empty() {
             if let Some((path, rest)) = enclosed(text, &syntax.include) {
                 plain += &format!("@{path}");
                 text = rest;
@@ -25,8 +29,10 @@ impl CommandText {
                 tokens.extend([Token::Plain(std::mem::take(&mut plain)), token]);
                 text = rest;
             } else {
-                plain.push(c);
-                text = &text[c.len_utf8()..];
+                let next = text.bytes().skip(1).position(|byte| may_start[usize::from(byte)]);
+                let (run, rest) = text.split_at(next.map_or(text.len(), |next| next + 1));
+                plain += run;
+                text = rest;
             }
         }
         tokens.push(Token::Plain(plain));

@@ -2,6 +2,7 @@
 
 use crate::base::env::Env;
 use crate::base::markdown;
+use crate::package::prompt_file::with_spaces_after;
 
 const SHELL: &str = "!`";
 
@@ -52,14 +53,4 @@ pub fn without_outside_files(env: &Env, text: &str) -> String {
             && (name.starts_with('~') || name.contains("../") || (exists && !checkout.holds(&path)))
     };
     with_spaces_after(text, text.match_indices('@').map(|(at, _)| at).filter(leads_out))
-}
-
-/// The offsets are those of one-byte marks, in order.
-fn with_spaces_after(text: &str, marks: impl Iterator<Item = usize>) -> String {
-    let (mut result, mut done) = (String::new(), 0);
-    for at in marks {
-        result.extend([&text[done..=at], " "]);
-        done = at + 1;
-    }
-    result + &text[done..]
 }

@@ -261,7 +261,7 @@ impl Skill {
         let shared = target.shared_skills();
         let mut folders = target.spec.skill.iter().flat_map(|places| &places.reads);
         let is_read = folders.any(|folder| target.path(folder).as_ref() == Some(&shared));
-        let is_taken = fs::real(&shared.join(target.name)) == fs::real(&self.path);
+        let is_taken = target.env.real(&shared.join(target.name)) == target.env.real(&self.path);
         if is_read && !is_taken { Some(shared) } else { manual::own_folder(target) }
     }
 

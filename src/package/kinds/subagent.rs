@@ -129,8 +129,7 @@ fn find(target: &Target, findings: &mut Findings) {
         all.extend(findings.further_files(target, &folder, ours.as_deref()));
     }
     for found in all.iter_mut().filter(|found| found.obstacle.is_none()) {
-        // What cannot be read here is reported when it is read as a part.
-        let file = PromptFile::read(&found.place, "").unwrap_or_default();
+        let file = PromptFile::front_matter(target.seen, &found.place);
         if let Some(name) = file.line("name") {
             found.name = plain_name(&name);
         }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::agent::spec::{MNEMO, Rule};
-use crate::base::fs;
+use crate::base::{fs, text};
 use crate::edit::config_file::FILE_LIMIT;
 use crate::edit::{self, Item, Signature};
 
@@ -12,6 +12,8 @@ pub const SECTION: &str = "mnemo:";
 
 /// The same for an add-on's, before its name.
 const ADDON_SECTION: &str = "mnemo:addon:";
+
+const CHECKSUM: &str = "mnemo:checksum ";
 
 pub fn section_name(part: &str) -> String {
     if part == MNEMO { SECTION.into() } else { format!("{ADDON_SECTION}{part}:") }
@@ -30,10 +32,10 @@ pub fn with_checksum(text: String, open: &str, close: &str) -> Item {
 /// Whether mnemo wrote this file, even if it was edited since. One that cannot be read does not show that.
 pub fn is_signed(path: &Path) -> bool {
     let bytes = fs::read(path, fs::MB).ok().flatten().unwrap_or_default();
-    let is_checksum = |line: &str| {
-        line.trim_start_matches(['<', '!', '-', '#', ' ']).starts_with("mnemo:checksum ")
-    };
-    String::from_utf8_lossy(&bytes).lines().any(is_checksum)
+    let is_checksum =
+        |line: &str| line.trim_start_matches(['<', '!', '-', '#', ' ']).starts_with(CHECKSUM);
+    let text = text::decode_lossy(&bytes);
+    text.contains(CHECKSUM) && text.lines().any(is_checksum)
 }
 
 pub fn markdown(text: String) -> Item {
@@ -64,7 +66,7 @@ pub fn users_text(path: &Path) -> UsersText {
         return UsersText { exists: path.exists(), characters: 0 };
     };
     let text = edit::without_sections(&bytes, is_our_section);
-    let characters = String::from_utf8_lossy(&text).chars().count();
+    let characters = text::decode_lossy(&text).chars().count();
     UsersText { exists: !text.trim_ascii().is_empty(), characters }
 }
 

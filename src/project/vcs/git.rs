@@ -1,6 +1,7 @@
 //! What version control knows about a file. git2 answers where it is exact and quick enough, and
 //! otherwise `git` does.
 
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use super::layout::GitDirs;
 use super::{index, jj};
 use crate::base::checkout::FileSet;
 use crate::base::env::Env;
+use crate::base::fs;
 use crate::base::problem::Problem;
 
 /// Whether git or jj tracks this real path. If nothing can tell, the careful answer is yes.
@@ -165,7 +167,17 @@ pub fn confirms_ignored(real: &Path) -> bool {
 /// Those of these real paths that a `!` rule shows, whatever the exclude list says.
 pub fn shown_by_a_rule(tree: &Path, paths: impl Iterator<Item = PathBuf>) -> FileSet {
     let relative = |path: PathBuf| Some(with_slashes(path.strip_prefix(tree).ok()?));
-    let asked = Vec::from_iter(paths.filter_map(relative)).join(&0);
+    // Starting git takes longer than looking for such a rule.
+    let mut folders = HashMap::new();
+    let mut has_a_rule = |folder: &Path| {
+        *folders.entry(folder.as_os_str().to_owned()).or_insert_with(|| {
+            fs::read_or_empty(&folder.join(".gitignore"), 64 * fs::MB).contains(&b'!')
+        })
+    };
+    let may_be_shown = |path: &PathBuf| {
+        path.ancestors().skip(1).take_while(|folder| folder.starts_with(tree)).any(&mut has_a_rule)
+    };
+    let asked = Vec::from_iter(paths.filter(may_be_shown).filter_map(relative)).join(&0);
     if asked.is_empty() {
         return FileSet::default();
     }

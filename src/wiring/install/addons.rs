@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use super::wiring::{Wiring, remark};
 use crate::agent::command::Job;
-use crate::base::fs;
 use crate::base::problem::Problem;
 use crate::edit::Item;
 use crate::package::kinds::{KINDS, manual, rule};
@@ -58,9 +57,9 @@ impl Loaded {
         let source = part.origin.place().or_else(|| part.body.sources().into_iter().next());
         let is_source = |held: &Held| {
             let place = &held.found.place;
-            source
-                .as_ref()
-                .is_some_and(|source| source == place || fs::real(source) == fs::real(place))
+            source.as_ref().is_some_and(|source| {
+                source == place || target.env.real(source) == target.env.real(place)
+            })
         };
         let is_same = |own: &Held| same.is_some_and(|same| own.content == same.content);
         let is_rule = part.kind.surface == Surface::Instructions;

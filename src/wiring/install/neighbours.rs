@@ -57,6 +57,7 @@ impl Wiring<'_> {
             if !self.reads_from(&other) {
                 continue;
             }
+            other.seen = self.seen.clone();
             // Each step leaves one out, so this ends even if two agents read each other's folders.
             let is_third = |third: &&Install| third.owner != install.owner;
             other.neighbours = self.neighbours.iter().filter(is_third).cloned().collect();

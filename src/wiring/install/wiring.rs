@@ -110,7 +110,7 @@ impl<'a> Wiring<'a> {
 
     /// What the user has set up there by hand.
     pub fn holdings(&self, record: &Record, kind: &'static Kind) -> Holdings {
-        let made = record.made();
+        let made = record.made(&self.seen);
         Holdings::of(&self.target(), &|place, key| made.has(place, key), kind)
     }
 
@@ -208,7 +208,19 @@ impl<'a> Wiring<'a> {
         })
     }
 
+    /// The file or folder that would hold its hooks. That is far quicker to learn than they are.
+    fn hooks_place(&self) -> Option<PathBuf> {
+        if self.choices.plugin {
+            return self.plugin_folder();
+        }
+        let (target, hooks) = (self.target(), self.spec.hooks.as_ref()?);
+        target.config_path(target.scoped(&hooks.file, &hooks.project_file)?, &[])
+    }
+
     pub(super) fn has_hook(&self, moment: Moment) -> bool {
+        if !self.hooks_place().is_some_and(|place| place.exists()) {
+            return false;
+        }
         let Some(piece) = self.hook_for(moment).filter(Piece::is_present) else { return false };
         let is_shim = matches!(piece.item(), Some(Item::File { .. }));
         !(is_shim && hook::leaves_out(&piece.path, moment))

@@ -6,6 +6,7 @@ use std::io;
 use std::path::Path;
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use super::keeping::set_aside;
 use super::{Claim, Condition, Install, Outcome, Plan, SkipReason, Step};
@@ -50,11 +51,7 @@ impl Plan {
         let steps = self.steps.iter().filter(|step| step.is_within_reach());
         let folders: HashSet<&Path> = steps.filter_map(|step| step.real.parent()).collect();
         folders.into_iter().for_each(fs::remove_leftovers);
-        for (step, undo) in self.steps.iter_mut().zip(&original) {
-            if let Err(error) = step.set_aside_if_unproven(env).and_then(|()| step.write(undo)) {
-                step.outcome = Outcome::Skipped(error.into());
-            }
-        }
+        write_all(env, self.steps.iter_mut().zip(&original).collect());
         self.record_result(&original);
         self.remove_empty_folders(env);
         self.record.trim();
@@ -94,12 +91,15 @@ impl Plan {
 
     fn record_ahead(&mut self) {
         self.record_owners(|step| step.outcome.is_change() || step.refusal().is_some());
+        let mut looked_at = HashSet::new();
         // An unchanged file has undo info too: which of the things that we want were the user's.
         for step in
             self.steps.iter().filter(|step| step.refusal().is_none() && !step.wanted.is_empty())
         {
             self.record.set_undo(step, &step.undo.covering(&self.record.undo(step)));
-            let missing = step.real.ancestors().skip(1).take_while(|folder| !folder.exists());
+            let above = step.real.ancestors().skip(1);
+            let missing =
+                above.take_while(|folder| looked_at.insert(folder.as_os_str()) && !folder.exists());
             missing.for_each(|folder| self.record.add_folder(folder));
         }
     }
@@ -168,7 +168,36 @@ impl Plan {
     }
 }
 
+/// In order, but for new generated files, of which only one part's depend on each other.
+fn write_all(env: &Env, mut steps: Vec<(&mut Step, &UndoInfo)>) {
+    let write = |steps: &mut [(&mut Step, &UndoInfo)]| {
+        for (step, undo) in steps {
+            if let Err(error) = step.set_aside_if_unproven(env).and_then(|()| step.write(undo)) {
+                step.outcome = Outcome::Skipped(error.into());
+            }
+        }
+    };
+    let is_free = |step: &Step| matches!(step.outcome, Outcome::Created) && step.is_generated();
+    for run in steps.chunk_by_mut(|(one, _), (next, _)| is_free(one) && is_free(next)) {
+        match run {
+            [_] => write(run),
+            _ => run
+                .par_chunk_by_mut(|(one, _), (next, _)| one.part() == next.part())
+                .for_each(write),
+        }
+    }
+}
+
 impl Step {
+    fn part(&self) -> Option<&str> {
+        self.pieces().next().map(|piece| piece.name.as_str())
+    }
+
+    /// Whether all of it is made from other files of its checkout.
+    fn is_generated(&self) -> bool {
+        self.is_whole() && self.pieces().all(|piece| piece.within.is_some() && piece.name != MNEMO)
+    }
+
     fn is_unread(&self) -> bool {
         self.failure().is_some() && self.wanted.iter().all(|claim| claim.found.is_none())
     }
@@ -246,6 +275,12 @@ impl Step {
     fn access(&self) -> Access {
         let lists_servers =
             self.pieces().any(|piece| piece.surface == Surface::Mcp && piece.within.is_none());
-        if lists_servers { Access::Private } else { Access::Usual }
+        if lists_servers {
+            Access::Private
+        } else if self.is_generated() {
+            Access::Generated
+        } else {
+            Access::Usual
+        }
     }
 }

@@ -16,6 +16,8 @@ mod upgrade_mark;
 
 use std::path::PathBuf;
 
+use rayon::prelude::*;
+
 use crate::base::problem::Problem;
 use crate::package::Stamps;
 use crate::package::placing::{Origin, Piece, Surface};
@@ -24,9 +26,12 @@ pub use crate::base::refusal::{Refusal, SkipReason};
 pub use crate::edit::Condition;
 pub use apply::lock;
 pub use owner::{Install, Owner, Scope};
-pub use record::Record;
+pub use record::{Made, Record};
 pub use step::{Claim, Outcome, Step};
 use steps::Steps;
+
+/// Fewer files are read sooner than threads start.
+const WORTH_THREADS: usize = 40;
 
 /// What one owner should have.
 #[derive(Clone, Debug, Default)]
@@ -144,8 +149,11 @@ impl Plan {
         let recorded = record.installs.iter().flat_map(|install| &install.pieces);
         let mirrored = recorded.filter_map(Piece::mirror).map(|mirror| &mirror.source);
         let mut steps = steps.finish(goals.iter().flat_map(|goal| &goal.sources).chain(mirrored));
-        for step in &mut steps {
-            step.evaluate(&record.undo(step));
+        let evaluate = |step: &mut Step| step.evaluate(&record.undo(step));
+        if steps.len() > WORTH_THREADS {
+            steps.par_iter_mut().for_each(evaluate);
+        } else {
+            steps.iter_mut().for_each(evaluate);
         }
         steps.retain(Step::matters);
         Plan { goals, steps, problems, counted, stamps, record }

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use walkdir::WalkDir;
 
 use crate::agent::spec::Registry;
-use crate::base::checkout::FileSet;
+use crate::base::checkout::{Checkout, FileSet};
 use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::base::{fs, text};
@@ -21,28 +21,32 @@ pub struct Files {
     place: Place,
     /// `None` where git cannot list them.
     tracked: Option<FileSet>,
+    checkout: Checkout,
 }
 
 impl Files {
     pub fn of(place: &Place) -> Files {
         let tracked = place.git_dir.as_ref().and_then(|_| git::tracked_files(&place.tree));
-        Files { place: place.clone(), tracked }
+        Files { place: place.clone(), tracked, checkout: Checkout::new(&place.tree, "") }
     }
 
     /// Whether git tracks the file that this path leads to, or one in that folder.
     pub fn tracks(&self, path: &Path) -> bool {
         path.starts_with(&self.place.tree)
             && match &self.tracked {
-                Some(tracked) => tracked.reaches(path) || tracked.reaches(&fs::real(path)),
+                Some(tracked) => {
+                    tracked.reaches(path) || tracked.reaches(&self.checkout.real(path))
+                }
                 None => self.place.tracks(path) || self.place.tracks(&path.join("SKILL.md")),
             }
     }
 
     /// The submodule, or other repository within this one, that the path leads into.
     pub fn submodule_of(&self, path: &Path) -> Option<PathBuf> {
-        let (real, tree) = (fs::real(path), &self.place.tree);
+        let (real, tree) = (self.checkout.real(path), &self.place.tree);
         let is_one = |folder: &&Path| {
-            folder.join(".git").exists()
+            let git = folder.join(".git");
+            (!self.checkout.lacks(&git) && git.exists())
                 || self.tracked.as_ref().is_some_and(|FileSet(files)| files.contains(*folder))
         };
         let above = real.ancestors().skip(1);

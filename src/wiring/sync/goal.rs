@@ -40,6 +40,7 @@ impl Repository<'_> {
         let wiring = |install: &Install| {
             let mut wiring =
                 Wiring::recorded(&self.env, install.owner.spec(self.registry)?, install);
+            wiring.seen = self.seen.clone();
             wiring.neighbours =
                 installs.iter().filter(|other| other.owner != install.owner).cloned().collect();
             Some(wiring)

@@ -13,12 +13,14 @@ mod sources;
 use std::time::SystemTime;
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use super::plan::{Plan, Record, Scope};
 use crate::agent::spec::Registry;
 use crate::base::checkout::Checkout;
 use crate::base::env::Env;
 use crate::package::approvals::Approvals;
+use crate::package::placing::Seen;
 use crate::package::{Addons, Part, Programs, Stamps};
 use crate::project::{Place, Project};
 use files::Files;
@@ -39,6 +41,7 @@ pub struct Repository<'a> {
     place: Place,
     files: Files,
     lock: Lock,
+    seen: Seen,
     /// What mnemo has written here.
     record: Record,
     read_at: SystemTime,
@@ -62,7 +65,8 @@ impl<'a> Repository<'a> {
         purpose: Purpose,
     ) -> Result<Self> {
         let read_at = SystemTime::now();
-        let files = Files::of(place);
+        let read_specs = || registry.specs.par_iter().for_each(|spec| _ = spec.in_repository());
+        let (files, ()) = rayon::join(|| Files::of(place), read_specs);
         let unignored = match purpose {
             Purpose::Private(_) => None,
             Purpose::Shared => Some(files::unignored(env, place)?),
@@ -90,7 +94,8 @@ impl<'a> Repository<'a> {
             Purpose::Shared => (lock.as_record(&env, &scope), Vec::new()),
         };
         record.committed = lock.places(&env);
-        let mut addons = sources::parts(&env, registry, &record, &lock, &preferred);
+        let seen = Seen::default();
+        let mut addons = sources::parts(&env, registry, &record, &lock, &preferred, &seen);
         addons.counted.extend(subfolders.counted());
         addons.counted.extend(lock_fault.map(|problem| problem.explain() + "."));
         let of_part = |(index, part)| Some((index, Programs::of(env.checkout.as_deref(), part)?));
@@ -105,6 +110,7 @@ impl<'a> Repository<'a> {
             place,
             files,
             lock,
+            seen,
             record,
             read_at,
         })

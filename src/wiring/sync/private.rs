@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use super::files::Files;
 use super::goal::HeldBack;
@@ -23,7 +24,7 @@ use crate::project::vcs::git;
 use crate::project::{Place, Project};
 use crate::wiring::accounts::{Accounts, WAITS};
 use crate::wiring::install::{Installed, Wiring};
-use crate::wiring::plan::{Goal, Install, Plan, Record, Request, Scope, State};
+use crate::wiring::plan::{Goal, Install, Plan, Record, Request, Scope, State, Step};
 
 impl Repository<'_> {
     /// For the agents that are set up. `env` is the machine without the checkout.
@@ -43,16 +44,16 @@ impl Repository<'_> {
         }));
         let unapproved = HashSet::<_>::from_iter(self.unapproved().map(|(part, _)| part.label()));
         let has_servers = self.addons.parts.iter().any(|part| part.kind.surface == Surface::Mcp);
-        let mut goals = Vec::new();
-        for (mut wiring, personal) in self.wirings(&installs).into_iter().zip(&set_up) {
+        let goal = |(mut wiring, personal): (Wiring, &Wiring)| {
             if has_servers {
                 wiring.personal_servers = server_names(personal);
             }
-            goals.push(self.goal(&wiring));
-        }
+            self.goal(&wiring)
+        };
+        let mut goals: Vec<_> =
+            self.wirings(&installs).into_par_iter().zip(&set_up).map(goal).collect();
         let files = goals.iter().flat_map(|goal| &goal.install.pieces);
-        let mut resolver = fs::Resolver::default();
-        let files = files.filter_map(|piece| resolver.resolve(&piece.path));
+        let files = files.map(|piece| self.env.real(&piece.path));
         let shown = git::shown_by_a_rule(&self.place.tree, files);
         for goal in &mut goals {
             let agent = goal.install.owner.agent.clone().unwrap_or_default();
@@ -75,7 +76,7 @@ impl Repository<'_> {
         );
         let mut request = self.request(goals);
         // It comes first, so that no new file ever shows.
-        let exclusions = self.exclusions(&Plan::new(Record::default(), request.clone()));
+        let exclusions = self.exclusions(&request);
         request.goals.insert(0, Goal::new(Install { pieces: exclusions, ..self.install(None) }));
         request
     }
@@ -103,7 +104,7 @@ impl Repository<'_> {
             let file = || self.env.show(&piece.path);
             if self.files.tracks(&piece.path) || self.lock.has_file(&self.env, &piece.path) {
                 Some(format!("it would take a change to {}, which git tracks", file()))
-            } else if !shown.is_empty() && shown.contains(&fs::real(&piece.path)) {
+            } else if !shown.is_empty() && shown.contains(&self.env.real(&piece.path)) {
                 Some(format!("git would show {}, because of a `!` rule in .gitignore", file()))
             } else {
                 None
@@ -127,11 +128,11 @@ impl Repository<'_> {
     }
 
     /// A line in git's own exclude list for each file that holds nothing but mnemo's.
-    fn exclusions(&self, plan: &Plan) -> Vec<Piece> {
+    fn exclusions(&self, request: &Request) -> Vec<Piece> {
         let Some(git_dir) = &self.place.git_dir else { return Vec::new() };
-        let ours = plan.steps.iter().filter(|step| step.holds_only_ours());
-        let inside = ours.filter_map(|step| step.real.strip_prefix(&self.place.tree).ok());
-        let frozen = plan
+        let ours = self.files_of_ours(request);
+        let inside = ours.iter().filter_map(|file| file.strip_prefix(&self.place.tree).ok());
+        let frozen = request
             .goals
             .iter()
             .flat_map(|goal| &goal.frozen)
@@ -155,6 +156,32 @@ impl Repository<'_> {
         lines
     }
 
+    /// The real paths that will hold nothing else. A new one will, and of the others a plan tells.
+    fn files_of_ours(&self, request: &Request) -> Vec<PathBuf> {
+        let (mut new, mut goals) = (Vec::new(), Vec::new());
+        for Goal { install, frozen, sources, .. } in &request.goals {
+            let mut pieces = Vec::new();
+            for piece in install.pieces.iter().filter(|piece| !self.is_served(piece)) {
+                match &self.env.checkout {
+                    Some(checkout) if checkout.lacks(&piece.path) => {
+                        new.push(checkout.real(&piece.path));
+                    }
+                    _ => pieces.push(piece.clone()),
+                }
+            }
+            if !pieces.is_empty() {
+                let install = Install { pieces, ..self.install(install.owner.agent.as_deref()) };
+                goals.push(Goal {
+                    frozen: frozen.clone(),
+                    sources: sources.clone(),
+                    ..Goal::new(install)
+                });
+            }
+        }
+        let steps = Plan::new(Record::default(), self.request(goals)).steps.into_iter();
+        steps.filter(Step::holds_only_ours).map(|step| step.real).chain(new).collect()
+    }
+
     /// After the plan is applied: notes how the sources stood, and what the next session start must tell.
     pub fn finish(&self, plan: &Plan) -> Result<()> {
         let tree = &self.place.tree;
@@ -164,12 +191,12 @@ impl Repository<'_> {
         let history = git::history_file(tree);
         let own = [Lock::path(tree), Approvals::path(&self.env)].into_iter().chain(history);
         let paths = sources.chain(self.addons.looked_at.clone()).chain(named).chain(own);
-        let paths = BTreeSet::from_iter(
-            BTreeSet::<PathBuf>::from_iter(paths)
-                .into_iter()
-                .map(|path| first_missing(&path, tree)),
-        );
-        let stamps = Stamps::take(&Vec::from_iter(paths), self.read_at);
+        let mut paths = Vec::from_iter(paths.map(PathBuf::into_os_string));
+        paths.sort();
+        paths.dedup();
+        let mut paths = Vec::from_iter(paths.iter().map(|path| first_missing(path.as_ref(), tree)));
+        paths.dedup();
+        let stamps = Stamps::take(&paths, self.read_at);
         let stamps =
             stamps.after_writing(plan.changes().flat_map(|step| [&*step.path, &*step.real]));
         if plan.has_failures() { stamps.outdated() } else { stamps }.save(&self.env)?;

@@ -4,17 +4,18 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::lock::Lock;
 use super::pins;
 use crate::agent::spec::Registry;
 use crate::base::env::Env;
-use crate::base::fs;
 use crate::package::kinds::{KINDS, rule};
 use crate::package::placing::{Choices, Seen, Target};
 use crate::package::{AddonFile, Addons, Broken, Held, Holdings, Kind};
 use crate::wiring::install::counted::counted;
 use crate::wiring::install::{bundles, merge};
-use crate::wiring::plan::Record;
+use crate::wiring::plan::{Made, Record};
 
 /// Whose version the user would rather have. A fault in that file is for other commands to report.
 pub fn followed_by_the_user(env: &Env) -> Vec<String> {
@@ -28,6 +29,7 @@ pub fn parts(
     record: &Record,
     lock: &Lock,
     preferred: &[String],
+    seen: &Seen,
 ) -> Addons {
     let mut addons = Addons::load(env, registry);
     bundles::take(&mut addons, env, registry);
@@ -37,12 +39,16 @@ pub fn parts(
     }
     let preferred = preferred.iter().filter_map(|name| Some(registry.named(name)?.id.clone()));
     let ranking = Vec::from_iter(addons.lists.follow.iter().cloned().chain(preferred));
-    let (choices, seen) = (Choices::default(), Seen::default());
+    let choices = Choices::default();
     let targets = Vec::from_iter(
-        registry.specs.iter().map(|spec| Target::new(env, spec.in_repository(), &choices, &seen)),
+        registry.specs.iter().map(|spec| Target::new(env, spec.in_repository(), &choices, seen)),
     );
-    for kind in KINDS {
-        let mut held = held(&mut addons, &targets, record, kind);
+    let holdings: Vec<_> =
+        KINDS.par_iter().map(|kind| holdings(&targets, &record.made(seen), kind)).collect();
+    for (kind, Holdings { mut held, faults, looked_at }) in KINDS.into_iter().zip(holdings) {
+        addons.looked_at.extend(looked_at);
+        let broken = |problem| Broken { kind: Some(kind), name: None, problem };
+        addons.broken.extend(faults.into_iter().map(broken));
         let rank = |held: &Held| ranking.iter().position(|id| held.part.origin.agent() == Some(id));
         held.sort_by_cached_key(|held| {
             (rank(held).unwrap_or(usize::MAX), held.found.place.clone())
@@ -67,39 +73,29 @@ pub fn parts(
 }
 
 /// Each file or entry once, however many agents and links lead to it.
-fn held(
-    addons: &mut Addons,
-    targets: &[Target],
-    record: &Record,
-    kind: &'static Kind,
-) -> Vec<Held> {
-    let made = record.made();
+fn holdings(targets: &[Target], made: &Made, kind: &'static Kind) -> Holdings {
     let is_ours = |place: &Path, key: &[String]| made.has(place, key);
-    let mut all = Vec::new();
+    let (mut all, mut faults, mut looked_at) = (Vec::new(), Vec::new(), Vec::new());
     for target in targets {
         let findings = Holdings::find(target, &is_ours, kind);
         all.extend(findings.found.into_iter().map(|found| (target, found)));
-        addons.looked_at.extend(findings.looked_at);
-        addons.broken.extend(findings.faults.into_iter().map(|problem| Broken {
-            kind: Some(kind),
-            name: None,
-            problem,
-        }));
+        looked_at.extend(findings.looked_at);
+        faults.extend(findings.faults);
     }
     // The agent that sees most in it reads it.
     all.sort_by_cached_key(|(target, found)| {
         let imports = target.spec.instructions.as_ref().is_some_and(|own| own.imports);
         (found.holder, found.place.is_symlink(), Reverse((found.fields.len(), imports)))
     });
-    let (mut known, mut resolver) = (HashSet::new(), fs::Resolver::default());
-    all.retain(|(_, found)| {
-        let is_whole_file = found.key.is_empty() && found.fields.contains_key("path");
+    let mut known = HashSet::new();
+    all.retain(|(target, found)| {
         let entry =
-            if is_whole_file { None } else { Some((found.key.clone(), found.name.clone())) };
-        known.insert((resolver.resolve(&found.place).unwrap_or_else(|| found.place.clone()), entry))
+            if found.is_whole() { None } else { Some((found.key.clone(), found.name.clone())) };
+        known.insert((target.env.real(&found.place), entry))
     });
-    addons.looked_at.extend(all.iter().map(|(_, found)| found.place.clone()));
-    all.into_iter().map(|(target, found)| Held::read(target, kind, found)).collect()
+    looked_at.extend(all.iter().map(|(_, found)| found.place.clone()));
+    let held = all.into_iter().map(|(target, found)| Held::read(target, kind, found)).collect();
+    Holdings { held, faults, looked_at }
 }
 
 /// Where agents have different things under one name and none is preferred, no other agent gets either.

@@ -150,7 +150,7 @@ impl Delivery<'_> {
         let is_read_there = |folder: &String| {
             let read =
                 read_in(target, &self.checkout.root.join(folder), &target.agent.project.reads);
-            read.iter().any(|file| fs::real(file) == self.file)
+            read.iter().any(|file| target.env.real(file) == self.file)
         };
         let served = ScopedRule {
             paths: rule.paths.clone(),

@@ -11,7 +11,6 @@ use clap::{Args, FromArgMatches};
 use serde_json::json;
 
 use crate::agent::spec::{self, Instructions, Moment, template};
-use crate::base::env::Env;
 use crate::base::problem::Problem;
 use crate::base::{fs, globs};
 use crate::edit::{self, Item, KnownBy};
@@ -340,7 +339,7 @@ fn find(target: &Target, findings: &mut Findings) {
     patterns.dedup();
     for ours in patterns.into_iter().filter_map(|pattern| target.path(pattern)) {
         all.extend(
-            findings.files_like(env, &ours).into_iter().map(|found| with_obstacle(env, found)),
+            findings.files_like(env, &ours).into_iter().map(|found| with_obstacle(target, found)),
         );
     }
     for other in instructions.reads.iter().filter_map(|path| target.path(path)) {
@@ -375,9 +374,8 @@ fn listed(target: &Target, list: &spec::KeyInFile, findings: &mut Findings) -> V
 
 /// Some agents have rules that the user or the model must ask for. In a repository, whose files any agent
 /// can read, the model is told of those that say when they apply.
-fn with_obstacle(env: &Env, mut found: Found) -> Found {
-    // What cannot be read here is reported when it is read as a part.
-    let file = PromptFile::read(&found.place, "").unwrap_or_default();
+fn with_obstacle(target: &Target, mut found: Found) -> Found {
+    let file = PromptFile::front_matter(target.seen, &found.place);
     let says = |field, words: &[&str]| {
         file.line(field).is_some_and(|value| words.contains(&value.as_str()))
     };
@@ -389,7 +387,7 @@ fn with_obstacle(env: &Env, mut found: Found) -> Found {
     {
         let is_the_users_call = says("trigger", &["manual"]) || says("inclusion", &["manual"]);
         if let Some(when) = file.line("description")
-            && env.checkout.is_some()
+            && target.is_in_repository()
             && !is_the_users_call
         {
             return found.with("when", when);

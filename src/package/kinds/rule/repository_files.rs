@@ -56,7 +56,7 @@ pub fn find(target: &Target, checkout: &Checkout, findings: &mut Findings) {
     folders.dedup();
     for ours in folders {
         all.extend(
-            findings.files_like(env, &ours).into_iter().map(|found| with_obstacle(env, found)),
+            findings.files_like(env, &ours).into_iter().map(|found| with_obstacle(target, found)),
         );
     }
     for other in instructions.iter().flat_map(|own| &own.reads).filter_map(|path| target.path(path))
@@ -65,7 +65,7 @@ pub fn find(target: &Target, checkout: &Checkout, findings: &mut Findings) {
             findings
                 .files_in(env, &other, ".md")
                 .into_iter()
-                .map(|found| with_obstacle(env, found))
+                .map(|found| with_obstacle(target, found))
                 .collect()
         } else {
             Vec::from_iter(instruction_file(target, findings, &other, ""))
@@ -83,7 +83,7 @@ fn rules_below(target: &Target, findings: &mut Findings, folder: &str, rules: &s
     let like = checkout.root.join(folder).join(rules).join(ours.file_name().unwrap_or_default());
     let below = |found: Found| {
         let name = plain_name(&format!("{folder}/{}", found.name));
-        with_obstacle(target.env, Found { name, ..found }).with("folder", folder)
+        with_obstacle(target, Found { name, ..found }).with("folder", folder)
     };
     findings.files_like(target.env, &like).into_iter().map(below).collect()
 }

@@ -5,7 +5,6 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use crate::base::env::Env;
-use crate::base::fs;
 use crate::base::markdown::{self, FrontMatter};
 use crate::package::prompt_file::read_text;
 
@@ -27,7 +26,7 @@ pub fn passages(env: &Env, path: &Path, text: &str, has_imports: bool) -> Vec<Pa
 }
 
 fn add(env: &Env, path: &Path, text: &str, depth: usize, passages: &mut Vec<Passage>) {
-    let real = fs::real(path);
+    let real = env.real(path);
     // A file that is a link into dotfiles may count from either of its folders.
     let resolve = |name: &str| {
         let beside = |file: &Path| match name.strip_prefix("~/") {
@@ -52,7 +51,7 @@ fn add(env: &Env, path: &Path, text: &str, depth: usize, passages: &mut Vec<Pass
     }
     passages.push(Passage { file: Some(real), text: changed(text, changes) });
     for (file, text) in imported {
-        let real = Some(fs::real(&file));
+        let real = Some(env.real(&file));
         if passages.len() < MOST_FILES && passages.iter().all(|known| known.file != real) {
             add(env, &file, FrontMatter::split(&text).1, depth - 1, passages);
         }

@@ -28,7 +28,10 @@ impl Rules<'_> {
         for spec in self.agents() {
             let own = self.own_rules(spec, shared);
             let sees_shared = shared.is_some_and(|file| self.sees(spec, file));
-            if own.is_empty() && !sees_shared && !self.marker.private && !self.is_told_by_hooks(spec)
+            if own.is_empty()
+                && !sees_shared
+                && !self.marker.private
+                && !self.is_told_by_hooks(spec)
             {
                 unseeing.entry(self.cure(spec, shared)).or_default().push(&spec.name);
             }

@@ -2,12 +2,12 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::path::Path;
 
 use super::Record;
 use crate::base::fs::Resolver;
-use crate::package::placing::texts;
+use crate::package::placing::{Seen, texts};
 
 /// It remembers what it has seen on disk, so it must not outlive a write.
 pub struct Made<'a> {
@@ -15,17 +15,20 @@ pub struct Made<'a> {
     /// The links and copies, by their names.
     folders: HashMap<Option<&'a OsStr>, Vec<&'a Path>>,
     resolver: RefCell<Resolver>,
-    answers: RefCell<HashMap<OsString, bool>>,
+    seen: &'a Seen,
 }
 
+#[derive(Clone)]
+struct IsSigned(bool);
+
 impl<'a> Made<'a> {
-    pub(super) fn of(record: &'a Record) -> Self {
+    pub(super) fn of(record: &'a Record, seen: &'a Seen) -> Self {
         let mut folders: HashMap<_, Vec<&Path>> = HashMap::new();
         let pieces = record.installs.iter().flat_map(|install| &install.pieces);
         for piece in pieces.filter(|piece| piece.item().is_none()) {
             folders.entry(piece.path.file_name()).or_default().push(&piece.path);
         }
-        Made { record, folders, resolver: RefCell::default(), answers: RefCell::default() }
+        Made { record, folders, resolver: RefCell::default(), seen }
     }
 
     /// The file or folder, or with a key that entry of the file.
@@ -43,8 +46,7 @@ impl<'a> Made<'a> {
             let mut files = self.record.undo.iter();
             return files.any(|(file, undo)| undo.is_ours(key) && self.are_one(file, place));
         }
-        let mut answers = self.answers.borrow_mut();
-        *answers.entry(place.into()).or_insert_with(|| self.has_folder(place) || is_signed(place))
+        self.has_folder(place) || self.seen.once(place, || IsSigned(is_signed(place))).0
     }
 
     fn has_folder(&self, path: &Path) -> bool {

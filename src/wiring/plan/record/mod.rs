@@ -18,8 +18,8 @@ use super::{Install, Owner, Scope, Step};
 use crate::base::env::Env;
 use crate::base::{fs, record};
 use crate::edit::UndoInfo;
-use crate::package::placing::Piece;
-use made::Made;
+use crate::package::placing::{Piece, Seen};
+pub use made::Made;
 
 const FILE: &str = "installs.json";
 const VERSION: u32 = 3;
@@ -114,8 +114,8 @@ impl Record {
     }
 
     /// What mnemo made in any agent's folders and config files.
-    pub fn made(&self) -> Made<'_> {
-        Made::of(self)
+    pub fn made<'a>(&'a self, seen: &'a Seen) -> Made<'a> {
+        Made::of(self, seen)
     }
 
     /// What `init` and `sync` did in each checkout of the project that is marked at this root.
