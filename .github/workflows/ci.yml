@@ -68,8 +68,8 @@ jobs:
       # A static glibc would still load the host's libraries to look up a name, and can crash there.
       - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install --yes musl-tools
-      - run: cargo build --locked --release --target "$TARGET"
-      - run: .ci/release/archive "target/$TARGET/release/mnemo$ENDING" "$TARGET" archives
+      - run: cargo build --locked --profile dist --target "$TARGET"
+      - run: .ci/release/archive "target/$TARGET/dist/mnemo$ENDING" "$TARGET" archives
         env:
           ENDING: ${{ runner.os == 'Windows' && '.exe' || '' }}
       - uses: actions/upload-artifact@v7

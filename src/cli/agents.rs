@@ -52,7 +52,10 @@ enum Action {
 pub fn run(env: &Env, args: Args) -> Result<()> {
     match args.action {
         None => list(env, args.json),
-        Some(Action::Schema) => ui::json(&schemars::schema_for!(AgentSpec)),
+        Some(Action::Schema) => {
+            ui::raw(spec::SCHEMA.as_bytes());
+            Ok(())
+        }
         Some(Action::Show { id }) => {
             let registry = choose::registry(env);
             let spec = choose::one(&registry, &id)?;

@@ -76,7 +76,8 @@ const FILES: &str = "
 These are the paths on Linux, in an empty home and an empty project. Where you already have a file that
 the agent would read instead, mnemo uses that. `--dry-run` shows the paths on your machine.
 
-For any agent, `init` also writes `.mnemo`, a line in `.gitignore` and a section in `AGENTS.md`.
+For any agent with skills, `setup` also writes `~/.agents/skills/mnemo-memory/SKILL.md`. For any agent, `init` also
+writes `.mnemo`, a line in `.gitignore` and a section in `AGENTS.md`.
 ";
 
 #[test]
@@ -91,7 +92,7 @@ fn the_page_is_current() {
         if let Some(reason) = agent["why_not_probed"].as_str() {
             reasons += &format!("| {} | {reason} |\n", text(&spec["name"]));
         }
-        sections += &section(&sandbox, &spec, evidence);
+        sections += &section(&sandbox, &spec);
     }
     let page = [HEAD, &rows, NOT_PROBED, &reasons, LEFT_OUT, FILES, &sections];
     assert_current("docs/agents.md", &page.concat());
@@ -132,7 +133,7 @@ fn row(spec: &Value, evidence: &str) -> String {
     format!("| [{name}](#{anchor}) | `{id}` | {memory} | {marks} | {evidence} |\n")
 }
 
-fn section(sandbox: &Sandbox, spec: &Value, evidence: &str) -> String {
+fn section(sandbox: &Sandbox, spec: &Value) -> String {
     let (project, plugin) = (&spec["project"], &spec["plugin"]);
     let written = |applies: bool, command: &str| {
         let command = format!("{command} --dry-run --json").replace("ID", text(&spec["id"]));
@@ -140,9 +141,11 @@ fn section(sandbox: &Sandbox, spec: &Value, evidence: &str) -> String {
     };
     let mut init = written(true, "init --agent ID");
     init.retain(|file| ![".mnemo", ".gitignore", "AGENTS.md"].contains(&file.as_str()));
+    let mut setup = written(true, "setup ID");
+    setup.retain(|file| file != "~/.agents/skills/mnemo-memory/SKILL.md");
     let in_project = plugin["project_folder"].is_string();
     let lines = [
-        ("`setup`", written(true, "setup ID")),
+        ("`setup`", setup),
         ("`setup`, if the agent copied mnemo's hooks there", hook_copies(spec)),
         ("`setup --project`", written(has_project_files(spec), "setup ID --project")),
         ("`init`", init),
@@ -156,12 +159,8 @@ fn section(sandbox: &Sandbox, spec: &Value, evidence: &str) -> String {
         ("Also named", strings(&spec["aliases"])),
     ];
     let lines = lines.iter().filter(|(_, items)| !items.is_empty());
-    let lines = lines.map(|(what, items)| format!("| {what} | `{}` |\n", items.join("`<br>`")));
-    let name = text(&spec["name"]);
-    format!(
-        "\n### {name}\n\n| Evidence | {evidence} |\n| --- | --- |\n{}",
-        String::from_iter(lines)
-    )
+    let lines = lines.map(|(what, items)| format!("- {what}: `{}`\n", items.join("`, `")));
+    format!("\n### {}\n\n{}", text(&spec["name"]), String::from_iter(lines))
 }
 
 fn files(sandbox: &Sandbox, command: &str) -> Vec<String> {
@@ -215,6 +214,7 @@ fn strings(value: &Value) -> Vec<String> {
 }
 
 #[test]
-fn the_schema_is_current() {
-    assert_current("agent-specs/schema.json", &Sandbox::new().mnemo("agents schema").ok().stdout);
+fn the_schema_is_printed() {
+    let printed = Sandbox::new().mnemo("agents schema").ok().stdout;
+    assert_eq!(printed, std::fs::read_to_string("agent-specs/schema.json").unwrap());
 }

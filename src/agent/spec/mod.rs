@@ -49,6 +49,9 @@ pub type Object = serde_json::Map<String, serde_json::Value>;
 /// The name of the program, and of the first package.
 pub const MNEMO: &str = "mnemo";
 
+/// A test makes it, since the code for that is slow to build.
+pub const SCHEMA: &str = include_str!("../../../agent-specs/schema.json");
+
 /// Where one coding agent takes servers, hooks, instructions and skills. `{name}` stands for the
 /// package that is being installed, such as mnemo itself.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -196,4 +199,13 @@ impl AgentSpec {
     pub fn traits(&self, file: &str) -> FileTraits {
         self.files.get(file).cloned().unwrap_or_default()
     }
+}
+
+#[test]
+fn the_schema_is_current() {
+    let schema = serde_json::to_string_pretty(&schemars::schema_for!(AgentSpec)).unwrap() + "\n";
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        return std::fs::write("agent-specs/schema.json", schema).unwrap();
+    }
+    assert!(schema == SCHEMA, "schema.json is out of date; run `UPDATE_DOCS=1 cargo test`");
 }

@@ -98,7 +98,7 @@ pub struct SubagentTools {
 pub struct Counted {
     /// One and many, as in `["plugin", "plugins"]`.
     pub what: [String; 2],
-    /// A config file, or with `lines` a pattern of files.
+    /// A config file, or a pattern with `*` whose files count.
     pub file: String,
     /// The list or table whose members count. `*` stands for each member on the way there.
     #[serde(default)]

@@ -1,6 +1,6 @@
 //! What a followed agent has that is no part, such as allow rules and plugins.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -12,13 +12,14 @@ use crate::package::placing::{Piece, Target, texts};
 pub fn counted(target: &Target, ours: &[Piece]) -> Option<String> {
     let mut counts = Vec::new();
     for Counted { what: [one, many], file, key, lines, except } in &target.spec.counted {
-        let Some(path) =
-            target.path(file).filter(|path| lines.is_some() || target.env.may_read(path))
+        let is_pattern = file.contains('*');
+        let Some(path) = target.path(file).filter(|path| is_pattern || target.env.may_read(path))
         else {
             continue;
         };
         let number = match lines {
             Some(start) => count_rules(target, &path, start, except.as_deref()),
+            None if is_pattern => users_files(target, &path).len(),
             None => {
                 let ours =
                     ours.iter().filter(|piece| piece.path == path && is_member(piece, key)).count();
@@ -37,19 +38,20 @@ pub fn counted(target: &Target, ours: &[Piece]) -> Option<String> {
 
 /// Those that begin so, in the user's files that match the pattern.
 fn count_rules(target: &Target, pattern: &Path, start: &str, except: Option<&str>) -> usize {
-    let name = pattern.file_name().unwrap_or_default().to_string_lossy();
-    let files = files_matching(pattern.parent().unwrap_or(pattern), &name);
     let count = |file: &Path| {
         let bytes = fs::read_or_empty(file, fs::MB);
         let text = format!("\n{}", text::decode_lossy(&bytes));
         let is_a_part = |rule: &str| rule.split(['"', '\'']).any(|word| Some(word) == except);
         text.split(&format!("\n{start}")).skip(1).filter(|rule| !is_a_part(rule)).count()
     };
+    users_files(target, pattern).iter().map(|file| count(file)).sum()
+}
+
+fn users_files(target: &Target, pattern: &Path) -> Vec<PathBuf> {
+    let name = pattern.file_name().unwrap_or_default().to_string_lossy();
+    let mut files = files_matching(pattern.parent().unwrap_or(pattern), &name);
+    files.retain(|file| target.env.may_read(file) && !texts::is_signed(file));
     files
-        .iter()
-        .filter(|file| target.env.may_read(file) && !texts::is_signed(file))
-        .map(|file| count(file))
-        .sum()
 }
 
 fn count_members(target: &Target, file: &Path, key: &[String]) -> usize {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::made_up::{files_with, following, home_with, states};
+use super::made_up::{following, home_with, states};
 
 #[test]
 fn each_field_arrives_in_the_agents_spelling_or_the_server_is_left_out() {
@@ -65,7 +65,7 @@ fn a_secret_is_copied_nowhere_and_still_reaches_its_server() {
         let output = sandbox.mnemo(args).ok();
         assert!(!format!("{output:?}").contains("Zq7wombat"), "{args}: {output:?}");
     }
-    assert_eq!(files_with(&sandbox, "Zq7wombat"), [".claude.json"]);
+    assert_eq!(super::made_up::files_with(&sandbox, "Zq7wombat"), [".claude.json"]);
     sandbox.mnemo("addons header").ok().says("in its place there, and set that variable");
 
     let entry = sandbox.json(".gemini/settings.json")["mcpServers"]["db"].take();

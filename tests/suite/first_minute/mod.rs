@@ -3,6 +3,7 @@
 mod demo;
 mod flags;
 mod init;
+mod screen;
 mod status;
 #[cfg(unix)]
 mod terminal;

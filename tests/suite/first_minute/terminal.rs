@@ -108,3 +108,14 @@ fn the_editor_is_a_line_for_the_shell_or_a_plain_path() {
     assert!(edit(path.to_str().unwrap()).contains("#1: Plain"));
     assert!(edit("no-such-editor --wait").contains("set EDITOR"));
 }
+
+#[test]
+fn a_wait_shows_what_it_is_for() {
+    let shop = Shop::new();
+    let lock = std::fs::File::create(shop.0.data_dir().join("installs.lock")).unwrap();
+    lock.lock().unwrap();
+    let mut setup = terminal(&shop, 80, "mnemo setup codex");
+    setup.exp_string("Waiting for another mnemo").unwrap();
+    drop(lock);
+    assert!(setup.exp_eof().unwrap().contains("~/.codex/hooks.json"));
+}

@@ -145,3 +145,12 @@ fn a_subfolder_s_own_folder_for_an_agent_is_about_that_subfolder() {
     }
     repo.run("sync").ok().says("not at the root: what is in `web/.claude/skills`");
 }
+
+#[test]
+fn init_asks_for_no_change_to_instructions_that_a_sync_passes_on() {
+    let repo = Repo::with(&[("CLAUDE.md", "Greet the otter.\n")]);
+    repo.mnemo("setup codex").ok();
+    let init = repo.run("init codex").ok();
+    assert!(!init.stdout.contains("does not read"), "{}", init.stdout);
+    assert!(repo.start("codex", "app", "s").contains("Greet the otter."));
+}

@@ -125,6 +125,26 @@ fn a_project_outside_git_and_one_that_has_moved_are_synced_too() {
 }
 
 #[test]
+fn a_copy_of_a_checkout_knows_the_private_files_that_came_along() {
+    let repo = Repo::synced("codex opencode", &CLAUDE_CODES);
+    repo.run("trust --yes").ok();
+    let original = repo.files();
+    repo.shell("", "cp -a app copy");
+    repo.write("copy/.claude/skills/egret/notes.txt", "Ten.\n");
+
+    repo.mnemo("init --private").at("copy").ok();
+    assert_eq!(repo.read("copy/.agents/skills/egret/notes.txt"), "Ten.\n");
+    // The original's approval does not hold for it.
+    assert!(!repo.path("copy/opencode.json").exists());
+
+    repo.mnemo("deinit").at("copy").ok();
+    assert!(!repo.path("copy/.agents").exists() && !repo.path("copy/.codex").exists());
+    assert!(!repo.read("copy/.git/info/exclude").contains("egret"));
+    assert_eq!(repo.files(), original);
+    repo.run("sync").ok().says("Nothing has changed");
+}
+
+#[test]
 fn what_a_rule_in_gitignore_would_show_is_left_out_and_named() {
     let rules = [(".gitignore", ".gemini/*\n!.gemini/settings.json\n!.agents/skills/**\n")];
     let repo = Repo::synced("codex gemini", &[&CLAUDE_CODES[..], &rules].concat());

@@ -285,3 +285,20 @@ fn a_server_that_the_project_s_settings_switch_off_stays_off() {
     repo.run("trust --yes").ok();
     assert_eq!(repo.json("app/opencode.json")["mcp"]["tracker"]["enabled"], false);
 }
+
+#[test]
+fn files_that_are_no_part_are_counted() {
+    let files = [
+        (".codex/prompts/old.md", "Ship.\n"),
+        (".cursor/rules/notes.md", "Be brief.\n"),
+        (".github/chatmodes/plan.chatmode.md", "Plan.\n"),
+        (".clinerules/style.md", "Use tabs.\n"),
+    ];
+    let repo = Repo::synced("codex", &files);
+    let report = repo.run("sync").ok();
+    report
+        .says("1 prompt that it no longer offers")
+        .says("1 rule that does not end")
+        .says("1 chat mode");
+    assert!(repo.start("codex", "app", "s").contains("Use tabs."));
+}

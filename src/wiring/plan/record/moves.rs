@@ -1,4 +1,4 @@
-//! Finding what is on record after a home folder or a project has moved.
+//! Finding what is on record after a home folder or a project has moved, or was copied.
 
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
@@ -70,12 +70,41 @@ impl Record {
         let project = marker.map(|marker| marker.id.0);
         let installs =
             self.installs.iter().filter(|old| project.is_some() && old.project == project);
-        let mut roots = installs.filter_map(|install| install.owner.scope.root());
-        if self.checkouts(&place.root).next().is_none()
-            && let Some(old) = roots.find(|root| !root.exists()).map(Path::to_owned)
-        {
-            self.relocate(&old, &place.root);
+        let roots = Vec::from_iter(
+            installs.filter_map(|install| install.owner.scope.root()).map(Path::to_owned),
+        );
+        if self.checkouts(&place.root).next().is_some() {
+            return;
         }
+        if let Some(old) = roots.iter().find(|root| !root.exists()) {
+            self.relocate(old, &place.root);
+        } else if let Some(original) = roots.first() {
+            self.follow_copy(original, &place);
+        }
+    }
+
+    /// A copy of a checkout has the private files of its sync, which must not pass for the user's own.
+    fn follow_copy(&mut self, original: &Path, place: &Place) {
+        let scope = Scope::Synced { root: original.into(), tree: original.into() };
+        let mut copy = self.clone();
+        copy.installs.retain(|install| install.owner.scope == scope);
+        copy.relocate(original, &place.root);
+        let is_there = |piece: &Piece| {
+            piece.path.starts_with(&place.root) && piece.path.exists() && !place.tracks(&piece.path)
+        };
+        copy.installs.iter_mut().for_each(|install| install.pieces.retain(is_there));
+        // git's exclude list is in every clone.
+        if copy
+            .installs
+            .iter()
+            .all(|install| install.owner.agent.is_none() || install.pieces.is_empty())
+        {
+            return;
+        }
+        copy.trim();
+        self.installs.extend(copy.installs);
+        self.undo.extend(copy.undo);
+        self.folders.extend(copy.folders);
     }
 
     /// A link's target stays, since that is what the link on disk still says.

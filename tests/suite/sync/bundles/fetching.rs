@@ -1,6 +1,6 @@
 //! What an address and a bundle cannot do.
 
-use super::{PLUGIN, Repo, SKILL};
+use super::{PLUGIN, Repo};
 
 #[test]
 fn an_address_a_ref_and_a_subfolder_are_data() {
@@ -48,7 +48,8 @@ fn a_ref_is_a_branch_a_tag_or_a_commit() {
 #[cfg(unix)]
 #[test]
 fn no_hook_filter_or_submodule_runs() {
-    let repo = Repo::beside_a_bundle(&[("SKILL.md", SKILL), (".gitattributes", "* filter=mark\n")]);
+    let repo =
+        Repo::beside_a_bundle(&[("SKILL.md", super::SKILL), (".gitattributes", "* filter=mark\n")]);
     repo.shell(
         "house",
         "git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),inner; commit inner
@@ -62,7 +63,7 @@ fn no_hook_filter_or_submodule_runs() {
 
     repo.add_bundle("").ok();
 
-    assert_eq!(repo.read(".agents/skills/egret/SKILL.md"), SKILL);
+    assert_eq!(repo.read(".agents/skills/egret/SKILL.md"), super::SKILL);
     assert!(
         !repo.path("ran").exists() && !repo.path(".agents/skills/egret/.gitattributes").exists()
     );
