@@ -1,10 +1,10 @@
 //! Where an agent keeps its own deny rules. The description serves for reading them and for writing.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// Only for an agent in which a denial wins over whatever else the user has.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct DenyRules {
     /// A config file with a list at `key`, or else a file of one rule's own, with one of `blocks` for each command.
@@ -24,7 +24,8 @@ pub struct DenyRules {
     pub read_only: bool,
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct RuleBlocks {
     /// What each rule begins with.

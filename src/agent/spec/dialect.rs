@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -12,7 +11,8 @@ use super::OneOrMore;
 /// be as expected.
 pub type When = BTreeMap<String, Expected>;
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, deny_unknown_fields)]
 pub enum Expected {
     AnyOf(Vec<Value>),
@@ -29,7 +29,8 @@ pub enum Expected {
 
 /// Where the payload keeps things: at a JSON pointer such as `/cwd`, in a `$VARIABLE`, or with `.` in
 /// the folder that the hook runs in. Of a list, the first that has a value counts. The defaults are Claude Code's.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Fields {
     /// The conversation's id.
@@ -86,7 +87,8 @@ impl Fields {
 }
 
 /// The tags that an agent puts around text.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Tags {
     /// Where a user's message has this tag, only what is inside is the user's.
@@ -99,7 +101,8 @@ pub struct Tags {
     pub inserted: Vec<Insertion>,
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Insertion {
     /// Its first words, at the start of a line.
@@ -109,7 +112,8 @@ pub struct Insertion {
 }
 
 /// The most text that the agent takes from one hook.
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Limit {
     /// As JavaScript counts them: an emoji is two.
@@ -118,7 +122,8 @@ pub enum Limit {
 }
 
 /// A transcript in JSON Lines, and which of its rows matter.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Transcript {
     /// Where it is, if the payload does not name the file. `{session}` is the conversation's id, and
@@ -139,7 +144,8 @@ pub struct Transcript {
     pub caught_up: Option<When>,
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Rows {
     pub when: When,
@@ -158,7 +164,8 @@ pub struct Rows {
 }
 
 /// Another agent that runs this one's hooks too.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Guest {
     pub id: String,

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
@@ -10,7 +9,8 @@ use super::{
 };
 use crate::base::shell::Shell;
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Hooks {
     /// `claude` or `shim`: the fields of that file in `agent-specs/dialects/` count unless they are
@@ -139,7 +139,8 @@ impl Hooks {
 }
 
 /// What a hook prints.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a table for a reply in JSON, or a string for plain text")]
 pub enum Reply {
     Json(Object),
@@ -162,7 +163,8 @@ impl Reply {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct TimeoutField {
     /// `timeout` if left out.
@@ -177,7 +179,8 @@ impl Default for TimeoutField {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a reply with {text}, or an exit code")]
 pub enum Deny {
     Reply(Reply),
@@ -189,7 +192,8 @@ fn hooks_key() -> Vec<String> {
     vec!["hooks".into()]
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Shim {
     /// OpenCode's plugin interface.
     #[serde(rename = "plugin.js")]
@@ -203,7 +207,8 @@ pub enum Shim {
 }
 
 /// What the agent does when a hook's program is missing, which decides how the command is guarded.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum OnMissing {
     /// Nothing. The command is never guarded.
@@ -215,7 +220,8 @@ pub enum OnMissing {
     Blocks,
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Event {
     /// No two events of a spec may mean the same.
@@ -261,7 +267,8 @@ pub struct Event {
 }
 
 /// A point of the lifecycle. Its name is the last word of `mnemo hook AGENT EVENT`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Moment {
     SessionStart,

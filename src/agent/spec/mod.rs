@@ -25,7 +25,6 @@ mod version_1;
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use check::{Check, OneOrMore, Only, Status, Strategy};
@@ -54,7 +53,8 @@ pub const SCHEMA: &str = include_str!("../../../agent-specs/schema.json");
 
 /// Where one coding agent takes servers, hooks, instructions and skills. `{name}` stands for the
 /// package that is being installed, such as mnemo itself.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct AgentSpec {
     /// The spec format's version, 1 or 2. It may be left out.

@@ -1,12 +1,12 @@
 //! Where an agent keeps its past, which `mnemo import --from-agents` reads.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Object, OneOrMore, Rows, When};
 
 /// The agent's record of its sessions, as rows of JSON in files or in a database.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Transcripts {
     /// A file in `agent-specs/dialects/` that this table builds on.
@@ -51,7 +51,8 @@ pub struct Transcripts {
     pub rewind: Option<OneOrMore>,
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Queries {
     /// Selects each session's id and folder.
@@ -64,7 +65,8 @@ pub struct Queries {
 }
 
 /// The Markdown files in which the agent keeps a memory of its own.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct MemoryFiles {
     /// Patterns, as in `[transcripts]`. A relative one lies in the project.
@@ -81,7 +83,8 @@ pub struct MemoryFiles {
     pub disabled_by: Object,
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Blocks {
     /// Starts the first line of each memory, and is followed by its title.
@@ -93,7 +96,8 @@ pub struct Blocks {
     pub skip: Vec<String>,
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Loaded {
     /// The file's name.

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{AgentSpec, Approve};
@@ -13,7 +12,8 @@ use crate::base::{fs, text};
 use crate::edit::config_file::value_in;
 
 /// Candidates in order. One that starts with an unset `$VARIABLE` is passed over.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, deny_unknown_fields)]
 #[serde(
     expecting = "expected a list of paths, or a table of such lists: default, macos, windows, or else first_existing"

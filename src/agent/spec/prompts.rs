@@ -3,13 +3,13 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Object;
 
 /// A prompt that the user calls by its name.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Commands {
     /// One command, in Markdown with front matter or in TOML. Without it, a skill stands in.
@@ -50,7 +50,8 @@ impl Commands {
 }
 
 /// A helper with a prompt of its own, which the model can start.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Subagents {
     /// One subagent, in Markdown with front matter or in TOML.
@@ -75,7 +76,8 @@ pub struct Subagents {
     pub expands: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct SubagentTools {
     /// The field that lists the only tools that it gets.
@@ -93,7 +95,8 @@ pub struct SubagentTools {
 }
 
 /// Something in an agent's setup that mnemo does not pass on, and only counts.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Counted {
     /// One and many, as in `["plugin", "plugins"]`.

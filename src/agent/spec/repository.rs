@@ -1,6 +1,5 @@
 //! An agent as it reads a repository. That is a spec too, so the same code serves both scopes.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -22,7 +21,8 @@ pub const TABLES: [&str; 10] = [
 ];
 
 /// What the agent asks of the user before it takes some of a repository's files.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Consent {
     /// The kinds of part that it holds back, such as `server`.
@@ -33,7 +33,8 @@ pub struct Consent {
     pub given: Option<Given>,
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Given {
     pub file: String,
@@ -42,7 +43,8 @@ pub struct Given {
 }
 
 /// A list in a project's config that makes the agent read further instruction files.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct InstructionList {
     pub file: String,

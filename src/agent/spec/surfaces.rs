@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{InstructionList, Object, OneOrMore, Variables};
 use crate::edit::{JsonExtension, named_step};
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct FileTraits {
     /// What the agent's JSON parser takes beyond strict JSON.
@@ -31,7 +31,8 @@ pub struct FileTraits {
     pub upgrade_mark: Option<String>,
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Mcp {
     /// A `.toml` file is edited as TOML, a `.yaml` or `.yml` file as YAML, and any other as JSON.
@@ -116,7 +117,8 @@ impl Mcp {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct ToolRules {
     pub file: String,
@@ -159,7 +161,8 @@ impl ToolRules {
 }
 
 /// Remote servers that the agent is not given, since it would refuse them or its whole file.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Refuses {
     /// An address with a user or a fragment, and `http:` to anything but a port of this machine.
@@ -178,7 +181,8 @@ fn plain_entry() -> Object {
 
 /// The key of an entry's variables. With `args` it can have none, and mnemo's server is told its
 /// agent by an argument.
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Provenance {
     #[default]
@@ -190,7 +194,8 @@ pub enum Provenance {
 
 /// How a package's tools are allowed to run unasked. A key, list element or line that holds
 /// `{tool}` is repeated for each tool.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Approve {
     /// More fields for the server entry. What the user has set in them stays.
@@ -212,7 +217,8 @@ pub enum Approve {
 }
 
 /// The protocol text for every project. Give `section` or `rule`, or both with `hides`.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Instructions {
     /// A file of the user's that gets a marked section.
@@ -244,7 +250,8 @@ pub struct Instructions {
 }
 
 /// A Markdown file that is all ours.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
     pub file: String,
@@ -262,7 +269,8 @@ impl Rule {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct KeyInFile {
     pub file: String,
@@ -271,7 +279,8 @@ pub struct KeyInFile {
 
 /// The skill's one real copy lies in `~/.agents/skills`. An empty table says that the agent reads it
 /// there.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct SkillFolders {
     /// A skills folder that gets a link. If it starts with a variable that is unset, none is needed.
@@ -301,7 +310,8 @@ pub struct SkillFolders {
     pub names_only: bool,
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct ManualMark {
     /// A YAML file in the skill's folder. If left out, the front matter of `SKILL.md`.
@@ -310,7 +320,8 @@ pub struct ManualMark {
 }
 
 /// What `init` writes for this agent. Paths are relative to the project.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct ProjectFiles {
     /// The instruction files that the agent reads at a project's root.
@@ -334,7 +345,8 @@ pub struct ProjectFiles {
 }
 
 /// The same wiring as a plugin. Paths other than the two folders are relative to the plugin.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Plugin {
     /// Where the agent loads a local plugin from.
@@ -353,7 +365,8 @@ pub struct Plugin {
 }
 
 /// What an earlier mnemo left, which setup takes away.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Leftovers {
     /// The Go mnemo's hook scripts, by event. Each goes with its handler.

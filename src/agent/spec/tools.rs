@@ -1,6 +1,5 @@
 //! An agent's own tools, as its hooks are told of them.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::OneOrMore;
@@ -17,7 +16,8 @@ impl ToolKind {
 }
 
 /// The defaults for the pointers are Claude Code's.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct AgentTools {
     /// The names of the tools that run a command. Leave them out if the event fires for no others.

@@ -1,9 +1,9 @@
 //! How an agent's server entries refer to variables.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Variables {
     /// A reference, with `VAR` for the name: `${VAR}`, `${env:VAR}` or `{env:VAR}`.
@@ -49,7 +49,8 @@ impl Default for Variables {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum EntryPart {
     Env,

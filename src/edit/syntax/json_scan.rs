@@ -4,7 +4,6 @@
 
 use std::borrow::Cow;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::node::{Form, MAX_DEPTH, Node, Shape, too_deep};
@@ -14,7 +13,8 @@ use crate::edit::lines::{self, Span};
 use crate::edit::{Refusal, Result};
 
 /// Something that a strict JSON parser does not read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum JsonExtension {
     Comments,

@@ -6,10 +6,8 @@ use serde_json::Value;
 
 use super::specs::with_every_kind;
 use super::{FILE, cell};
-use crate::support::generated::assert_current;
+use crate::support::generated::{assert_current_ending, rows};
 
-const PAGE: &str = "docs/addons.md";
-const START: &str = "<!-- Generated from the specs. -->\n";
 const HEAD: &str = "
 | Agent | Servers | Skill | Manual-only skill | Command | Subagent | Rule | Scoped rule | Deny rule | Hooks | Tested |
 | --- | --- | --- | --- | --- | --- | --- | --- | --- | --- | --- |
@@ -37,14 +35,14 @@ fn the_table_on_the_addons_page_is_current() {
     sandbox.mnemo("setup all").ok();
     let grid = sandbox.mnemo("addons --json").ok().json();
     let following = tested_with_a_followed_setup();
-    let mut table = HEAD.to_owned();
+    let mut agents = Vec::new();
     for agent in sandbox.mnemo("agents --json").ok().json().as_array().unwrap() {
         let spec = sandbox.spec(agent["id"].as_str().unwrap());
         let cells = row(&grid, agent, &spec).join(" | ");
-        table += &format!("| {cells} | {} |\n", tested(agent, &following));
+        let name = agent["name"].as_str().unwrap().to_owned();
+        agents.push((name, format!("{cells} | {}", tested(agent, &following))));
     }
-    let page = fs::read_to_string(PAGE).unwrap();
-    assert_current(PAGE, &format!("{}{START}{table}", page.split(START).next().unwrap()));
+    assert_current_ending("docs/addons.md", &[HEAD, &rows(agents)].concat());
 }
 
 fn row(grid: &Value, agent: &Value, spec: &Value) -> Vec<String> {
@@ -61,8 +59,7 @@ fn row(grid: &Value, agent: &Value, spec: &Value) -> Vec<String> {
     // An agent with neither way still sees it in another's folder, but not as manual-only.
     let if_not_manual = if spec["commands"]["file"].is_null() { "No" } else { "As a command" };
     let cells = [
-        agent["name"].as_str().unwrap(),
-        &servers(has),
+        &*servers(has),
         plain("skill heron"),
         own_or("skill deploy", &spec["skill"]["manual"], if_not_manual),
         own_or("command ship", &spec["commands"]["file"], "As a skill"),

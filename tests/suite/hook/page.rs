@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::generated::assert_current_ending;
+use crate::support::generated::{assert_current_ending, rows};
 use crate::support::sandbox::Sandbox;
 
 const ABILITIES: &str = "
@@ -19,16 +19,16 @@ const BORROWERS: &str = "
 fn the_tables_on_the_hooks_page_are_current() {
     let sandbox = Sandbox::new();
     let specs = Vec::from_iter(sandbox.agent_ids().iter().map(|id| sandbox.spec(id)));
-    let (mut abilities, mut borrowers) = (ABILITIES.to_owned(), BORROWERS.to_owned());
+    let (mut abilities, mut borrowers) = (Vec::new(), BORROWERS.to_owned());
     for spec in specs.iter().filter(|spec| spec["hooks"].is_object()) {
         let (name, hooks) = (spec["name"].as_str().unwrap(), Hooks(&spec["hooks"]));
-        abilities += &format!("| {name} | {} |\n", hooks.abilities().join(" | "));
+        abilities.push((name.to_owned(), hooks.abilities().join(" | ")));
         if let Some(guests) = spec["hooks"]["guests"].as_array() {
             let guests = Vec::from_iter(guests.iter().map(|guest| borrower(guest, &specs)));
             borrowers += &format!("| {name} | {} |\n", guests.join(", "));
         }
     }
-    assert_current_ending("docs/hooks.md", &(abilities + &borrowers));
+    assert_current_ending("docs/hooks.md", &[ABILITIES, &rows(abilities), &borrowers].concat());
 }
 
 fn borrower(guest: &Value, specs: &[Value]) -> String {

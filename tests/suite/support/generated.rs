@@ -22,3 +22,15 @@ pub fn assert_current_ending(file: &str, ending: &str) {
     let (prose, _) = page.split_once(START).expect("the page says where its generated part starts");
     assert_current(file, &format!("{prose}{START}{ending}"));
 }
+
+/// A table's rows, from each agent's name and further cells. Agents with the same cells share one.
+pub fn rows(agents: Vec<(String, String)>) -> String {
+    let mut rows: Vec<(String, String)> = Vec::new();
+    for (name, cells) in agents {
+        match rows.iter_mut().find(|(_, known)| *known == cells) {
+            Some((names, _)) => *names += &format!(", {name}"),
+            None => rows.push((name, cells)),
+        }
+    }
+    rows.iter().map(|(names, cells)| format!("| {names} | {cells} |\n")).collect()
+}
