@@ -170,3 +170,11 @@ fn chunks(pipe: Option<impl Read + Send + 'static>) -> Receiver<Vec<u8>> {
     }
     receiver
 }
+
+/// How much of standard input can be read without waiting, as far as the system tells.
+pub fn input_ready() -> u64 {
+    #[cfg(unix)]
+    return rustix::io::ioctl_fionread(std::io::stdin()).unwrap_or(0);
+    #[cfg(not(unix))]
+    0
+}

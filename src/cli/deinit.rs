@@ -47,6 +47,7 @@ pub fn run(env: &Env, args: Args) -> Result<()> {
     } else {
         "The project's memories stay, and `mnemo init` brings them back.".into()
     });
+    report.count_instead();
     if has_wiring {
         let step = "`mnemo setup uninstall --project` takes out the project's MCP and hook files.";
         report.next_steps.push(step.into());

@@ -1,9 +1,10 @@
 //! Questions for a person at a terminal. Esc and Ctrl-C cancel any of them.
 
 use std::fmt::{self, Write};
-use std::io;
+use std::io::{self, Read};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use dialoguer::MultiSelect;
@@ -13,7 +14,7 @@ use signal_hook::consts::SIGINT;
 
 use super::ui::Exit;
 use crate::agent::spec::AgentSpec;
-use crate::base::text;
+use crate::base::{process, text};
 
 const KEYS: &str = "↑↓ move, ←→ turn pages, Space ticks, Enter goes on, Esc quits";
 
@@ -85,7 +86,7 @@ impl dialoguer::theme::Theme for Pointing {
 /// Returns once the user agrees. `d` runs `show_diff` and asks again.
 pub fn confirm(show_diff: impl Fn()) -> Result<()> {
     loop {
-        match key_for("Apply these changes? [Y/n, d shows the diff]", "ynd")? {
+        match answer_to("Apply these changes? [Y/n, d shows the diff]", "ynd")? {
             'y' => return Ok(()),
             'd' => show_diff(),
             _ => return Err(Exit::Cancelled.into()),
@@ -94,30 +95,54 @@ pub fn confirm(show_diff: impl Fn()) -> Result<()> {
 }
 
 pub fn yes_or_no(question: &str) -> Result<bool> {
-    Ok(key_for(&format!("{question} [Y/n]"), "yn")? == 'y')
+    Ok(answer_to(&format!("{question} [Y/n]"), "yn")? == 'y')
 }
 
 pub fn no_or_yes(question: &str) -> Result<bool> {
-    Ok(key_for(&format!("{question} [y/N]"), "ny")? == 'y')
+    Ok(answer_to(&format!("{question} [y/N]"), "ny")? == 'y')
+}
+
+/// As `key_for`. People press Enter after such an answer, which must not answer the next question.
+fn answer_to(question: &str, keys: &str) -> Result<char> {
+    read_answer(question, keys, Duration::from_millis(600))
 }
 
 /// One of these keys; Enter means the first.
 pub fn key_for(question: &str, keys: &str) -> Result<char> {
+    read_answer(question, keys, Duration::ZERO)
+}
+
+fn read_answer(question: &str, keys: &str, wait_for_enter: Duration) -> Result<char> {
     ask(|term| {
         term.write_str(&format!("{} ", console::style(question).for_stderr().bold()))?;
-        let answer = loop {
+        let (answer, wait) = loop {
             match term.read_key()? {
-                Key::Enter => break keys.chars().next(),
-                Key::Escape | Key::CtrlC => break None,
+                Key::Enter => break (keys.chars().next(), Duration::ZERO),
+                Key::Escape | Key::CtrlC => break (None, Duration::ZERO),
                 Key::Char(key) if keys.contains(key.to_ascii_lowercase()) => {
-                    break Some(key.to_ascii_lowercase());
+                    break (Some(key.to_ascii_lowercase()), wait_for_enter);
                 }
                 _ => {}
             }
         };
-        term.write_line(&format!("{}\n", answer.unwrap_or(' ')))?;
+        term.write_line(&answer.unwrap_or(' ').to_string())?;
+        drop_a_line(wait)?;
+        term.write_line("")?;
         Ok(answer)
     })
+}
+
+/// If one is typed within this time.
+fn drop_a_line(wait: Duration) -> io::Result<()> {
+    let start = Instant::now();
+    while start.elapsed() < wait {
+        let ready = process::input_ready();
+        if ready > 0 {
+            return io::copy(&mut io::stdin().take(ready), &mut io::sink()).map(drop);
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    Ok(())
 }
 
 /// While a question is open, Ctrl-C only interrupts it, so that the cursor can be put back.

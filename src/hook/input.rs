@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use crate::agent::payload::PAYLOAD_LIMIT;
+use crate::base::process;
 
 pub fn read(timeout: Duration) -> Result<Vec<u8>> {
     if io::stdin().is_terminal() {
@@ -14,7 +15,7 @@ pub fn read(timeout: Duration) -> Result<Vec<u8>> {
     }
     // Most events are there already, and a thread costs a tenth of an idle hook's time.
     let mut start = Vec::new();
-    io::stdin().take(bytes_ready().min(PAYLOAD_LIMIT)).read_to_end(&mut start)?;
+    io::stdin().take(process::input_ready().min(PAYLOAD_LIMIT)).read_to_end(&mut start)?;
     if let Ok(input) = first_value(start.iter().copied()) {
         return Ok(input);
     }
@@ -33,14 +34,6 @@ pub fn read(timeout: Duration) -> Result<Vec<u8>> {
     })?;
     let input = receiver.recv_timeout(timeout).ok();
     input.with_context(|| format!("it was not complete after {} ms", timeout.as_millis()))
-}
-
-/// How much can be read without waiting, as far as the system tells.
-fn bytes_ready() -> u64 {
-    #[cfg(unix)]
-    return rustix::io::ioctl_fionread(io::stdin()).unwrap_or(0);
-    #[cfg(not(unix))]
-    0
 }
 
 /// Up to the brace that closes the first, or as the error all that there is. No parser can find

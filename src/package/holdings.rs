@@ -84,7 +84,7 @@ impl Held {
             (body.as_ref().ok().map(|body| body.content()), body)
         };
         let (content, body) = if found.is_whole() {
-            // Many agents read the same files.
+            // Many agents read the same file, and only its fields say how.
             let source = format!("{} {:?} {:?}", kind.noun, found.place, found.fields);
             target.seen.once(source, read)
         } else {

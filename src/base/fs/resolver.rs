@@ -29,9 +29,9 @@ impl Resolver {
         Some(self.look_up(path)?.path)
     }
 
-    /// Whether nothing is there, not even a link.
+    /// Whether nothing is there, and no link on the way to it, which might lead nowhere.
     pub fn is_missing(&mut self, path: &Path) -> bool {
-        self.look_up(path).is_some_and(|real| real.is_missing)
+        self.look_up(path).is_some_and(|real| real.is_missing && real.path == path)
     }
 
     fn look_up(&mut self, path: &Path) -> Option<Real> {

@@ -67,6 +67,10 @@ fn follow(
         0,
         match &followed[..] {
             [] => format!("Your agents {verb} no other."),
+            _ if !report.has_addons() => format!(
+                "Your agents {verb} {}, but there is nothing to pass on yet.",
+                names_of(&followed)
+            ),
             _ => format!(
                 "Your agents {verb} {}. `mnemo addons NAME` explains one part.",
                 names_of(&followed)

@@ -191,6 +191,9 @@ impl<'a> Init<'a> {
             self.change().preview(|record| self.request(record, &self.identity()?.marker))?;
         if preview.plan.changes().next().is_some() {
             preview.print_summary();
+            if !self.args.no_project_rules {
+                say!("{}\n", ui::hang("", notes::sync(self.args.private)));
+            }
         }
         Ok(preview)
     }

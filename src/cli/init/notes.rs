@@ -22,6 +22,15 @@ pub fn archive(env: &Env) -> Option<String> {
     Some(note)
 }
 
+/// For the preview, which does not list the files of a sync.
+pub fn sync(is_private: bool) -> &'static str {
+    if is_private {
+        "Your agents also get this repository's own setup, in files that git ignores."
+    } else {
+        "Your agents also get this repository's own setup, in files that git ignores. With `mnemo init --private`, git shows no change at all."
+    }
+}
+
 pub fn team(place: &Place) -> Option<String> {
     let (served, _) = team::check(&place.tree);
     let count = text::count(served, "shared memory", "shared memories");

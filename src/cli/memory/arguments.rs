@@ -95,7 +95,10 @@ impl Since {
 
 /// The content as given, or from standard input if it is `-` or missing.
 pub fn content(given: Option<String>) -> Result<String> {
-    let missing = Problem::new("the content is missing", "give it after the title or pipe it in");
+    let missing = Problem::new(
+        "the content is missing",
+        "give it after the title, as in `mnemo save 'Staging port' 'It is 7341.'`, or pipe it in",
+    );
     ensure!(given.is_some() || !io::stdin().is_terminal(), Exit::Usage(missing));
     if let Some(content) = given.filter(|content| content != "-") {
         return Ok(content);

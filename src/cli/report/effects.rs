@@ -4,11 +4,13 @@ use serde::Serialize;
 
 use super::Report;
 use super::addons::needs_the_user;
+use crate::agent::planted;
 use crate::agent::spec::MNEMO;
 use crate::base::problem::Problem;
 use crate::base::text;
 use crate::doctor;
 use crate::edit::Condition;
+use crate::package::PROTOCOL;
 use crate::package::placing::{Piece, Surface};
 use crate::wiring::install::Wiring;
 use crate::wiring::plan::{Claim, Install, Scope, State, Step};
@@ -119,8 +121,11 @@ impl<'a> Report<'a> {
             let lines = text::clip(&quoted(&step.strays.kept), 200);
             warnings.push(format!("{place} had text of yours inside mnemo's section, which is kept outside it: {lines}"));
         }
-        if !step.strays.dropped.is_empty() {
-            let lines = quoted(&step.strays.dropped);
+        let mut dropped = step.strays.dropped.clone();
+        // `mnemo verify` changes that line too.
+        dropped.retain(|line| planted::without_sentence(line).trim() != PROTOCOL.trim());
+        if !dropped.is_empty() {
+            let lines = quoted(&dropped);
             warnings.push(format!("mnemo's section of {place} had been changed, and this text goes with the change; put it outside the markers if you want it: {lines}"));
         }
         warnings

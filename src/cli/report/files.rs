@@ -32,12 +32,16 @@ impl Report<'_> {
         let titles = goals.map(|(index, goal)| (Some(index), self.title(goal)));
         let plugin =
             if self.plan.goals.is_empty() { Some((Some(0), "Plugin".into())) } else { None };
-        let list = |(goal, title): (Option<usize>, String)| {
-            let steps =
-                self.plan.steps.iter().filter(|step| sole_goal(step) == goal && is_listed(step));
+        let titles = titles.chain(plugin).chain([(None, "Shared".into())]);
+        let list = |(title, goals): (String, Vec<Option<usize>>)| {
+            let is_in_it = |step: &&Step| goals.contains(&sole_goal(step)) && is_listed(step);
+            let steps = self.plan.steps.iter().filter(is_in_it);
             titled(&paint(BOLD, title), steps.map(|step| self.file_line(step, self.mode.dry_run)))
         };
-        titles.chain(plugin).chain([(None, "Shared".into())]).filter_map(list).collect()
+        text::grouped(titles.map(|(goal, title)| (title, goal)))
+            .into_iter()
+            .filter_map(list)
+            .collect()
     }
 
     /// Stands in for the agents' lists where they would not fit on a screen.

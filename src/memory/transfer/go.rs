@@ -105,8 +105,8 @@ pub fn parse_export(bytes: &[u8]) -> Result<Bundle> {
 pub fn read_database(path: &Path) -> Result<Bundle> {
     let db = read_foreign(path)?;
     let snapshot = db.unchecked_transaction()?;
-    let cause = "it is not the Go mnemo's database";
-    let hint = "to restore a backup of this mnemo's, copy it over memory.db";
+    let cause = "it is no database of claude-mem, engram or the Go mnemo";
+    let hint = "to restore a backup, stop your agents and copy it over memory.db, whose path `mnemo doctor` shows";
     ensure!(db.table_exists(None, "observations")?, Problem::new(cause, hint));
     let export = Export {
         observations: Some(table(&snapshot, "observations")?),

@@ -168,14 +168,18 @@ pub fn confirms_ignored(real: &Path) -> bool {
 pub fn shown_by_a_rule(tree: &Path, paths: impl Iterator<Item = PathBuf>) -> FileSet {
     let relative = |path: PathBuf| Some(with_slashes(path.strip_prefix(tree).ok()?));
     // Starting git takes longer than looking for such a rule.
+    let has_a_rule = |file: &Path| fs::read_or_empty(file, 64 * fs::MB).contains(&b'!');
+    let is_in_the_list =
+        GitDirs::of(tree).is_none_or(|dirs| has_a_rule(&dirs.common.join("info/exclude")));
     let mut folders = HashMap::new();
-    let mut has_a_rule = |folder: &Path| {
-        *folders.entry(folder.as_os_str().to_owned()).or_insert_with(|| {
-            fs::read_or_empty(&folder.join(".gitignore"), 64 * fs::MB).contains(&b'!')
-        })
+    let mut is_in_folder = |folder: &Path| {
+        *folders
+            .entry(folder.as_os_str().to_owned())
+            .or_insert_with(|| has_a_rule(&folder.join(".gitignore")))
     };
     let may_be_shown = |path: &PathBuf| {
-        path.ancestors().skip(1).take_while(|folder| folder.starts_with(tree)).any(&mut has_a_rule)
+        let mut above = path.ancestors().skip(1).take_while(|folder| folder.starts_with(tree));
+        is_in_the_list || above.any(&mut is_in_folder)
     };
     let asked = Vec::from_iter(paths.filter(may_be_shown).filter_map(relative)).join(&0);
     if asked.is_empty() {

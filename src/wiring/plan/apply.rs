@@ -193,11 +193,6 @@ impl Step {
         self.pieces().next().map(|piece| piece.name.as_str())
     }
 
-    /// Whether all of it is made from other files of its checkout.
-    fn is_generated(&self) -> bool {
-        self.is_whole() && self.pieces().all(|piece| piece.within.is_some() && piece.name != MNEMO)
-    }
-
     fn is_unread(&self) -> bool {
         self.failure().is_some() && self.wanted.iter().all(|claim| claim.found.is_none())
     }

@@ -103,10 +103,12 @@ impl Step {
             fs::read(&self.real, FILE_LIMIT).map_err(|error| SkipReason::Failed.because(error))?;
         let tests = Piece::tests(self.pieces());
         let items = Items { want: &want, previous: &previous, recogniser: &tests };
-        let edited =
-            edit::reconcile(format, before.as_deref(), items, &self.undo).or_else(|refusal| {
-                self.as_json5(refusal, before.as_deref().unwrap_or_default(), items)
-            })?;
+        // A power cut may leave a new generated file empty.
+        let is_lost = before.as_deref() == Some(&[]) && !previous.is_empty() && self.is_generated();
+        let content = if is_lost { None } else { before.as_deref() };
+        let edited = edit::reconcile(format, content, items, &self.undo).or_else(|refusal| {
+            self.as_json5(refusal, before.as_deref().unwrap_or_default(), items)
+        })?;
         let found: HashMap<_, _> = want.iter().map(Item::place).zip(edited.found).collect();
         for claim in &mut self.wanted {
             claim.found = claim.piece.item().and_then(|item| found.get(&item.place()).copied());

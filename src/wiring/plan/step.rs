@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::Refusal;
+use crate::agent::spec::MNEMO;
 use crate::base::env::Env;
 use crate::edit::{self, Condition, Item, Items, StrayLines, UndoInfo};
 use crate::package::placing::{Content, Mirror, Piece};
@@ -107,6 +108,11 @@ impl Step {
             Content::Link(target) | Content::Mirror(Mirror { source: target, .. }) => Some(target),
             Content::Item(..) => None,
         }
+    }
+
+    /// Whether all of it is made from other files of its checkout.
+    pub(super) fn is_generated(&self) -> bool {
+        self.is_whole() && self.pieces().all(|piece| piece.within.is_some() && piece.name != MNEMO)
     }
 
     /// A guess at leftovers that found none is not worth a word.

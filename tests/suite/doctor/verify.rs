@@ -305,3 +305,12 @@ fn on_a_terminal_it_waits_for_a_pasted_reply() {
         terminal.exp_string(verdict).unwrap();
     }
 }
+
+#[test]
+fn an_abandoned_checks_word_is_not_taken_for_the_users_text() {
+    let machine = Machine::with("codex");
+    machine.ok("verify codex");
+    machine.write("tidy.md", "Be tidy.\n");
+    let added = machine.run("add rule").arg(machine.path("tidy.md")).ok();
+    assert!(!added.stderr.contains("had been changed"), "{}", added.stderr);
+}

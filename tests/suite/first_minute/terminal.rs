@@ -119,3 +119,16 @@ fn a_wait_shows_what_it_is_for() {
     drop(lock);
     assert!(setup.exp_eof().unwrap().contains("~/.codex/hooks.json"));
 }
+
+#[test]
+fn the_enter_after_a_letter_does_not_answer_the_next_question() {
+    let shop = Shop::new();
+    shop.0.write(".cursor/argv.json", "{}");
+    let before = shop.0.tree();
+    let mut init = terminal(&shop, 80, "mnemo init");
+    answer(&mut init, "(detected)", "\r");
+    answer(&mut init, "Set up now?", "y\r");
+    answer(&mut init, "Apply these changes?", "n");
+    assert!(init.exp_eof().unwrap().contains("Cancelled"));
+    assert_eq!(shop.0.tree(), before);
+}

@@ -145,6 +145,46 @@ fn a_copy_of_a_checkout_knows_the_private_files_that_came_along() {
 }
 
 #[test]
+fn a_clone_with_the_same_id_keeps_a_file_that_was_copied_into_it_by_hand() {
+    let repo = Repo::synced("cursor", &CLAUDE_CODES);
+    repo.run("trust --yes").ok();
+    repo.shell("", "git clone -q app clone; cp app/.mnemo clone; mkdir clone/.cursor");
+    repo.write("clone/.cursor/mcp.json", repo.read("app/.cursor/mcp.json"));
+
+    repo.mnemo("init --private").at("clone").ok();
+    repo.mnemo("deinit").at("clone").ok();
+    assert_eq!(repo.read("clone/.cursor/mcp.json"), repo.read("app/.cursor/mcp.json"));
+}
+
+#[test]
+fn a_generated_file_that_a_power_cut_left_empty_is_written_again() {
+    let repo = Repo::synced("gemini", &CLAUDE_CODES);
+    let before = repo.files();
+    repo.write("app/.gemini/commands/ship.toml", "");
+    repo.run("sync").ok();
+    assert_eq!(repo.files(), before);
+}
+
+#[cfg(unix)]
+#[test]
+fn what_came_through_a_link_stays_while_that_leads_nowhere() {
+    let repo = Repo::with(&[("cfg/commands/ship.md", "Stow it.\n")]);
+    repo.shell("app", "ln -s cfg .claude; git add -A; commit link");
+    repo.join("gemini");
+    repo.shell("app", "mv cfg elsewhere");
+    repo.run("sync").output().says("a link that leads nowhere");
+    assert!(repo.has(".gemini/commands/ship.toml"));
+}
+
+#[test]
+fn what_a_later_rule_in_the_exclude_list_would_show_is_taken_out() {
+    let repo = Repo::synced("gemini", &CLAUDE_CODES);
+    repo.shell("app", "echo '!*.toml' >> .git/info/exclude");
+    repo.run("sync").ok().says("because of a `!` rule");
+    assert_eq!(repo.status(), "");
+}
+
+#[test]
 fn what_a_rule_in_gitignore_would_show_is_left_out_and_named() {
     let rules = [(".gitignore", ".gemini/*\n!.gemini/settings.json\n!.agents/skills/**\n")];
     let repo = Repo::synced("codex gemini", &[&CLAUDE_CODES[..], &rules].concat());

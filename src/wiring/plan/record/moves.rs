@@ -1,13 +1,17 @@
 //! Finding what is on record after a home folder or a project has moved, or was copied.
 
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use super::Record;
 use crate::base::env::Env;
-use crate::base::fs;
+use crate::base::{fs, text};
+use crate::edit::Item;
+use crate::edit::config_file::FILE_LIMIT;
 use crate::package::placing::Piece;
 use crate::project::Place;
+use crate::project::vcs::git;
 use crate::wiring::plan::{Install, Scope};
 
 impl Record {
@@ -70,41 +74,45 @@ impl Record {
         let project = marker.map(|marker| marker.id.0);
         let installs =
             self.installs.iter().filter(|old| project.is_some() && old.project == project);
-        let roots = Vec::from_iter(
+        let roots = BTreeSet::from_iter(
             installs.filter_map(|install| install.owner.scope.root()).map(Path::to_owned),
         );
         if self.checkouts(&place.root).next().is_some() {
             return;
         }
         if let Some(old) = roots.iter().find(|root| !root.exists()) {
-            self.relocate(old, &place.root);
-        } else if let Some(original) = roots.first() {
-            self.follow_copy(original, &place);
+            return self.relocate(old, &place.root);
+        }
+        let copies = roots.iter().filter_map(|original| self.as_copied(original, &place));
+        let size = |copy: &Record| copy.installs.iter().map(|own| own.pieces.len()).sum::<usize>();
+        if let Some(copy) = copies.max_by_key(size) {
+            self.installs.extend(copy.installs);
+            self.undo.extend(copy.undo);
+            self.folders.extend(copy.folders);
         }
     }
 
-    /// A copy of a checkout has the private files of its sync, which must not pass for the user's own.
-    fn follow_copy(&mut self, original: &Path, place: &Place) {
+    /// The private files of a sync that came along in a copy of its checkout, and must not pass for the
+    /// user's own. They are known by git's exclude list, which no clone has.
+    fn as_copied(&self, original: &Path, place: &Place) -> Option<Record> {
+        let list = place.git_dir.as_ref()?.join("info/exclude");
+        let lines = fs::read_or_empty(&list, FILE_LIMIT);
+        let lines = text::decode_lossy(&lines);
+        let lines = HashSet::<_>::from_iter(lines.lines());
+        let came_along = |piece: &Piece| match piece.item() {
+            Some(Item::Line { text }) => piece.path == list && lines.contains(text.as_str()),
+            _ => fs::real(&piece.path)
+                .strip_prefix(&place.root)
+                .is_ok_and(|file| lines.contains(git::ignore_pattern(file).as_str())),
+        };
         let scope = Scope::Synced { root: original.into(), tree: original.into() };
         let mut copy = self.clone();
         copy.installs.retain(|install| install.owner.scope == scope);
         copy.relocate(original, &place.root);
-        let is_there = |piece: &Piece| {
-            piece.path.starts_with(&place.root) && piece.path.exists() && !place.tracks(&piece.path)
-        };
-        copy.installs.iter_mut().for_each(|install| install.pieces.retain(is_there));
-        // git's exclude list is in every clone.
-        if copy
-            .installs
-            .iter()
-            .all(|install| install.owner.agent.is_none() || install.pieces.is_empty())
-        {
-            return;
-        }
+        copy.installs.iter_mut().for_each(|install| install.pieces.retain(came_along));
+        copy.installs.retain(|install| !install.pieces.is_empty());
         copy.trim();
-        self.installs.extend(copy.installs);
-        self.undo.extend(copy.undo);
-        self.folders.extend(copy.folders);
+        if copy.installs.is_empty() { None } else { Some(copy) }
     }
 
     /// A link's target stays, since that is what the link on disk still says.
