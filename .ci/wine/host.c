@@ -50,7 +50,7 @@ int wmain(int count, wchar_t **arguments, wchar_t **variables) {
   }
   words[length++] = PROGRAM;
   for (int n = 1; n < count; n++) {
-    int is_script = !strcmp(PROGRAM, "sh") && arguments[n - 1][0] == L'-';
+    int is_script = !strcmp(PROGRAM, "sh") && arguments[n - 1][0] == L'-' && wcschr(arguments[n - 1], L'c');
     words[length++] = for_linux(arguments[n], is_script);
   }
 

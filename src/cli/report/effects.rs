@@ -123,7 +123,8 @@ impl<'a> Report<'a> {
         }
         let mut dropped = step.strays.dropped.clone();
         // `mnemo verify` changes that line too.
-        dropped.retain(|line| planted::without_sentence(line).trim() != PROTOCOL.trim());
+        let is_ours = |line: String| PROTOCOL.lines().any(|own| own == line.trim());
+        dropped.retain(|line| !is_ours(planted::without_sentence(line)));
         if !dropped.is_empty() {
             let lines = quoted(&dropped);
             warnings.push(format!("mnemo's section of {place} had been changed, and this text goes with the change; put it outside the markers if you want it: {lines}"));

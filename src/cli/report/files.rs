@@ -50,8 +50,12 @@ impl Report<'_> {
         let row = |(index, goal): (usize, &'_ Goal)| {
             let claims = steps.iter().flat_map(|step| relevant(step));
             let what = surfaces(claims.filter(|claim| claim.goal == index));
-            let ending = if goal.install.leaving { " removed" } else { "" };
-            if what.is_empty() { None } else { Some((&self.plan.goals[index], what + ending)) }
+            let verb = if goal.install.leaving { "removed " } else { "" };
+            if what.is_empty() {
+                None
+            } else {
+                Some((&self.plan.goals[index], format!("{verb}{what}")))
+            }
         };
         let rows = self.agent_rows(self.plan.goals.iter().enumerate().filter_map(row).collect());
         let title = paint(BOLD, format!("Changed {} files", steps.len()));

@@ -64,7 +64,9 @@ fn a_part_that_is_changed_renamed_or_deleted_is_so_everywhere() {
     sandbox.write(".claude.json", "{}");
     sandbox.write(".claude/CLAUDE.md", "");
     sandbox.mnemo("setup refresh").ok();
-    assert_eq!(files_with(&sandbox, "pelican"), [""; 0]);
+    // Where a skill is a copy, the last one is kept.
+    let left = files_with(&sandbox, "pelican");
+    assert!(left.iter().all(|file| cfg!(windows) && file.contains("/set-aside/")), "{left:?}");
     assert!(states(&sandbox).is_empty() && !sandbox.path(".agents/skills/jot").is_symlink());
 }
 

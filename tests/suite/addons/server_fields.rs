@@ -23,6 +23,8 @@ fn each_field_arrives_in_the_agents_spelling_or_the_server_is_left_out() {
         states(&sandbox),
         Vec::from_iter(codex).join("\n\n")
     );
+    // Windows puts a drive before it.
+    let shown = regex_lite::Regex::new("[A-Z]:/srv").unwrap().replace_all(&shown, "/srv");
     insta::assert_snapshot!(sandbox.redact(&shown));
 }
 

@@ -36,7 +36,7 @@ fn a_commit_that_is_too_large_for_a_hook_is_read_beside_it() {
     shop.0.shell("shop", "git mv old new; commit moved");
     assert!(start_block(&shop, "shop").contains("Whole ones."));
     for _ in 0..1200 {
-        if count(&shop, "removals") > 0 {
+        if count(&shop, "removals") > 0 && start_block(&shop, "shop").contains("note) Cents") {
             break;
         }
         std::thread::sleep(Duration::from_millis(50));

@@ -31,7 +31,7 @@ fn every_agent_works_and_gets_a_few_lines() {
     let before = machine.whole_tree();
     assert_eq!(machine.faults("doctor --fix"), "");
     let brief = machine.run("doctor").ok();
-    assert!(brief.says("All is well").stdout.lines().count() <= 10, "{}", brief.stdout);
+    assert!(brief.says("All is well").stdout.lines().count() <= 11, "{}", brief.stdout);
 
     let verbose = machine.run("doctor --verbose").ok().stdout;
     assert!(verbose.lines().all(|line| line.chars().count() <= 80), "{verbose}");

@@ -128,6 +128,8 @@ fn a_missing_channel_gets_its_cause_and_is_not_mended_on_the_quiet() {
     machine.set(".claude/settings.json", "disableAllHooks", json!(true));
     machine.remove(INSTRUCTIONS);
     machine.append(SKILL, "My own line.\n");
+    // On Windows this is a second file, and elsewhere the same.
+    machine.append(".claude/skills/mnemo-memory/SKILL.md", "And another.\n");
     let before = machine.tree();
     machine.ok("verify claudecode");
     machine.assert_tree(&before);

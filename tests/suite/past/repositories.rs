@@ -85,6 +85,8 @@ fn a_known_repositorys_past_stays_its_own_however_it_left() {
     }
 }
 
+/// Windows does not say when a folder was moved.
+#[cfg(unix)]
 #[test]
 fn an_older_repository_that_is_moved_in_starts_there_with_its_move() {
     let shop = with_a_past();
@@ -153,7 +155,8 @@ fn another_tools_rows_go_by_their_time_too() {
 fn a_session_that_names_its_repository_is_judged_by_that() {
     let shop = with_a_past();
     for (word, repository) in [("otter", "first"), ("heron", "second")] {
-        let git = json!({"repository_url": shop.0.path(repository)});
+        let git =
+            json!({"repository_url": shop.0.git(repository, "rev-parse --show-toplevel").trim()});
         let rows = [
             json!({"payload": {"id": word, "cwd": shop.0.path("app"), "git": git}}),
             json!({"payload": {"type": "user_message", "message": word}}),

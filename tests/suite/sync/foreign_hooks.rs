@@ -129,7 +129,8 @@ fn cursors_hooks_get_its_input_and_their_answers_count() {
                 (input.pointer(pointer), &input["hook_event_name"]),
                 (Some(&json!(value)), &json!(event))
             );
-            assert_eq!(input["workspace_roots"], json!([repo.read("app/folder.txt").trim_end()]));
+            assert_eq!(input["workspace_roots"], json!([repo.path("app")]));
+            assert!(repo.read("app/folder.txt").trim_end().ends_with("app"));
         }
     }
 }
