@@ -19,6 +19,7 @@ pub fn projects(
     dialect: &Dialect,
     payload: &Payload,
     readable: bool,
+    on_marker: impl Fn(),
 ) -> Result<Result<Vec<Project>>, Idle> {
     let mut folders = payload.paths(&dialect.hooks.payload.folder);
     if !readable {
@@ -26,7 +27,8 @@ pub fn projects(
     }
     let (mut projects, mut idle) = (Vec::<Project>::new(), Idle::NoFolderNamed);
     for folder in folders {
-        match Project::find(env, &folder) {
+        let place = Place::marked(env, &folder).inspect(|_| on_marker());
+        match place.and_then(|place| Project::find_at(env, place)) {
             Ok(project) if projects.iter().any(|known| known.id() == project.id()) => {}
             Ok(project) => projects.push(project),
             Err(Unmarked::NoRecord(error)) => return Ok(Err(error)),
@@ -53,14 +55,14 @@ pub fn entered_checkout(dialect: &Dialect, payload: &Payload, start: &Project) -
 
 pub struct Caller {
     /// The agent that the command line names.
-    host: AgentSpec,
+    host: Box<AgentSpec>,
     /// The agent that is calling, if it only borrows the host's hooks.
-    guest: Option<AgentSpec>,
+    guest: Option<Box<AgentSpec>>,
     runs_hosts_user_hooks: bool,
 }
 
 impl Caller {
-    pub fn identify(env: &Env, host: AgentSpec, payload: &Payload) -> Result<Caller, Idle> {
+    pub fn identify(env: &Env, host: Box<AgentSpec>, payload: &Payload) -> Result<Caller, Idle> {
         let guests = &host.hooks.as_ref().ok_or(Idle::UnknownEvent)?.guests;
         let Some(guest) = guests.iter().find(|guest| payload.passes(&guest.when)).cloned() else {
             return Ok(Caller { host, guest: None, runs_hosts_user_hooks: true });

@@ -80,7 +80,7 @@ pub fn run(call: &Call) -> ExitCode {
 fn admit(call: &Call, watchdog: &Watchdog) -> Result<(), Idle> {
     let env = Env::detect(&call.folders);
     let host = Registry::load_dialect(env.as_ref().ok(), &call.agent);
-    watchdog.owed().idle = host.as_ref().and_then(dialect::idle);
+    watchdog.owed().idle = host.as_deref().and_then(dialect::idle);
     // Read even if it is not needed: an agent may take a closed pipe for a failure.
     let is_before_a_tool = call.moment.is_some_and(Moment::precedes_a_tool);
     let input = input::read(if is_before_a_tool {
@@ -117,16 +117,18 @@ fn admit(call: &Call, watchdog: &Watchdog) -> Result<(), Idle> {
             return Ok(());
         }
     }
+    // The watchdog never wakes before a tool, since to give up would be to let that through.
     if is_before_a_tool {
         return Err(Idle::NothingToEnforce);
     }
-    let projects = gate::projects(&env, &dialect, &payload, parsed.is_ok()).inspect_err(|_| {
-        if matches!(moment, Moment::SessionStart | Moment::Prompt) {
-            watchdog.answer(
-                addons::of_a_lost_marker(&dialect, &payload).and_then(|spoken| spoken.line),
-            );
-        }
-    })?;
+    let projects = gate::projects(&env, &dialect, &payload, parsed.is_ok(), || watchdog.wake())
+        .inspect_err(|_| {
+            if matches!(moment, Moment::SessionStart | Moment::Prompt) {
+                watchdog.answer(
+                    addons::of_a_lost_marker(&dialect, &payload).and_then(|spoken| spoken.line),
+                );
+            }
+        })?;
     let config = Config::load(&env);
     let open = projects.as_deref().unwrap_or_default();
     let tree = open.first().map(|project| &project.place.tree);
@@ -181,6 +183,8 @@ fn pass_over(env: &Env, dialect: &Dialect, payload: &Payload, project: &Project)
     marks.add(id, &fingerprints(&reader.read_on(&path, &since, MB).messages))
 }
 
+/// Its stack frame is large, and an idle hook must not pay for those pages.
+#[inline(never)]
 fn handle(
     env: &Env,
     dialect: &Dialect,

@@ -1,5 +1,6 @@
 //! Makes sure that the agent gets exactly one answer, and is never kept waiting.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -44,8 +45,12 @@ pub fn catching_up(moment: Moment) -> Duration {
     timeout(Some(moment)) / 5
 }
 
-#[derive(Clone, Default)]
-pub struct Watchdog(Arc<Mutex<Owed>>);
+#[derive(Clone)]
+pub struct Watchdog {
+    moment: Option<Moment>,
+    owed: Arc<Mutex<Owed>>,
+    is_awake: Arc<AtomicBool>,
+}
 
 /// What is still to be written, by whichever thread gets there first.
 #[derive(Default)]
@@ -61,15 +66,18 @@ pub struct Owed {
 impl Watchdog {
     pub fn start(moment: Option<Moment>) -> Watchdog {
         LazyLock::force(&STARTED);
-        let watchdog = Watchdog::default();
-        // To give up before a tool would be to let it through.
-        if moment.is_some_and(Moment::precedes_a_tool) {
-            return watchdog;
+        Watchdog { moment, owed: Arc::default(), is_awake: Arc::default() }
+    }
+
+    /// For a marked project. Elsewhere there is only a walk up the folders, which takes less than a thread does.
+    pub fn wake(&self) {
+        if self.is_awake.swap(true, Ordering::Relaxed) {
+            return;
         }
-        let watching = watchdog.clone();
+        let watching = self.clone();
         // Without the thread, each wait still has a limit of its own.
         let _ = std::thread::Builder::new().spawn(move || {
-            let timeout = timeout(moment);
+            let timeout = timeout(watching.moment);
             let time_left = || timeout.checked_sub(started().elapsed());
             while let Some(time) = time_left() {
                 std::thread::sleep(time);
@@ -81,11 +89,10 @@ impl Watchdog {
             watching.report(Some(format!("gave up after {} ms", timeout.as_millis())));
             std::process::exit(0);
         });
-        watchdog
     }
 
     pub fn owed(&self) -> MutexGuard<'_, Owed> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.owed.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Prints this line, or else the idle one. Only the first call counts.

@@ -73,7 +73,12 @@ pub enum Unmarked {
 impl Project {
     /// The gate. A marker that counts but was not seen here before is adopted, if the data folder exists.
     pub fn find(env: &Env, folder: &Path) -> Result<Project, Unmarked> {
-        let (project, recorded) = Project::look_up(env, folder, None)?;
+        Project::find_at(env, Place::marked(env, folder)?)
+    }
+
+    /// As `find`, from the place that `Place::marked` gave.
+    pub fn find_at(env: &Env, place: Place) -> Result<Project, Unmarked> {
+        let (project, recorded) = Project::look_up(env, place, None)?;
         if env.data_dir.is_dir() {
             // The project counts without these notes, so a full or read-only disk must not close the
             // gate. The next call tries again, and `init` reports what stands in the way.
@@ -87,12 +92,13 @@ impl Project {
 
     /// As `find`, but writes nothing.
     pub fn peek(env: &Env, folder: &Path) -> Result<Project, Unmarked> {
-        Project::look_up(env, folder, None).map(|(project, _)| project)
+        Project::look_up(env, Place::marked(env, folder)?, None).map(|(project, _)| project)
     }
 
     /// As `peek`, for a caller that asks about many folders.
     pub fn peek_with(env: &Env, folder: &Path, folders: &Folders) -> Result<Project, Unmarked> {
-        Project::look_up(env, folder, Some(folders)).map(|(project, _)| project)
+        Project::look_up(env, Place::marked(env, folder)?, Some(folders))
+            .map(|(project, _)| project)
     }
 
     /// For a folder that is in no project: the root that was opted in and has lost its marker. Each loss is
@@ -117,10 +123,9 @@ impl Project {
     /// Also says whether the record is up to date.
     fn look_up(
         env: &Env,
-        folder: &Path,
+        place: Place,
         folders: Option<&Folders>,
     ) -> Result<(Project, bool), Unmarked> {
-        let place = Place::marked(env, folder)?;
         let path = place.marker_path();
         let marker = match Marker::read(&path) {
             Ok(Some(marker)) => marker,

@@ -28,14 +28,14 @@ impl BuiltIn {
     }
 
     /// With only the id, the name and `[hooks]`.
-    pub fn dialect(&self) -> Option<AgentSpec> {
+    pub fn dialect(&self) -> Option<Box<AgentSpec>> {
         #[derive(serde::Deserialize)]
         struct Dialect {
             name: String,
             hooks: Option<Hooks>,
         }
         let Dialect { name, hooks } = from_json(self.dialect, MNEMO)?;
-        Some(AgentSpec { id: self.id.into(), name, hooks, ..AgentSpec::default() })
+        Some(Box::new(AgentSpec { id: self.id.into(), name, hooks, ..AgentSpec::default() }))
     }
 }
 

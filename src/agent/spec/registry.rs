@@ -56,10 +56,11 @@ impl Registry {
             .clone()
     }
 
-    /// As `load_one`, but of a built-in spec only the id, the name and `[hooks]` are filled in.
-    pub fn load_dialect(env: Option<&Env>, id: &str) -> Option<AgentSpec> {
+    /// As `load_one`, but of a built-in spec only the id, the name and `[hooks]` are filled in. It is
+    /// boxed, since each copy on the stack would cost a hook page faults.
+    pub fn load_dialect(env: Option<&Env>, id: &str) -> Option<Box<AgentSpec>> {
         match env.filter(|env| user_file(env, id).exists()) {
-            Some(env) => Registry::load_one(env, id),
+            Some(env) => Registry::load_one(env, id).map(Box::new),
             None => BuiltIn::find(id)?.dialect(),
         }
     }

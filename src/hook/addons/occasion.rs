@@ -37,7 +37,7 @@ impl<'a> Occasion<'a> {
         unreadable: Option<String>,
     ) -> Result<Occasion<'a>, Idle> {
         let (env, actions) = (payload.env, dialect.actions(payload));
-        let session = gate::projects(env, dialect, payload, unreadable.is_none());
+        let session = gate::projects(env, dialect, payload, unreadable.is_none(), || ());
         let mut fault = unreadable.map(|cause| format!("cannot read the payload: {cause}"));
         let (mut commands, mut accesses) = (Vec::new(), Vec::new());
         for action in &actions {

@@ -151,7 +151,9 @@ impl Word {
         static LISTED: LazyLock<HashMap<&str, Word>> = LazyLock::new(|| {
             let general = [EVERYDAY, PROGRAMMING].into_iter().flat_map(|list| list.split(' '));
             let routines = ROUTINES.split(' ').map(|word| (word, Word::Routine));
-            general.map(|word| (word, Word::General)).chain(routines).collect()
+            let mut listed = HashMap::with_capacity(800);
+            listed.extend(general.map(|word| (word, Word::General)).chain(routines));
+            listed
         });
         // As in "option 2" and "plan b". A longer number may be a port or a status.
         if word.len() == 1 || (word.len() == 2 && word.bytes().all(|byte| byte.is_ascii_digit())) {
