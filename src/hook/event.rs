@@ -1,6 +1,7 @@
 //! What an event holds, read as its agent's spec says.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use anyhow::{Error, Result};
@@ -37,6 +38,8 @@ pub struct HookEvent<'a> {
     pub session: Session<'a>,
     /// How many bytes of the reply the user's own hooks have taken.
     pub spoken: usize,
+    /// How catching up with the repository ended.
+    pub synced: OnceLock<Result<()>>,
 }
 
 impl HookEvent<'_> {

@@ -22,6 +22,7 @@ mod watchdog;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -213,12 +214,23 @@ fn handle(
             moment,
             session,
             spoken,
+            synced: OnceLock::new(),
         };
         if moment != Moment::SessionStart {
             return lifecycle::run(&event, answer);
         }
-        let synced = sources::catch_up_with_repository(&event);
-        lifecycle::run(&event, answer).and(synced).and(sources::catch_up(&event))
+        let outcome = std::thread::scope(|scope| {
+            if sources::are_watched(&event) {
+                // Looking at each source takes a while. Without a thread, this one does it in time.
+                let look = || sources::catch_up_with_repository(&event);
+                let _ = std::thread::Builder::new().spawn_scoped(scope, look);
+            }
+            let outcome = lifecycle::run(&event, answer);
+            sources::catch_up_with_repository(&event);
+            outcome
+        });
+        let caught_up = sources::catch_up(&event);
+        outcome.and(event.synced.into_inner().unwrap_or(Ok(()))).and(caught_up)
     });
     let is_answered = watchdog.owed().answered;
     if let Err(error) = &outcome

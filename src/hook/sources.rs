@@ -8,6 +8,7 @@ use wait_timeout::ChildExt;
 
 use super::event::HookEvent;
 use super::watchdog;
+use crate::agent::spec::Moment;
 use crate::base::{fs, globs, process};
 use crate::package::served::{ScopedRule, Served};
 use crate::package::{Stamps, repository};
@@ -24,12 +25,20 @@ pub fn catch_up(event: &HookEvent) -> Result<()> {
     Ok(())
 }
 
-/// The same for the repository's, and for a new worktree of a project that is synced.
-pub fn catch_up_with_repository(event: &HookEvent) -> Result<()> {
-    let HookEvent { env, config, started_in: project, .. } = event;
-    if !config.auto_sync || !Stamps::exist_in_project(env, &project.id().0) {
-        return Ok(());
-    }
+/// Whether the event must look at the repository's sources.
+pub fn are_watched(HookEvent { env, config, started_in, moment, .. }: &HookEvent) -> bool {
+    *moment == Moment::SessionStart
+        && config.auto_sync
+        && Stamps::exist_in_project(env, &started_in.id().0)
+}
+
+/// As `catch_up` for those, and for a new worktree. A second call only waits for the first.
+pub fn catch_up_with_repository(event: &HookEvent) {
+    event.synced.get_or_init(|| if are_watched(event) { sync_if_due(event) } else { Ok(()) });
+}
+
+fn sync_if_due(event: &HookEvent) -> Result<()> {
+    let HookEvent { env, started_in: project, .. } = event;
     let within = repository::within(env, project);
     // Stamps that cannot be read are replaced by a sync.
     let is_due = if Stamps::exist(&within) {
@@ -48,6 +57,7 @@ pub fn catch_up_with_repository(event: &HookEvent) -> Result<()> {
 
 /// The repository's instructions that the agent would not read where it was started.
 pub fn instructions(event: &HookEvent) -> Result<Rules> {
+    catch_up_with_repository(event);
     let mut rules = of_repository(event, "instructions")?;
     if let Some(start) = start_folder(event).filter(|start| !start.as_os_str().is_empty()) {
         let mut below = of_repository(event, "rules")?;

@@ -3,6 +3,7 @@
 pub mod section;
 pub mod whole_file;
 
+use std::collections::HashSet;
 use std::mem::take;
 
 use super::index::Index;
@@ -65,11 +66,13 @@ fn pass(before: &[u8], exists: bool, items: Items, undo: &mut UndoInfo) -> Resul
     let exists = exists && (was_blank || !lines::is_blank(text));
     let mut found = Vec::new();
     let is_section = |item: &Item| matches!(item, Item::Section { .. });
-    for run in items.want.chunk_by(|one, next| is_section(one) && is_section(next)) {
+    let is_line = |item: &Item| matches!(item, Item::Line { .. });
+    let are_alike = |one: &Item, next: &Item| {
+        (is_section(one) && is_section(next)) || (is_line(one) && is_line(next))
+    };
+    for run in items.want.chunk_by(are_alike) {
         match run {
-            [item @ Item::Line { text: line }] => {
-                found.push(put_line(text, line, &item.slot(), undo))
-            }
+            [Item::Line { .. }, ..] => found.extend(put_lines(text, run, undo)),
             [Item::File { text: content, signature }] => {
                 found.push(whole_file::put(text, exists, content, signature, items)?);
             }
@@ -97,16 +100,23 @@ fn forms<'a>(index: &Index<'a>, section: &'a Item) -> Vec<&'a str> {
     texts.collect()
 }
 
-fn put_line(text: &mut Vec<u8>, line: &str, slot: &[String], undo: &mut UndoInfo) -> Condition {
-    let anchored = format!("/{line}");
-    let forms = [line.as_bytes(), anchored.as_bytes()];
-    if lines::each(text).any(|(_, theirs)| forms.contains(&theirs.trim_ascii_end())) {
-        undo.note_if_new(slot, Note::Theirs);
-        return Condition::Current;
+fn put_lines(text: &mut Vec<u8>, items: &[Item], undo: &mut UndoInfo) -> Vec<Condition> {
+    let mut present =
+        HashSet::<_>::from_iter(lines::each(text).map(|(_, line)| line.trim_ascii_end().to_vec()));
+    let mut found = Vec::new();
+    for item in items {
+        let Item::Line { text: line } = item else { continue };
+        if present.contains(line.as_bytes()) || present.contains(format!("/{line}").as_bytes()) {
+            undo.note_if_new(&item.slot(), Note::Theirs);
+            found.push(Condition::Current);
+        } else {
+            Splice::insert(text.len(), format!("{line}{}", lines::line_end(text))).apply(text);
+            present.insert(line.as_bytes().trim_ascii_end().to_vec());
+            undo.note(&item.slot(), Note::Ours);
+            found.push(Condition::Missing);
+        }
     }
-    Splice::insert(text.len(), format!("{line}{}", lines::line_end(text))).apply(text);
-    undo.note(slot, Note::Ours);
-    Condition::Missing
+    found
 }
 
 fn take_out_line(text: &mut Vec<u8>, line: &str) {

@@ -14,8 +14,8 @@ use crate::agent::spec::MNEMO;
 use crate::base::breakage;
 use crate::base::env::Env;
 use crate::base::fs::{self, Access, FolderLock, Lock};
-use crate::edit::UndoInfo;
 use crate::edit::config_file::FILE_LIMIT;
+use crate::edit::{Item, UndoInfo};
 use crate::package::placing::{Piece, Surface};
 
 /// How often a file that its agent keeps rewriting is read again.
@@ -126,10 +126,11 @@ impl Plan {
             let wanted = taken.flat_map(|step| &step.wanted).filter(|claim| !is_the_users(claim));
             let claims = wanted.chain(earlier).filter(|claim| claim.goal == index);
             let mut pieces: Vec<Piece> = Vec::new();
-            let mut by_package: HashMap<String, Vec<usize>> = HashMap::new();
+            let mut by_place: HashMap<_, Vec<usize>> = HashMap::new();
             for piece in claims.map(|claim| &claim.piece).chain(&goal.frozen).map(Piece::for_record)
             {
-                let known = by_package.entry(piece.name.clone()).or_default();
+                let place = (piece.path.clone().into_os_string(), piece.item().map(Item::place));
+                let known = by_place.entry(place).or_default();
                 if known.iter().all(|&index| pieces[index] != piece) {
                     known.push(pieces.len());
                     pieces.push(piece);
